@@ -52,15 +52,18 @@ class BasicView {
         strides_(detail::checked_strides(shape_, std::move(strides))) {}
 
   /// Packed, row-major.
-  BasicView(Void* data, DType dtype, const Dims& shape)
-      : BasicView(data, dtype, shape, row_major_strides(shape)) {}
+  BasicView(Void* data, DType dtype, Dims shape)
+      : data_(data),
+        dtype_(dtype),
+        shape_(std::move(shape)),
+        strides_(detail::checked_strides(shape_, row_major_strides(shape_))) {}
 
   template <typename T>
   BasicView(T* data, Dims shape, Dims strides)
       : BasicView(data, dtype_of<T>, std::move(shape), std::move(strides)) {}
 
   template <typename T>
-  BasicView(T* data, const Dims& shape) : BasicView(data, dtype_of<T>, shape) {}
+  BasicView(T* data, Dims shape) : BasicView(data, dtype_of<T>, std::move(shape)) {}
 
   /// A std::span, std::vector or array, as one dimension.
   template <std::ranges::contiguous_range R>
