@@ -199,6 +199,11 @@ auto range_of(const detail::FlagGemsCauchy& cauchy, const Uniforms& u) {
   return Steps<float>::precise().affine(flaggems_tangent(u.first), cauchy.sigma, cauchy.median);
 }
 
+/// The source has a product and a sum. Fusing them is the compiler's choice.
+auto range_of(const detail::FlagGemsUniform& uniform, const Uniforms& u) {
+  return Steps<float>::precise().affine({u.first, u.first}, uniform.range, uniform.low);
+}
+
 template <typename Real>
 auto range_of(const detail::CurandNormal<Real>& normal, const Uniforms& u) {
   const auto& steps = Steps<Real>::precise();

@@ -80,4 +80,14 @@ __device__ inline float output(const detail::FlagGemsCauchy& cauchy,
   return uniform_to_cauchy(uint_to_uniform_float(block[j]), cauchy.median, cauchy.sigma);
 }
 
+__device__ inline float output(const detail::FlagGemsUniform& uniform,
+                               const Words<std::uint32_t>& block, unsigned j) {
+  return __fmaf_rn(uniform.range, uint_to_uniform_float(block[j]), uniform.low);
+}
+
+__device__ inline std::uint32_t output(const detail::FlagGemsMask& mask,
+                                       const Words<std::uint32_t>& block, unsigned j) {
+  return uint_to_uniform_float(block[j]) > mask.p ? 1 : 0;
+}
+
 }  // namespace samebits::cuda

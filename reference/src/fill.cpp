@@ -7,6 +7,7 @@
 
 #include "parallel.hpp"
 #include "range.hpp"
+#include "recipes/row.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/execution.hpp"
 
@@ -138,8 +139,7 @@ Parameters parameters_for(const ConstView& out, std::string_view recipe, Paramet
   if (!parameters.contains("count")) {
     parameters.try_emplace("shape", out.shape());
   }
-  // Dropout's dtype is that of its input; the mask is always bytes.
-  if (recipe != "torch.dropout") {
+  if (!recipe_row(recipe).dtype_is_of_input) {
     parameters.try_emplace("dtype", out.dtype());
   }
   return parameters;

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "recipes/parameter.hpp"
+#include "recipes/row.hpp"
 #include "samebits/fill.hpp"
 
 namespace samebits {
@@ -60,7 +60,7 @@ Generator::State Generator::reserve(std::uint64_t increment) {
 Recipe Generator::next(std::string_view recipe, Parameters parameters) {
   supply(parameters, "seed", state_.seed);
   supply(parameters, "offset", state_.offset);
-  if (gpu_ && recipe.starts_with("torch.")) {
+  if (gpu_ && recipe_row(recipe).takes("sm-count")) {
     supply(parameters, "sm-count", gpu_->sm_count);
     supply(parameters, "threads-per-sm", gpu_->threads_per_sm);
   }

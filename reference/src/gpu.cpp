@@ -80,21 +80,33 @@ struct Alias {
   std::string_view name;
 };
 
-/// What the driver calls some of them.
+/// What the driver, the clouds and people call some of them.
 constexpr std::array kAliases = std::to_array<Alias>({
+    {"v10016gb", "v100"},
+    {"v10032gb", "v100"},
     {"v100sxm216gb", "v100"},
     {"v100sxm232gb", "v100"},
     {"v100pcie16gb", "v100"},
     {"v100pcie32gb", "v100"},
+    {"a10040gb", "a100"},
+    {"a10080gb", "a100"},
+    {"a100sxm", "a100"},
+    {"a100sxm4", "a100"},
+    {"a100pcie", "a100"},
     {"a100sxm440gb", "a100"},
     {"a100sxm480gb", "a100"},
     {"a100pcie40gb", "a100"},
     {"a10080gbpcie", "a100"},
+    {"h100sxm5", "h100-sxm"},
     {"h10080gbhbm3", "h100-sxm"},
+    {"h200sxm", "h200"},
     {"rtxa6000", "a6000"},
+    {"rtxpro6000blackwellserveredition", "rtx-pro-6000"},
+    {"rtxpro6000blackwellworkstationedition", "rtx-pro-6000"},
 });
 
 /// The letters, in lower case, and digits of `name`, less the brands in front.
+/// A bare number is an RTX card.
 std::string key_of(std::string_view name) {
   std::string key;
   for (const char c : name) {
@@ -108,6 +120,9 @@ std::string key_of(std::string_view name) {
     if (key.starts_with(brand)) {
       key.erase(0, brand.size());
     }
+  }
+  if (!key.empty() && key.front() >= '0' && key.front() <= '9') {
+    key.insert(0, "rtx");
   }
   return key;
 }

@@ -107,6 +107,8 @@ std::vector<ParameterInfo> described(std::span<const Parameter> parameters) {
 
 }  // namespace
 
+RecipeRow recipe_row(std::string_view name) { return row_named(all_rows(), name, "recipe"); }
+
 struct Recipe::State {
   std::string_view name;
   Arguments arguments;
@@ -115,7 +117,7 @@ struct Recipe::State {
 
 Recipe::Recipe(std::string_view name, const Parameters& parameters) {
   const DefaultFloatMode mode;
-  const RecipeRow row = row_named(all_rows(), name, "recipe");
+  const RecipeRow row = recipe_row(name);
   Arguments arguments;
   arguments.values = read_parameters(row, parameters);
   arguments.shape = shape_of(arguments);

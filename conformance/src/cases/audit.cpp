@@ -95,7 +95,7 @@ void add_known_faults(std::string_view recipe, std::vector<Variant>& variants) {
 
 std::vector<Variant> variants_of(const RecipeInfo& info) {
   SamplerTraits traits;
-  if (takes(info, "block")) {
+  if (info.name == "flaggems.cauchy") {  // The other kernels' BLOCK is not autotuned.
     traits.configurations = {"1024", "256"};
   }
   std::vector<Variant> variants{{.suffix = "", .traits = traits}};

@@ -47,19 +47,20 @@ Names with_their_needs(Names names) {
   return names;
 }
 
+constexpr const char* kTritonUniform = "uniform.triton.uint32";
+constexpr const char* kCurandUniform = "uniform.curand.uint32";
+
 template <typename Word>
 const char* triton_uniform(detail::UniformRule rule) {
   if (sizeof(Word) == 8) {
     return "uniform.triton64.uint64";
   }
   if (rule == detail::UniformRule::folded) {
-    return "uniform.triton.uint32";
+    return kTritonUniform;
   }
   return rule == detail::UniformRule::mantissa ? "uniform.triton_1_1.uint32"
                                                : "uniform.triton_1_1_1.uint32";
 }
-
-constexpr const char* kCurandUniform = "uniform.curand.uint32";
 
 /// The primitives of a transform. Integers have none, and the float64 ones none that has a case.
 struct UsedBy {
@@ -92,6 +93,8 @@ struct UsedBy {
   }
 
   Names operator()(const detail::FlagGemsCauchy& /*cauchy*/) const { return {"cauchy.uint32"}; }
+  Names operator()(const detail::FlagGemsUniform& /*uniform*/) const { return {kTritonUniform}; }
+  Names operator()(const detail::FlagGemsMask& /*mask*/) const { return {kTritonUniform}; }
 
   Names operator()(const detail::CurandNormal<float>& /*normal*/) const {
     return {kCurandUniform, "math.log.float32", "sfu.sin.float32", "sfu.cos.float32"};

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <bit>
+#include <cfloat>
+#include <utility>
 
 #include "recipes/row.hpp"
 
@@ -14,10 +16,28 @@ using detail::CounterRule;
 // Triton's limit on the elements of a block.
 constexpr std::int64_t kMaxBlock = std::int64_t{1} << 20;
 
+// Where FlagGems picks BLOCK by the count, it takes 512 for up to 512 elements and else 1024. So
+// few elements lie in the first row of either tile, and the default is right at every count.
+constexpr Parameter kBlock{"block",  "the kernel's BLOCK, a power of two", Kind::integer, "1024", 1,
+                           kMaxBlock};
+
+constexpr std::array kRandParameters{kBlock};
+
+constexpr std::array kUniformParameters = std::to_array<Parameter>({
+    {"low", "the lower bound", Kind::real, "0"},
+    {"high", "the upper bound, which rounding can reach", Kind::real, "1"},
+    kBlock,
+});
+
+constexpr std::array kDropoutParameters = std::to_array<Parameter>({
+    {"p", "the probability of dropping, which gives 0", Kind::probability, "0.5"},
+    kBlock,
+});
+
 constexpr std::array kCauchyParameters = std::to_array<Parameter>({
     {"median", "the location", Kind::real, "0"},
     {"sigma", "the scale", Kind::positive, "1"},
-    {"block", "the kernel's BLOCK, a power of two", Kind::integer, "1024", 1, kMaxBlock},
+    kBlock,
 });
 
 constexpr auto kUntiledParameters = std::span(kCauchyParameters).first<2>();
@@ -41,19 +61,60 @@ detail::Layout in_order(const Arguments& arguments) {
 /// last tile uses more counters, so after tiles() the next call repeats values, as upstream's does.
 std::uint64_t reserved(std::uint64_t count) { return (count + 15) / 16 * 4; }
 
+Planned planned(const Arguments& arguments, const detail::Transform& transform,
+                const detail::Layout& layout, Distribution distribution) {
+  const detail::Piece whole{0, arguments.count, layout};
+  return {{arguments.word("seed"), kDefaultRounds, transform, arguments.dtype, 1, {whole}},
+          std::move(distribution),
+          arguments.word("offset") + reserved(arguments.count)};
+}
+
+Planned plan_rand(const Arguments& arguments) {
+  return planned(arguments, detail::TritonUniform<std::uint32_t>{}, tiles(arguments),
+                 {"uniform", {{"low", 0.0}, {"high", 1.0}}});
+}
+
+Planned plan_uniform(const Arguments& arguments) {
+  const float low = arguments.real32("low");
+  const float high = arguments.real32("high");
+  const float range = high - low;
+  if (range < 0) {
+    arguments.reject("high", "at least low");
+  }
+  if (range > FLT_MAX) {
+    arguments.reject("high", "no further from low than the largest float32");
+  }
+  return planned(arguments, detail::FlagGemsUniform{{}, low, range}, tiles(arguments),
+                 {"uniform", {{"low", low}, {"high", high}}});
+}
+
+Planned plan_dropout(const Arguments& arguments) {
+  const double p = arguments.real("p");
+  // A uniform can be 0, but at p = 0 everything is kept.
+  const detail::FlagGemsMask mask{{}, p == 0 ? -1 : arguments.real32("p")};
+  Planned result = planned(arguments, mask, tiles(arguments), {"bernoulli", {{"p", 1 - p}}});
+  result.plan.dtype = DType::uint8;
+  if (p == 0 || p == 1) {  // No kernel runs.
+    result.next_offset = arguments.word("offset");
+  }
+  return result;
+}
+
 template <auto layout>
 Planned plan_cauchy(const Arguments& arguments) {
   const detail::FlagGemsCauchy cauchy{{}, arguments.real32("median"), arguments.real32("sigma")};
   if (cauchy.sigma == 0) {
     arguments.reject("sigma", "above 0 once rounded to float32");
   }
-  const detail::Piece whole{0, arguments.count, layout(arguments)};
-  return {{arguments.word("seed"), kDefaultRounds, cauchy, arguments.dtype, 1, {whole}},
-          {"cauchy", {{"median", cauchy.median}, {"sigma", cauchy.sigma}}},
-          arguments.word("offset") + reserved(arguments.count)};
+  return planned(arguments, cauchy, layout(arguments),
+                 {"cauchy", {{"median", cauchy.median}, {"sigma", cauchy.sigma}}});
 }
 
 constexpr std::array kRows = std::to_array<RecipeRow>({
+    {"flaggems.rand", "FlagGems' rand and rand_like", kRandParameters, kFloats, plan_rand},
+    {"flaggems.uniform", "FlagGems' uniform_", kUniformParameters, kFloats, plan_uniform},
+    {"flaggems.dropout", "the uint8 mask of FlagGems' dropout on an input of the dtype",
+     kDropoutParameters, kFloats, plan_dropout, true},
     {"flaggems.cauchy", "FlagGems' cauchy_", kCauchyParameters, kFloats, plan_cauchy<tiles>},
     {"samebits.cauchy", "flaggems.cauchy with no overlap, no wrap and no block size",
      kUntiledParameters, kFloats, plan_cauchy<in_order>},

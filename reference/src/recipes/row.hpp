@@ -2,6 +2,7 @@
 
 // The table of recipes. The command line, the C API, the listing and the cases all follow it.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -60,7 +61,16 @@ struct RecipeRow {
   /// The default first.
   std::span<const DType> dtypes;
   Planned (*plan)(const Arguments&);
+  /// The dtype is that of dropout's input, and says nothing of the mask, which is always bytes.
+  bool dtype_is_of_input = false;
+
+  bool takes(std::string_view parameter) const {
+    return std::ranges::find(parameters, parameter, &Parameter::name) != parameters.end();
+  }
 };
+
+/// Throws std::invalid_argument, listing the choices, if there is none.
+RecipeRow recipe_row(std::string_view name);
 
 /// For the rows whose upstream fills a tensor in the order of its memory.
 inline constexpr Parameter kStrides{"strides", "the strides of the tensor on the GPU, in elements",

@@ -285,7 +285,7 @@ constexpr std::array kRows = std::to_array<RecipeRow>({
     {"torch.randint", "PyTorch's randint, and random_ with both bounds", kRandint, kIntegers,
      plan_randint},
     {"torch.dropout", "the uint8 mask of PyTorch's dropout on an input of the dtype", kDropout,
-     kFloats, plan_dropout},
+     kFloats, plan_dropout, true},
 });
 
 }  // namespace

@@ -97,6 +97,10 @@ Uniforms uniforms_of(const detail::FlagGemsCauchy& /*cauchy*/, const Words& bloc
   return {uint_to_uniform_float(block[j])};
 }
 
+Uniforms uniforms_of(const detail::FlagGemsUniform& /*uniform*/, const Words& block, unsigned j) {
+  return {uint_to_uniform_float(block[j])};
+}
+
 template <typename Real>
 Uniforms uniforms_of(const detail::CurandNormal<Real>& /*normal*/, const Words& block, unsigned j) {
   return {curand_uniform<Real>(block, j & 2), curand_uniform<Real>(block, j | 1), j % 2 == 0};

@@ -50,4 +50,9 @@ float uniform_to_cauchy(float u, float median, float sigma) {
   return fma(sfu::rcp(cos_of_small(angle)) * sin_of_small(angle), sigma, median);
 }
 
+float output(const detail::FlagGemsUniform& uniform, const Block<std::uint32_t>& block,
+             unsigned j) {
+  return fma(uint_to_uniform_float(block[j]), uniform.range, uniform.low);
+}
+
 }  // namespace samebits::scalar

@@ -54,4 +54,11 @@ inline float output(const detail::FlagGemsCauchy& cauchy, const Block<std::uint3
   return uniform_to_cauchy(uint_to_uniform_float(block[j]), cauchy.median, cauchy.sigma);
 }
 
+float output(const detail::FlagGemsUniform& uniform, const Block<std::uint32_t>& block, unsigned j);
+
+inline std::uint32_t output(const detail::FlagGemsMask& mask, const Block<std::uint32_t>& block,
+                            unsigned j) {
+  return uint_to_uniform_float(block[j]) > mask.p ? 1 : 0;
+}
+
 }  // namespace samebits::scalar

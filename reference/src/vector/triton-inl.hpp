@@ -107,5 +107,19 @@ inline void apply(const detail::FlagGemsCauchy& cauchy, const Planes<std::uint32
   }
 }
 
+inline void apply(const detail::FlagGemsUniform& uniform, const Planes<std::uint32_t>& words,
+                  Planes<float>& values, Extent extent) {
+  map_planes(words, values, extent, [uniform](U32 word) HWY_ATTR {
+    return hn::MulAdd(uint_to_uniform_float(word), f32(uniform.range), f32(uniform.low));
+  });
+}
+
+inline void apply(const detail::FlagGemsMask& mask, const Planes<std::uint32_t>& words,
+                  Planes<std::uint32_t>& values, Extent extent) {
+  map_planes(words, values, extent, [p = mask.p](U32 word) HWY_ATTR {
+    return hn::IfThenElseZero(hn::RebindMask(kU32, uint_to_uniform_float(word) > f32(p)), u32(1));
+  });
+}
+
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

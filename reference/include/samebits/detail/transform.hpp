@@ -41,12 +41,23 @@ struct FlagGemsCauchy : Maps<std::uint32_t, float> {
   float sigma = 1;
 };
 
+/// Triton's uniform, scaled. Nothing keeps it from rounding up to `low + range`.
+struct FlagGemsUniform : Maps<std::uint32_t, float> {
+  float low = 0;
+  float range = 1;
+};
+
+/// What dropout keeps: 1 where Triton's uniform is above `p`, else 0.
+struct FlagGemsMask : Maps<std::uint32_t, std::uint32_t> {
+  float p = 0;
+};
+
 // clang-format off
 using Transform = std::variant<
     Bits<std::uint32_t>, Bits<std::uint64_t>,
     TritonUniform<std::uint32_t>, TritonUniform<std::uint64_t>,
     TritonNormal<std::uint32_t>, TritonNormal<std::uint64_t>,
-    FlagGemsCauchy,
+    FlagGemsCauchy, FlagGemsUniform, FlagGemsMask,
     CurandUniform,
     CurandNormal<float>, CurandNormal<double>,
     TorchLogNormal<float>, TorchLogNormal<double>,
