@@ -38,7 +38,8 @@ Status verdict_of(const Report& report) {
   if (tally[Status::fail] > 0) {
     return Status::fail;
   }
-  return tally[Status::error] > 0 || !report.problems.empty() ? Status::error : Status::pass;
+  const bool is_sound = tally[Status::error] == 0 && report.problems.empty() && report.complete;
+  return is_sound ? Status::pass : Status::error;
 }
 
 }  // namespace samebits::reports

@@ -18,6 +18,7 @@
 #include "samebits/philox.hpp"
 #include "samebits/primitive.hpp"
 #include "samebits/recipe.hpp"
+#include "samebits/reports/report.hpp"
 
 namespace samebits::conformance {
 
@@ -70,6 +71,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual std::string name() const = 0;
+  /// For the report, and for waivers to match.
+  virtual reports::BackendDescription description() const { return {name()}; }
   /// Why it cannot run on this machine; empty if it can.
   virtual std::string unavailable_reason() const { return {}; }
   /// What it is held to unless the user says otherwise: `exact` on an NVIDIA GPU.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,8 +34,8 @@ std::string_view name_of(Layer layer);
 /// Throws std::invalid_argument, listing the names, if `name` is none of them.
 Level level_named(std::string_view name);
 
-/// What the searches for one backend's offsets have shown, so that later cases need not repeat
-/// them.
+/// What the searches for one backend's offsets have shown, so that the later cases of a family need
+/// not repeat them.
 struct SearchLog {
   std::set<std::int64_t> shifts;
   int futile = 0;
@@ -66,8 +67,16 @@ struct Case {
   std::function<bool(std::string_view)> holds_for_triton{};
   /// The primitive that it tests, as NAME.DTYPE, if it tests one.
   std::string primitive{};
-  /// It is skipped once a case of any of these primitives has failed.
+  /// It is skipped once a quick case of any of these primitives has failed.
   std::vector<std::string> needs{};
+  /// Cases with the same one share a SearchLog, and so a shard. Empty shares with none.
+  std::string family{};
+  /// If there are several, shards may divide them, and the next two are set.
+  std::uint64_t chunks = 1;
+  /// The same case on `count` chunks from `first` on. Its outcomes have a `part`.
+  std::function<Case(std::uint64_t first, std::uint64_t count)> part{};
+  /// The outcome of the whole, from all its parts in order.
+  std::function<reports::Outcome(std::span<const reports::Part>)> join{};
 };
 
 struct Selection {

@@ -23,6 +23,14 @@ struct RunOptions {
   std::function<void(double, std::string_view)> progress = [](double, std::string_view) {};
   /// Unset leaves it to each backend.
   std::optional<Requirement> require{};
+  /// What the cases were selected by, for the report.
+  Selection selection{};
+  /// Runs only this shard's share of the cases.
+  std::optional<reports::Shard> shard{};
+  /// The built-in waivers apply in any case.
+  std::optional<reports::WaiverFile> waiver_file{};
+  /// Shown the report so far, before the first case and after each.
+  std::function<void(const reports::Report&)> observer = [](const reports::Report&) {};
 };
 
 /// Runs every case on every backend, and goes on whatever they throw.

@@ -117,6 +117,28 @@ struct Diagnosis {
   std::int64_t offset_reach = 0;
 };
 
+/// A further fault of a case that has several, as an audit may.
+struct Fault {
+  std::string cause;
+  std::string reason;
+};
+
+/// Why a fault with this cause does not fail its case.
+struct Excuse {
+  std::string cause;
+  std::string reason;
+  /// May be empty in a built-in waiver.
+  std::string link{};
+};
+
+/// The chunks of a case that one shard has run.
+struct Part {
+  std::uint64_t first_chunk = 0;
+  std::uint64_t chunks = 0;
+  /// What a merge needs, as JSON text that only the same version understands.
+  std::string state{};
+};
+
 /// What a case makes of one backend.
 struct Outcome {
   Status status = Status::pass;
@@ -129,6 +151,14 @@ struct Outcome {
   std::optional<KsFigures> ks{};
   std::optional<SweepFigures> sweep{};
   Diagnosis diagnosis{};
+  /// Besides `cause`. A case is waived only if all its faults are.
+  std::vector<Fault> other_faults{};
+  /// One for each fault that a waiver covers. `reason` still says what was seen.
+  std::vector<Excuse> excuses{};
+  /// Of every bit that the backend gave. Unset if it gave none.
+  std::optional<std::uint64_t> digest{};
+  /// Set if the figures are those of some chunks only.
+  std::optional<Part> part{};
 };
 
 struct CaseResult {
@@ -149,6 +179,17 @@ struct GpuInfo {
   std::string cuda;
 };
 
+/// An implementation under test.
+struct BackendDescription {
+  std::string name;
+  /// What computes its answers, such as "NVIDIA H100 80GB HBM3". Empty if that is not known.
+  std::string device{};
+  /// Of the software that decides its bits, by lower-case name: "triton", "torch", "driver".
+  std::map<std::string, std::string> versions{};
+
+  bool operator==(const BackendDescription&) const = default;
+};
+
 struct Environment {
   std::string version;
   std::string command_line;
@@ -160,6 +201,44 @@ struct Environment {
   unsigned threads = 0;
   std::string compiler;
   std::optional<GpuInfo> gpu{};
+  std::vector<BackendDescription> backends{};
+};
+
+/// The flags of `run` that decide which cases run and how they are judged.
+struct Settings {
+  std::string level;
+  std::vector<std::string> filters{};
+  /// These two are empty unless they were given.
+  std::string triton{};
+  std::string require{};
+  bool no_skips = false;
+  bool backends_were_named = false;
+};
+
+/// Number `index` of `count`, from 1.
+struct Shard {
+  unsigned index = 1;
+  unsigned count = 1;
+};
+
+/// Failures that are known and accepted. All but the reason and the link are shell patterns, and
+/// an empty one matches anything.
+struct Waiver {
+  std::vector<std::string> cases;
+  std::string backend{};
+  std::string device{};
+  /// By the names of a BackendDescription's.
+  std::map<std::string, std::string> versions{};
+  std::string cause{};
+  std::string reason{};
+  std::string link{};
+
+  bool operator==(const Waiver&) const = default;
+};
+
+struct WaiverFile {
+  std::string path{};
+  std::vector<Waiver> waivers{};
 };
 
 struct Report {
@@ -170,6 +249,13 @@ struct Report {
   double seconds = 0;
   /// Sentences that qualify the verdict, such as what a sample was too small to show.
   std::vector<std::string> notes{};
+  /// False after an interruption: the cases are those that had finished.
+  bool complete = true;
+  /// Of a report from `run`.
+  std::optional<Settings> settings{};
+  std::optional<Shard> shard{};
+  /// The user's, without the built-in ones.
+  std::optional<WaiverFile> waiver_file{};
 };
 
 class Tally {
@@ -188,7 +274,8 @@ Tally tally_of(const Report& report);
 /// How many cases passed within bounds, but not bit for bit.
 std::size_t bounded_passes(const Report& report);
 
-/// `fail` if any case failed; otherwise `error` after any error or problem; otherwise `pass`.
+/// `fail` if any case failed; otherwise `error` after any error, problem or interruption;
+/// otherwise `pass`.
 Status verdict_of(const Report& report);
 
 }  // namespace samebits::reports
