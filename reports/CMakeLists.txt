@@ -1,6 +1,8 @@
 samebits_library(reports
   src/json.cpp
   src/output_file.cpp
+  src/pictures.cpp
+  src/pictures_json.cpp
   src/report.cpp
   src/terminal.cpp
   src/text.cpp)

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "samebits/reports/pictures.hpp"
+
 namespace samebits::reports {
 
 inline constexpr int kFormatVersion = 1;
@@ -159,6 +161,7 @@ struct Outcome {
   std::optional<std::uint64_t> digest{};
   /// Set if the figures are those of some chunks only.
   std::optional<Part> part{};
+  Pictures pictures{};
 };
 
 struct CaseResult {
