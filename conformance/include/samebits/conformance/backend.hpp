@@ -9,12 +9,14 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "samebits/conformance/output.hpp"
 #include "samebits/conformance/slice.hpp"
 #include "samebits/conj.hpp"
 #include "samebits/execution.hpp"
+#include "samebits/gpu.hpp"
 #include "samebits/philox.hpp"
 #include "samebits/primitive.hpp"
 #include "samebits/recipe.hpp"
@@ -40,6 +42,8 @@ struct DigestRequest {
 struct RecipeRequest {
   Recipe recipe;
   Start start = 0;
+  /// Only the distribution is judged, so the values may come from any generator.
+  bool any_stream = false;
 };
 
 /// As samebits::conj. With `imag`, `input` holds the real parts.
@@ -62,6 +66,19 @@ class Unsupported : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Thrown by a backend for a fault that its answer cannot show, such as a kernel that does not
+/// compile. The case then fails with that cause.
+class Fault : public std::runtime_error {
+ public:
+  Fault(std::string cause, const std::string& reason)
+      : std::runtime_error(reason), cause_(std::move(cause)) {}
+
+  const std::string& cause() const { return cause_; }
+
+ private:
+  std::string cause_;
+};
+
 /// Any other exception makes the case an error. The cases call a backend from several threads.
 class Backend {
  public:
@@ -81,6 +98,10 @@ class Backend {
   virtual bool runs_on_nvidia() const { return false; }
   /// Set if it is the reference itself, on that target, so that a sweep computes each chunk once.
   virtual std::optional<Target> reference_target() const { return std::nullopt; }
+  /// The version of the Triton that it is. The cases of other releases are then skipped.
+  virtual std::string triton() const { return {}; }
+  /// Set if it can draw only as a GPU of this size does. The cases then name that one.
+  virtual std::optional<Gpu> gpu() const { return std::nullopt; }
   /// What a command that repeats one of its cases needs besides --backend.
   virtual std::vector<std::string> flags() const { return {}; }
 
