@@ -79,6 +79,9 @@ class Fault : public std::runtime_error {
   std::string cause_;
 };
 
+/// For the project's own backends; not a stable interface.
+class HeldValues;
+
 /// Any other exception makes the case an error. The cases call a backend from several threads.
 class Backend {
  public:
@@ -110,6 +113,8 @@ class Backend {
   virtual void answer(const ConjRequest& request, Output& out) = 0;
   /// Goes through PrimitiveRequest, unless a backend can do without the copies.
   virtual std::uint64_t digest(const DigestRequest& request);
+  /// Leaves the answer on the backend's device, to be counted there. Null if it cannot.
+  virtual std::shared_ptr<const HeldValues> hold(const RecipeRequest& /*request*/) { return {}; }
 };
 
 struct BackendInfo {
