@@ -102,8 +102,14 @@ ElementMap map_from(const Json& json) {
 Json json_of(const SampleShape& shape) {
   Json json{{"law", shape.law}, {"count", shape.count}, {"band", shape.band}};
   std::ranges::transform(shape.gaps, std::back_inserter(json["gaps"] = Json::array()), number);
-  for (const auto& [value, in_law, in_sample] : shape.quantiles) {
-    json["quantiles"].push_back({number(value), number(in_law), number(in_sample)});
+  for (const auto& [in_law, in_sample] : shape.quantiles) {
+    json["quantiles"].push_back(Json::array({number(in_law), number(in_sample)}));
+  }
+  for (const auto& [in_law, value] : shape.landmarks) {
+    json["landmarks"].push_back(Json::array({number(in_law), value}));
+  }
+  if (!shape.quantiles.empty()) {
+    json.update({{"lowest", shape.lowest}, {"highest", shape.highest}});
   }
   return json;
 }
@@ -112,8 +118,13 @@ SampleShape shape_from(const Json& json) {
   SampleShape shape{json.at("law"), json.at("count"), json.at("band"), json.at("gaps")};
   require(shape.count > 0 && shape.band > 0, "count or band");
   for (const Json& point : json.value("quantiles", Json::array())) {
-    shape.quantiles.push_back({point.at(0), point.at(1), point.at(2)});
+    shape.quantiles.push_back({point.at(0), point.at(1)});
   }
+  for (const Json& point : json.value("landmarks", Json::array())) {
+    shape.landmarks.push_back({point.at(0), point.at(1)});
+  }
+  shape.lowest = json.value("lowest", "");
+  shape.highest = json.value("highest", "");
   return shape;
 }
 

@@ -33,11 +33,16 @@ struct ElementMap {
   void zoom_out();
 };
 
-/// A value of a sample, and its place as log10 of the odds that another value is lower.
+/// The place of a sample's value, as log10 of the odds that another value is lower.
 struct Quantile {
-  double value = 0;
   double in_law = 0;
   double in_sample = 0;
+};
+
+/// The law's value at such a place, in decimal.
+struct Landmark {
+  double in_law = 0;
+  std::string value;
 };
 
 /// How a sample lies against its distribution.
@@ -49,8 +54,11 @@ struct SampleShape {
   /// The sample's CDF less the law's, in percent of `band`, where that is largest in each of some
   /// equally likely ranges.
   std::vector<double> gaps{};
-  /// From the lowest value to the highest, mostly in the tails. None for a discrete law.
+  /// From the lowest value to the highest, mostly in the tails. A discrete law has none of these.
   std::vector<Quantile> quantiles{};
+  std::vector<Landmark> landmarks{};
+  std::string lowest{};
+  std::string highest{};
 };
 
 /// The largest error in each range of inputs.
