@@ -1,0 +1,26 @@
+# The target samebits_python makes this folder of the build tree fit for PYTHONPATH.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/samebits)
+
+nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS
+  src/arrays.cpp
+  src/module.cpp
+  src/parameters.cpp)
+samebits_configure(samebits_core)
+set_target_properties(samebits_core PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY $<1:${package}>)
+target_link_libraries(samebits_core PRIVATE samebits::conformance fmt::fmt)
+set_source_files_properties(src/module.cpp PROPERTIES
+  COMPILE_DEFINITIONS SAMEBITS_VERSION="${PROJECT_VERSION}")
+
+# Links, so that an edit of the Python sources needs no build.
+file(MAKE_DIRECTORY ${package}/bin)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/samebits samebits/*)
+list(REMOVE_ITEM entries __pycache__)
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/samebits/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+
+add_custom_target(samebits_python ALL
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:samebits> ${package}/bin/samebits
+  VERBATIM)
+add_dependencies(samebits_python samebits_core samebits)

@@ -1,0 +1,123 @@
+"""What the C++ side needs to know of Python's arrays and dtypes."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from samebits import _core
+
+# A NumPy array, except for bfloat16 and where `out` is another kind. A union with those would
+# make every caller tell them apart.
+Array: TypeAlias = NDArray[Any] | Any
+
+
+class BFloat16Array:
+    """An array of bfloat16, a type that NumPy lacks.
+
+    `torch.from_dlpack(array)` shares its memory, `numpy.asarray(array)` widens it exactly to
+    float32, and `bits` holds the bit patterns as uint16.
+    """
+
+    __module__ = "samebits"
+    dtype = "bfloat16"
+
+    def __init__(self, bits: NDArray[np.uint16]) -> None:
+        """Shares the memory of `bits`."""
+        if not isinstance(bits, np.ndarray) or bits.dtype != np.uint16 or not bits.flags.aligned:
+            raise TypeError("bits must be an aligned NumPy array of uint16")
+        self.bits = bits
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.bits.shape
+
+    @property
+    def ndim(self) -> int:
+        return self.bits.ndim
+
+    @property
+    def size(self) -> int:
+        return self.bits.size
+
+    def __len__(self) -> int:
+        return len(self.bits)
+
+    def __getitem__(self, index: Any) -> "BFloat16Array":
+        return BFloat16Array(np.asarray(self.bits[index]))
+
+    def __float__(self) -> float:
+        return float(np.asarray(self))
+
+    def __eq__(self, other: object) -> Any:
+        return np.asarray(self) == other
+
+    def __ne__(self, other: object) -> Any:
+        return np.asarray(self) != other
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("NumPy has no bfloat16, so it needs a copy; `bits` needs none")
+        words = self.bits.astype(np.uint32)
+        words <<= 16
+        return np.asarray(words.view(np.float32), dtype)
+
+    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
+        return _core.as_bfloat16(self.bits.copy() if copy else self.bits).__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self.bits.__dlpack_device__()
+
+    def __repr__(self) -> str:
+        prefix = "BFloat16Array("
+        return f"{prefix}{np.array2string(np.asarray(self), separator=', ', prefix=prefix)})"
+
+
+def is_tensor(array: object) -> bool:
+    """Whether it is PyTorch's, without importing PyTorch."""
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(array, torch.Tensor)
+
+
+def dtype_name(dtype: Any) -> str:
+    """The name of a dtype of NumPy, PyTorch or Triton. A string is taken as it is."""
+    if isinstance(dtype, str):
+        return dtype
+    library = type(dtype).__module__.partition(".")[0]
+    if library == "torch":
+        return str(dtype).removeprefix("torch.")
+    if library == "triton":
+        return str(dtype).replace("fp", "float").replace("bf", "bfloat")
+    return str(np.dtype(dtype).name)
+
+
+def empty(shape: Sequence[int], dtype: str) -> Array:
+    if dtype == BFloat16Array.dtype:
+        return BFloat16Array(np.empty(shape, np.uint16))
+    return np.empty(shape, dtype)
+
+
+def exportable(array: Any, name: str, writable: bool) -> object:
+    """`array` in a form that DLPack describes truly. Only what is read may be copied."""
+    if is_tensor(array):
+        if array.device.type != "cpu":
+            raise ValueError(f"{name} must be in the CPU's memory, not on {array.device}")
+        # DLPack has no place for these flags.
+        if writable and (array.is_conj() or array.is_neg()):
+            raise ValueError(f"{name} must not be a lazy conjugate or negation")
+        return array.detach().resolve_conj().resolve_neg()
+    if isinstance(array, np.generic) and not writable:
+        array = np.asarray(array)
+    if not isinstance(array, np.ndarray):
+        return array
+    if writable and not array.flags.writeable:
+        raise ValueError(f"{name} is read-only")
+    if not array.dtype.isnative or not array.flags.aligned:
+        if writable:
+            raise ValueError(f"{name} must be aligned, and in this machine's byte order")
+        array = array.astype(array.dtype.newbyteorder("="))
+    if array.dtype.name == BFloat16Array.dtype:  # That of the package ml_dtypes.
+        return BFloat16Array(array.view(np.uint16))
+    return array

@@ -1,0 +1,26 @@
+"""The `samebits` command, which is the C++ program that the package carries."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+# Not resolved: in a build tree this file is a link, and the program is beside the link.
+PROGRAM = Path(__file__).absolute().parent / "bin" / "samebits"
+
+
+def environment() -> dict[str, str]:
+    """This process's, naming this interpreter for the backends that run in Python."""
+    return {**os.environ, "SAMEBITS_PYTHON": os.environ.get("SAMEBITS_PYTHON") or sys.executable}
+
+
+def main() -> NoReturn:
+    # Python ignores these, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        os.execve(PROGRAM, ["samebits", *sys.argv[1:]], environment())
+    except OSError as error:
+        print(f"samebits: cannot run {PROGRAM}: {error.strerror}", file=sys.stderr)
+        sys.exit(2)

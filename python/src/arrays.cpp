@@ -1,0 +1,162 @@
+#include "arrays.hpp"
+
+#include <fmt/format.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "module.hpp"
+
+namespace samebits::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+
+constexpr auto kCodes = std::to_array<std::pair<DType, Code>>({
+    {DType::int8, Code::Int},
+    {DType::uint8, Code::UInt},
+    {DType::int16, Code::Int},
+    {DType::uint16, Code::UInt},
+    {DType::int32, Code::Int},
+    {DType::uint32, Code::UInt},
+    {DType::int64, Code::Int},
+    {DType::uint64, Code::UInt},
+    {DType::float16, Code::Float},
+    {DType::bfloat16, Code::Bfloat},
+    {DType::float32, Code::Float},
+    {DType::float64, Code::Float},
+    {DType::complex64, Code::Complex},
+    {DType::complex128, Code::Complex},
+});
+
+nb::dlpack::dtype dlpack_type(DType dtype) {
+  const Code code = std::ranges::find(kCodes, dtype, &std::pair<DType, Code>::first)->second;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(dtype)), 1};
+}
+
+/// What is simpler to say in Python.
+nb::object helper(const char* name) { return nb::module_::import_("samebits._arrays").attr(name); }
+
+[[noreturn]] void reject_type(std::string_view name, std::string_view wanted, nb::handle given) {
+  const nb::object dtype = nb::getattr(given, "dtype", nb::none());
+  std::string message =
+      fmt::format("{} must be {}, not {}", name, wanted, nb::type_name(given.type()).c_str());
+  if (!dtype.is_none()) {
+    message += fmt::format(" of {}", nb::str(dtype).c_str());
+  }
+  throw nb::type_error(message.c_str());
+}
+
+DType element_type(nb::dlpack::dtype type, std::string_view name, nb::handle given) {
+  if (type == nb::dtype<bool>()) {
+    return DType::uint8;
+  }
+  for (const auto& [dtype, code] : kCodes) {
+    if (dlpack_type(dtype) == type) {
+      return dtype;
+    }
+  }
+  reject_type(name, "an array of a dtype that samebits has", given);
+}
+
+template <typename Void>
+Borrowed<BasicView<Void>> borrow_array(nb::handle given, std::string_view name) {
+  constexpr bool kWritable = !std::is_const_v<Void>;
+  std::conditional_t<kWritable, nb::ndarray<>, nb::ndarray<nb::ro>> array;
+  if (!nb::try_cast(helper("exportable")(given, name, kWritable), array, false)) {
+    reject_type(name, kWritable ? "a writable array of numbers" : "an array of numbers", given);
+  }
+  // Pinned memory is the CPU's too.
+  if (array.device_type() != nb::device::cpu::value &&
+      array.device_type() != nb::device::cuda_host::value) {
+    throw std::invalid_argument(fmt::format("{} must be in the CPU's memory", name));
+  }
+  const DType dtype = element_type(array.dtype(), name, given);
+  const std::size_t alignment =
+      std::min(size_of(dtype), dtype == DType::complex64 ? alignof(float) : alignof(double));
+  if (array.size() > 0 && std::bit_cast<std::uintptr_t>(array.data()) % alignment != 0) {
+    throw std::invalid_argument(fmt::format("{} must be aligned to {} bytes", name, alignment));
+  }
+  return {nb::ndarray<nb::ro>(array),
+          {array.data(), dtype, Dims(array.shape_ptr(), array.shape_ptr() + array.ndim()),
+           Dims(array.stride_ptr(), array.stride_ptr() + array.ndim())}};
+}
+
+template <typename Framework, typename Void>
+nb::object exported(const BasicView<Void>& view, DType dtype, nb::handle owner) {
+  using Array = std::conditional_t<std::is_const_v<Void>, nb::ndarray<Framework, nb::ro>,
+                                   nb::ndarray<Framework>>;
+  const std::vector<std::size_t> shape(view.shape().begin(), view.shape().end());
+  return Array(view.data(), shape.size(), shape.data(), owner, view.strides().data(),
+               dlpack_type(dtype))
+      .cast(nb::rv_policy::reference);
+}
+
+template <typename Void>
+nb::object numpy_array(const BasicView<Void>& view, nb::handle owner) {
+  if (view.dtype() == DType::bfloat16) {
+    return helper("BFloat16Array")(exported<nb::numpy>(view, DType::uint16, owner));
+  }
+  return exported<nb::numpy>(view, view.dtype(), owner);
+}
+
+nb::object as_bfloat16(nb::handle bits) {
+  if (nb::cast<bool>(bits.attr("flags").attr("writeable"))) {
+    return exported<nb::array_api>(writable(bits, "bits").view, DType::bfloat16, bits);
+  }
+  return exported<nb::array_api>(readable(bits, "bits").view, DType::bfloat16, bits);
+}
+
+}  // namespace
+
+Borrowed<ConstView> readable(nb::handle array, std::string_view name) {
+  return borrow_array<const void>(array, name);
+}
+
+Borrowed<View> writable(nb::handle array, std::string_view name) {
+  return borrow_array<void>(array, name);
+}
+
+nb::object empty_array(DType dtype, const Dims& shape) {
+  return helper("empty")(shape, name_of(dtype));
+}
+
+nb::object array_of(const View& view, nb::handle owner) { return numpy_array(view, owner); }
+nb::object array_of(const ConstView& view, nb::handle owner) { return numpy_array(view, owner); }
+
+DType dtype_from(nb::handle dtype) {
+  return dtype_named(nb::cast<std::string>(helper("dtype_name")(dtype)));
+}
+
+void bind_arrays(nb::module_& module) {
+  module.def("as_bfloat16", as_bfloat16, nb::arg("bits"),
+             "A DLPack tensor of bfloat16 over a NumPy array of uint16.");
+  module.def(
+      "as_array",
+      [](nb::handle array, std::string_view name) {
+        const Borrowed<ConstView> borrowed = readable(array, name);
+        auto owner = std::make_unique<nb::ndarray<nb::ro>>(borrowed.owner);
+        const nb::capsule keeper(owner.get(), [](void* kept) noexcept {
+          const std::unique_ptr<nb::ndarray<nb::ro>> dropped(
+              static_cast<nb::ndarray<nb::ro>*>(kept));
+        });
+        std::ignore = owner.release();
+        return array_of(borrowed.view, keeper);
+      },
+      nb::arg("array").none(), nb::arg("name"),
+      "Any array on the CPU as a read-only NumPy array or BFloat16Array, with no copy.");
+}
+
+}  // namespace samebits::python

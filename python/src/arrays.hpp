@@ -1,0 +1,43 @@
+#pragma once
+
+// Python's arrays as views and back, with no copy. Every function here needs the GIL; the views
+// that they give do not.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <string_view>
+
+#include "samebits/view.hpp"
+
+namespace samebits::python {
+
+namespace nb = nanobind;
+
+/// A view of a Python object's memory, valid for as long as this lives.
+template <typename ViewType>
+struct Borrowed {
+  nb::ndarray<nb::ro> owner;
+  ViewType view;
+};
+
+/// Takes a NumPy array, a buffer or a DLPack tensor in the CPU's memory, with any strides. Booleans
+/// are uint8. It copies only what no view can describe, such as a lazy conjugate or swapped bytes.
+/// Raises TypeError or ValueError, calling the argument `name`, for anything else.
+Borrowed<ConstView> readable(nb::handle array, std::string_view name);
+
+/// The same for an array to be written. It never copies, and raises instead.
+Borrowed<View> writable(nb::handle array, std::string_view name);
+
+/// A packed array with no values yet: NumPy's, or a samebits.BFloat16Array.
+nb::object empty_array(DType dtype, const Dims& shape);
+
+/// The memory of `view` as such an array, which keeps `owner` alive. With no owner, the array must
+/// be dropped before the memory is. That of a ConstView is read-only.
+nb::object array_of(const View& view, nb::handle owner = {});
+nb::object array_of(const ConstView& view, nb::handle owner = {});
+
+/// From a name, or a dtype of NumPy, PyTorch or Triton.
+DType dtype_from(nb::handle dtype);
+
+}  // namespace samebits::python

@@ -1,0 +1,8 @@
+#include "module.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace samebits::python;
+  module.doc() = "The C++ libraries. Nothing here is public.";
+  module.attr("__version__") = SAMEBITS_VERSION;
+  bind_arrays(module);
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+// The parts of the module samebits._core, one to a source file.
+
+#include <nanobind/nanobind.h>
+
+namespace samebits::python {
+
+namespace nb = nanobind;
+
+void bind_arrays(nb::module_& module);
+
+}  // namespace samebits::python

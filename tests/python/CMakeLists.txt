@@ -1,0 +1,5 @@
+add_test(NAME python.pytest
+  COMMAND ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(python.pytest PROPERTIES
+  LABELS python ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)

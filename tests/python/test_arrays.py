@@ -1,0 +1,53 @@
+import array
+import gc
+
+import numpy as np
+import pytest
+
+import samebits
+from samebits import _core
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint64", "float16", "float64", "complex64"])
+def test_an_array_with_any_strides_is_shared(dtype):
+    given = np.arange(60).astype(dtype).reshape(3, 4, 5)[::-1, 1::2].transpose(2, 0, 1)
+    seen = _core.as_array(given, "x")
+    assert (seen.dtype, seen.strides) == (given.dtype, given.strides)
+    assert seen.ctypes.data == given.ctypes.data
+
+
+def test_a_buffer_outlives_its_name():
+    seen = _core.as_array(array.array("i", [1, -2, 3]), "x")
+    gc.collect()
+    assert seen.tolist() == [1, -2, 3]
+
+
+def test_swapped_bytes_are_read_as_their_values():
+    assert _core.as_array(np.array([1, 2], ">u4"), "x").tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("given", [None, [1.0], np.array(["a"]), np.zeros(2, np.longdouble)])
+def test_what_is_no_array_of_numbers_is_refused(given):
+    with pytest.raises(TypeError, match=r"^x must be an array"):
+        _core.as_array(given, "x")
+
+
+def test_bfloat16_widens_exactly():
+    values = samebits.BFloat16Array(np.array([[0x3F80, 0xC020], [0x0001, 0x7F80]], np.uint16))
+    assert np.asarray(values).tolist() == [[1.0, -2.5], [2.0**-133, np.inf]]
+    assert float(values[0, 1]) == -2.5
+    assert _core.as_array(values[:, 1], "x").bits.tolist() == [0xC020, 0x7F80]
+
+
+def test_bfloat16_goes_to_pytorch_and_back_with_no_copy(torch):
+    values = samebits.BFloat16Array(np.array([0x3F80, 0xC020], np.uint16))
+    tensor = torch.from_dlpack(values)
+    assert (tensor.dtype, tensor.tolist()) == (torch.bfloat16, [1.0, -2.5])
+    assert tensor.data_ptr() == values.bits.ctypes.data
+    assert _core.as_array(tensor, "x").bits.ctypes.data == tensor.data_ptr()
+
+
+def test_a_tensor_is_read_through_its_lazy_flags(torch):
+    tensor = torch.tensor([1 + 2j], requires_grad=True)
+    assert _core.as_array(tensor.conj(), "x").tolist() == [1 - 2j]
+    assert _core.as_array(tensor.conj().imag, "x").tolist() == [-2]
