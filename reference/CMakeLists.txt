@@ -42,5 +42,8 @@ if(SAMEBITS_VECTOR)
   target_sources(samebits_reference PRIVATE
     src/vector/primitives.cpp
     src/vector/stream.cpp)
+  # Left on, it moves each of Philox's shuffles down to its use, and the registers run out.
+  set_source_files_properties(src/vector/stream.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
   target_link_libraries(samebits_reference PRIVATE hwy::hwy)
 endif()

@@ -116,10 +116,41 @@ void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Exec
   }
 }
 
+bool is_row_major(const Dims& shape, const Dims& strides) {
+  std::int64_t packed = 1;
+  for (std::size_t dim = shape.size(); dim-- > 0; packed *= shape[dim]) {
+    if (shape[dim] > 1 && strides[dim] != packed) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool fill_if_packed(const View& out, const Recipe& recipe, std::int64_t first,
+                    Execution execution) {
+  return is_row_major(out.shape(), out.strides()) &&
+         detail::fill_if_plain({out.data(), out.dtype(), out.count()}, recipe, first, execution);
+}
+
 }  // namespace
 
+bool detail::fill_if_plain(const Packed& out, const Recipe& recipe, std::int64_t first,
+                           Execution execution) {
+  const Plan& plan = recipe.plan();
+  const bool plain = out.dtype == recipe.dtype() && out.data != nullptr && first >= 0 &&
+                     out.count <= recipe.count() - first &&
+                     is_row_major(recipe.shape(), plan.steps);
+  if (plain) {
+    fill_range(plan, first * plan.parts, (first + out.count) * plan.parts,
+               static_cast<std::byte*>(out.data), {execution.threads, resolve(execution.target)});
+  }
+  return plain;
+}
+
 void fill(const View& out, const Recipe& recipe, Execution execution) {
-  fill_regions(recipe, detail::whole_regions(out, recipe), execution);
+  if (out.shape() != recipe.shape() || !fill_if_packed(out, recipe, 0, execution)) {
+    fill_regions(recipe, detail::whole_regions(out, recipe), execution);
+  }
 }
 
 void fill(const View& out, std::string_view recipe, const Parameters& parameters,
@@ -128,7 +159,9 @@ void fill(const View& out, std::string_view recipe, const Parameters& parameters
 }
 
 void fill_slice(const View& out, const Recipe& recipe, std::int64_t first, Execution execution) {
-  fill_regions(recipe, detail::slice_regions(out, recipe, first), execution);
+  if (!fill_if_packed(out, recipe, first, execution)) {
+    fill_regions(recipe, detail::slice_regions(out, recipe, first), execution);
+  }
 }
 
 void fill_shard(const View& out, const Recipe& recipe, const Dims& origin, Execution execution) {

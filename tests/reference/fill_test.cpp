@@ -26,6 +26,12 @@ std::vector<Recipe> recipes_of_every_layout() {
       Recipe("triton.randn", {{"seed", 1}, {"offset", -100}, {"shape", kShape}}),
       Recipe("triton.randn4x",
              {{"seed", 1}, {"offset", 0xFFFFFF00}, {"offset-bits", 64}, {"shape", kShape}}),
+      Recipe("triton.rand4x", {{"seed", 1}, {"offset", -1001}, {"shape", kShape}}),
+      Recipe("triton.randint4x",
+             {{"seed", 1}, {"offset", 0xFFFFFD05}, {"offset-bits", 64}, {"shape", kShape}}),
+      Recipe("curand.bits", {{"seed", 4}, {"offset", 259003}, {"shape", kShape}}),
+      on_small_gpu("torch.cauchy", {}),
+      on_small_gpu("torch.exponential", {}),
       Recipe("triton.randint4x",
              {{"seed", 1}, {"offset-bits", 64}, {"triton", "3.1"}, {"shape", kShape}}),
       Recipe("flaggems.cauchy",
@@ -162,6 +168,21 @@ TEST(FillInOneCall, TakesDropoutsInputToBeFloat32) {
   fill(mask, "torch.dropout", {{"seed", 1}});
   fill(expected, Recipe("torch.dropout", {{"seed", 1}, {"count", 1000}, {"dtype", "float32"}}));
   EXPECT_EQ(mask, expected);
+}
+
+TEST(FillSlice, GivesARangeWhatItGivesAViewOfIt) {
+  for (const Dims& strides : {Dims{7, 1}, Dims{1, 5}}) {
+    const Recipe recipe("torch.normal", {{"seed", 1}, {"shape", Dims{5, 7}}, {"strides", strides}});
+    std::array<float, 35> whole{};
+    fill_shard(View(whole.data(), {5, 7}), recipe, {0, 0});
+
+    std::vector<float> out(35);
+    fill(out, recipe);
+    EXPECT_THAT(out, testing::ElementsAreArray(whole));
+    out.resize(16);
+    fill_slice(std::span(out), recipe, 9);
+    EXPECT_THAT(out, testing::ElementsAreArray(&whole[9], 16));
+  }
 }
 
 TEST(FillShard, TakesOneChannelOfManyStages) {

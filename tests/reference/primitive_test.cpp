@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cfenv>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -100,6 +101,26 @@ TEST(Primitive, VectorFormsEqualTheScalarFormOnRandomBits) {
     for (const Target target : available_targets()) {
       SCOPED_TRACE(name_of(target));
       expect_results(primitive, operands, expected, {.target = target});
+    }
+  }
+}
+
+// The vector form takes it on trust that four of the tables' sums stay in one binade.
+TEST(Primitive, VectorFormsEqualTheScalarFormOnEveryArgumentOfThoseTables) {
+  std::vector<std::uint32_t> one_to_four(1 << 24);
+  std::iota(one_to_four.begin(), one_to_four.end(), 0x3F800000);
+  const auto results = [&](const char* name, Target target) {
+    std::vector<std::uint32_t> bits(one_to_four.size());
+    const Dims shape{std::ssize(bits)};
+    evaluate(name, {{one_to_four.data(), DType::float32, shape}},
+             {{bits.data(), DType::float32, shape}}, {.target = target});
+    return bits;
+  };
+  for (const char* name : {"sfu.rcp", "sfu.sqrt", "sfu.rsqrt", "sfu.ex2"}) {
+    const auto expected = results(name, Target::scalar);
+    for (const Target target : available_targets()) {
+      EXPECT_TRUE(target == Target::scalar || results(name, target) == expected)
+          << name << " on " << name_of(target);
     }
   }
 }

@@ -41,7 +41,8 @@ def clang_arguments(source: Path, command: str) -> list[str]:
     arguments = without_precompiled_header(shlex.split(command))
     if source.suffix != ".cu":
         # Which warnings are errors is the build's business, and clang's differ from GCC's.
-        return [word for word in arguments if word != "-Werror"]
+        # So is tuning for GCC's optimiser.
+        return [word for word in arguments if word not in ("-Werror", "-fno-tree-ter")]
     language = ["-x", "cuda", "--cuda-host-only", "-std=c++20", "-Wno-unknown-cuda-version"]
     options = toolkit_options(arguments[0]) + preprocessor_options(arguments)
     return ["clang++", *language, *options, "-c", str(source)]

@@ -34,4 +34,43 @@ void fill_shard(const View& out, const Recipe& recipe, const Dims& origin,
 /// `parameters`, with the dtype and shape of `out` unless they name their own.
 Parameters parameters_for(const ConstView& out, std::string_view recipe, Parameters parameters);
 
+namespace detail {
+
+struct Packed {
+  void* data;
+  DType dtype;
+  std::int64_t count;
+};
+
+/// Does the usual slice, one range of the stream going to one range of memory, with no allocation.
+/// Returns false for any other, and for one in error.
+bool fill_if_plain(const Packed& out, const Recipe& recipe, std::int64_t first,
+                   Execution execution);
+
+template <typename R>
+concept OutputRange =
+    std::ranges::contiguous_range<R> && !Matrix<R> && std::convertible_to<R&, View>;
+
+}  // namespace detail
+
+// A span, vector or array needs no View, which takes as long to make as a few values do.
+
+template <detail::OutputRange R>
+void fill_slice(R&& out, const Recipe& recipe, std::int64_t first, Execution execution = {}) {
+  const detail::Packed packed{std::ranges::data(out), dtype_of<std::ranges::range_value_t<R>>,
+                              std::ranges::ssize(out)};
+  if (!detail::fill_if_plain(packed, recipe, first, execution)) {
+    fill_slice(View(out), recipe, first, execution);
+  }
+}
+
+template <detail::OutputRange R>
+void fill(R&& out, const Recipe& recipe, Execution execution = {}) {
+  if (std::ranges::ssize(out) == recipe.count()) {
+    fill_slice(out, recipe, 0, execution);
+  } else {
+    fill(View(out), recipe, execution);
+  }
+}
+
 }  // namespace samebits

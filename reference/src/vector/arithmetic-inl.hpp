@@ -52,33 +52,35 @@ HWY_INLINE F32 to_floats(F64 lower, F64 upper) {
 namespace sfu {
 
 HWY_INLINE F32 rcp(F32 x) {
-  const F32 ordinary = scaled_saturating(cut_reciprocal(x), i32(-40) - exponent_of(x));
+  const F32 ordinary = scaled_saturating(evaluate<CutReciprocal>(x), i32(-40) - exponent_of(x));
   const F32 magnitude = hn::IfThenElse(is_zero_or_subnormal(x), infinity(), ordinary);
   return nan_unless(is_number(x), hn::Or(magnitude, sign_bit(x)));
 }
 
 HWY_INLINE F32 sqrt(F32 x) {
-  return on_positives(flush(x), sqrt_of_normal(x), sign_bit(x), infinity());
+  return on_positives(flush(x), evaluate<Sqrt>(x), sign_bit(x), infinity());
 }
 
 HWY_INLINE F32 rsqrt(F32 x) {
-  return on_positives(flush(x), rsqrt_of_normal(x), hn::Or(infinity(), sign_bit(x)), f32(0));
+  return on_positives(flush(x), evaluate<Rsqrt>(x), hn::Or(infinity(), sign_bit(x)), f32(0));
 }
 
 HWY_INLINE F32 lg2(F32 x) {
-  return on_positives(flush(x), lg2_of_normal(x), hn::Neg(infinity()), infinity());
+  return on_positives(flush(x), evaluate<Lg2>(x), hn::Neg(infinity()), infinity());
 }
 
 HWY_INLINE F32 ex2(F32 x) {
-  return nan_unless(is_number(x), ex2_of_number(hn::IfThenElseZero(is_number(x), x)));
+  return nan_unless(is_number(x), evaluate<Ex2>(fixed_power(hn::IfThenElseZero(is_number(x), x))));
 }
 
 HWY_INLINE F32 sin(F32 x) {
-  return nan_unless(is_finite(x), sin_of_finite(hn::IfThenElseZero(is_finite(x), x)));
+  const I32 phase = phase_of(hn::IfThenElseZero(is_finite(x), x));
+  return nan_unless(is_finite(x), evaluate<Sine>(sine_phase(phase, x)));
 }
 
 HWY_INLINE F32 cos(F32 x) {
-  return nan_unless(is_finite(x), cos_of_finite(hn::IfThenElseZero(is_finite(x), x)));
+  const I32 phase = phase_of(hn::IfThenElseZero(is_finite(x), x));
+  return nan_unless(is_finite(x), evaluate<Sine>(cosine_phase(phase)));
 }
 
 }  // namespace sfu

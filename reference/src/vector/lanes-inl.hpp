@@ -42,6 +42,21 @@ HWY_INLINE U32 as_u32(V v) {
 /// Moves each odd lane to the even one before it, where MulEven reads.
 HWY_INLINE U32 high_halves(U32 v) { return as_u32(hn::ShiftRight<32>(hn::BitCast(kU64, v))); }
 
+/// In each 128 bits, the low (or high) halves of a's two 64-bit lanes and then of b's. Highway has
+/// this only across a whole vector, which on x86 costs more.
+template <bool kHigh>
+HWY_INLINE U32 pack_halves(U64 a, U64 b) {
+#if HWY_TARGET == HWY_AVX2
+  return as_u32(F32{_mm256_shuffle_ps(as_f32(a).raw, as_f32(b).raw, kHigh ? 0xDD : 0x88)});
+#elif HWY_TARGET == HWY_AVX3
+  return as_u32(F32{_mm512_shuffle_ps(as_f32(a).raw, as_f32(b).raw, kHigh ? 0xDD : 0x88)});
+#else
+  static_assert(kLanes == 4);
+  return kHigh ? hn::ConcatOdd(kU32, as_u32(b), as_u32(a))
+               : hn::ConcatEven(kU32, as_u32(b), as_u32(a));
+#endif
+}
+
 /// Horner's rule, each step fused.
 template <typename Float, std::size_t kTerms, typename V>
 HWY_INLINE V polynomial(const std::array<Float, kTerms>& coefficients, V x) {

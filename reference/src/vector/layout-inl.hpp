@@ -57,18 +57,18 @@ class CounterWalk {
     }
   }
 
-  /// Whether the next `blocks` 32-bit counters differ only in word 0.
-  bool counts_in_low_word(std::size_t blocks) const {
-    return layout_.rule == detail::CounterRule::low_word ||
-           (layout_.rule == detail::CounterRule::carried &&
-            detail::high_half(low_) == detail::high_half(low_ + blocks));
+  /// For how many blocks from here the 32-bit counters differ only in one word, which counts up:
+  /// word 2 under the subsequence rule, and word 0 otherwise.
+  std::uint64_t counting_blocks() const {
+    if (layout_.rule == detail::CounterRule::subsequence) {
+      return blocks_per_run_ == 1 ? layout_.lanes - lane_ : 1;
+    }
+    constexpr std::uint64_t kWordValues = std::uint64_t{1} << 32;
+    return kWordValues -
+           (layout_.rule == detail::CounterRule::carried ? detail::low_half(low_) : 0);
   }
 
-  /// Whether they differ only in word 2.
-  bool counts_in_lane(std::size_t blocks) const {
-    return layout_.rule == detail::CounterRule::subsequence && blocks_per_run_ == 1 &&
-           lane_ + blocks <= layout_.lanes;
-  }
+  bool counts_in_lane() const { return layout_.rule == detail::CounterRule::subsequence; }
 
  private:
   detail::Layout layout_;
@@ -78,23 +78,29 @@ class CounterWalk {
   std::uint64_t in_run_ = 0;
 };
 
-/// Philox of a layout's blocks from `first_block` on. `blocks` is a multiple of kLanes.
-/// 32-bit words go through `finish`.
-template <typename Word, typename Finish>
-void draw_blocks(const detail::Plan& plan, const detail::Layout& layout, std::uint64_t first_block,
-                 std::size_t blocks, Planes<Word>& planes, std::span<const std::byte> destination,
-                 Finish finish) {
-  CounterWalk walk(layout, first_block);
+/// The `wanted` blocks from `walk` on and whatever fills the last vector, if they are of that kind.
+inline std::optional<CountingBlocks> as_counting(const detail::Plan& plan, const CounterWalk& walk,
+                                                 std::size_t wanted) {
+  if (plan.rounds != kDefaultRounds || plan.variation || wanted > walk.counting_blocks()) {
+    return std::nullopt;
+  }
+  return CountingBlocks{walk.counter<std::uint32_t>(),
+                        walk.counts_in_lane(),
+                        hwy::RoundUpTo(wanted, kLanes),
+                        {detail::low_half(plan.seed), detail::high_half(plan.seed)}};
+}
+
+/// Philox of the `wanted` blocks from `walk` on, and of whatever fills the last vector.
+template <typename Word>
+void draw_blocks(const detail::Plan& plan, CounterWalk walk, std::size_t wanted,
+                 Planes<Word>& planes, const Destination& destination) {
+  const std::size_t blocks = hwy::RoundUpTo(wanted, kLanes);
   Key<Word> key{static_cast<Word>(plan.seed), 0};
   if constexpr (sizeof(Word) == 4) {
+    if (const auto counting = as_counting(plan, walk, wanted)) {
+      return philox_to_planes(*counting, planes, destination);
+    }
     key[1] = detail::high_half(plan.seed);
-    const bool usual = plan.rounds == kDefaultRounds && !plan.variation;
-    if (usual && walk.counts_in_low_word(blocks)) {
-      return philox_counting<0>(walk.counter<Word>(), planes, blocks, key, destination, finish);
-    }
-    if (usual && walk.counts_in_lane(blocks)) {
-      return philox_counting<2>(walk.counter<Word>(), planes, blocks, key, destination, finish);
-    }
   }
   for (std::size_t i = 0; i < blocks; ++i, walk.advance()) {
     const Block<Word> counter = walk.counter<Word>();
@@ -107,9 +113,6 @@ void draw_blocks(const detail::Plan& plan, const detail::Layout& layout, std::ui
         {planes[0].data(), planes[1].data(), planes[2].data(), planes[3].data()}, blocks);
   }
   philox_batch(planes, blocks, key, plan.rounds);
-  if constexpr (!std::is_same_v<Finish, KeepWords>) {
-    map_planes(planes, planes, {blocks, 4}, finish);
-  }
 }
 
 /// Writes `count` values as `Stored`, touching nothing after them.
@@ -166,14 +169,28 @@ class WindowWriter {
     return wanted;
   }
 
-  /// The memory that a batch goes to, if that is one range wholly inside the window; else nothing.
-  std::span<const std::byte> destination(std::uint64_t first_block, std::size_t blocks) const {
-    const std::uint64_t first = first_block * layout_.outputs;
-    const std::size_t count = blocks * layout_.outputs;
-    if (!is_interleaved() || first < window_.first || first + count > window_.last) {
-      return {};
+  /// Where a batch goes, if that is wholly inside the window; else nowhere.
+  Destination destination(std::uint64_t first_block, std::size_t blocks) const {
+    if (is_interleaved()) {
+      return holds(first_block * layout_.outputs, blocks * layout_.outputs)
+                 ? Destination{address_of(first_block * layout_.outputs), size_ * layout_.outputs,
+                               1, 0}
+                 : Destination{};
     }
-    return {address_of(first), count * size_};
+    const std::uint64_t lane = first_block % layout_.lanes;
+    const std::uint64_t first = (first_block - lane) * layout_.outputs + lane;
+    return holds(first, (layout_.outputs - 1) * layout_.lanes + blocks)
+               ? Destination{address_of(first), size_, layout_.outputs, size_ * layout_.lanes}
+               : Destination{};
+  }
+
+  /// The window's memory from a batch on, if the batch is whole vectors of blocks, one after
+  /// another, and needs no conversion; else nothing.
+  std::span<std::byte> place_for_blocks(std::uint64_t first_block, std::size_t blocks) const {
+    const std::uint64_t first = first_block * layout_.outputs;
+    const bool fits = is_interleaved() && holds(first, blocks * layout_.outputs) &&
+                      size_ == sizeof(Value) && blocks % kLanes == 0;
+    return fits ? std::span(address_of(first), address_of(window_.last)) : std::span<std::byte>();
   }
 
   void write(const Planes<Value>& values, std::uint64_t first_block, std::size_t blocks) const {
@@ -193,6 +210,10 @@ class WindowWriter {
   static constexpr hn::ScalableTag<Value> kTag{};
 
   bool is_interleaved() const { return layout_.run >= layout_.outputs; }
+
+  bool holds(std::uint64_t first, std::uint64_t count) const {
+    return first >= window_.first && first + count <= window_.last;
+  }
 
   /// Calls `visit(j, at, first, count)` where planes[j][at] on are values `first` on.
   template <typename Visit>
@@ -233,14 +254,12 @@ class WindowWriter {
 
   void write_interleaved(const Planes<Value>& values, std::uint64_t first_block,
                          std::size_t blocks) const {
-    const std::uint64_t first = first_block * layout_.outputs;
-    if (!destination(first_block, blocks).empty() && size_ == sizeof(Value) &&
-        blocks % kLanes == 0) {
-      interleave(values, blocks, reinterpret_cast<Value*>(address_of(first)));
+    if (const auto place = place_for_blocks(first_block, blocks); !place.empty()) {
+      interleave(values, blocks, reinterpret_cast<Value*>(place.data()));
     } else {
       HWY_ALIGN std::array<Value, 4 * kBatchBlocks> staged;
       interleave(values, blocks, staged.data());
-      write_clipped(staged.data(), first, blocks * layout_.outputs);
+      write_clipped(staged.data(), first_block * layout_.outputs, blocks * layout_.outputs);
     }
   }
 

@@ -25,7 +25,8 @@ HWY_INLINE F32 log_of_normal(F32 x) { return natural_log(factor(x, scalar::kTwoT
 HWY_INLINE F32 exp_of_number(F32 x) {
   const F32 power = x * f32(scalar::kLog2E);
   const auto halved = power < f32(-126);
-  const F32 root = sfu::ex2_of_number(hn::IfThenElse(halved, power * f32(0.5F), power));
+  const F32 root =
+      sfu::evaluate<sfu::Ex2>(sfu::fixed_power(hn::IfThenElse(halved, power * f32(0.5F), power)));
   return root * hn::IfThenElse(halved, root, f32(1));
 }
 

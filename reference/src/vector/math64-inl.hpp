@@ -22,7 +22,8 @@ HWY_INLINE F64 power_of_two(F64 exponent) {
 /// Of the two floats that share a double's lane, the low one does the work.
 HWY_INLINE F64 rcp_approx(F64 x) {
   const U64 fraction = hn::ShiftRight<29>(as_u64(x)) & u64(scalar::kFractionMask & ~7U);
-  const U64 cut = hn::BitCast(kU64, sfu::cut_reciprocal(as_f32(fraction))) & u64(0xFFFFFFF8);
+  const U64 cut =
+      hn::BitCast(kU64, sfu::evaluate<sfu::CutReciprocal>(as_f32(fraction))) & u64(0xFFFFFFF8);
   // `cut` is a float and 2^40 too large. Subtracting x's sign bit sets the result's.
   const U64 rebias = u64(std::uint64_t{2 * 1023 - 127 - 40} << 52);
   return as_f64(hn::ShiftLeft<29>(cut) + rebias -

@@ -3,14 +3,29 @@
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
 
-/// Blocks with each word in the low half of a 64-bit lane, where the widening multiply wants it.
-/// The high halves hold leftovers that nothing reads, so a round needs no shuffle.
-struct SpreadBlocks {
+/// A vector of blocks. Packing a product's halves swaps the two middle lanes of each four, and a
+/// round carries each product to the other pair of words. So with c0 and c1 held swapped and c2 and
+/// c3 not, no round has to put lanes back.
+struct BlockVector {
   U32 c0, c1, c2, c3;
 };
 
-HWY_INLINE U32 rejoined(U32 even, U32 odd) {
-  return hn::OddEven(as_u32(hn::ShiftLeft<32>(hn::BitCast(kU64, odd))), even);
+/// Vectors that go through the rounds side by side, to hide the latency of the multiplies.
+inline constexpr std::size_t kInFlight = 3;
+
+HWY_INLINE U32 middle_swapped(U32 v) {
+  return pack_halves<false>(hn::BitCast(kU64, v), hn::BitCast(kU64, high_halves(v)));
+}
+
+/// With the middle lanes swapped.
+struct Product {
+  U32 high, low;
+};
+
+HWY_INLINE Product multiply(U32 words, std::uint32_t multiplier) {
+  const U64 even = hn::MulEven(words, u32(multiplier));
+  const U64 odd = hn::MulEven(high_halves(words), u32(multiplier));
+  return {pack_halves<true>(even, odd), pack_halves<false>(even, odd)};
 }
 
 /// a ^ b on floats, which GCC will not reorder with an integer xor of the result. Left to itself it
@@ -20,91 +35,150 @@ HWY_INLINE U32 early_xor(U32 a, U32 b) {
   return HWY_TARGET == HWY_AVX2 ? as_u32(hn::Xor(as_f32(a), as_f32(b))) : a ^ b;
 }
 
-HWY_INLINE void philox_round(SpreadBlocks& b, U32 k0, U32 k1) {
+HWY_INLINE void philox_round(BlockVector& b, U32 k0, U32 k1) {
   using Constants = detail::PhiloxConstants<std::uint32_t>;
-  const U32 first = as_u32(hn::MulEven(b.c0, u32(Constants::kMultiplier[0])));
-  const U32 second = as_u32(hn::MulEven(b.c2, u32(Constants::kMultiplier[1])));
-  b = {high_halves(second) ^ early_xor(b.c1, k0), second, high_halves(first) ^ early_xor(b.c3, k1),
-       first};
+  const Product first = multiply(b.c0, Constants::kMultiplier[0]);
+  const Product second = multiply(b.c2, Constants::kMultiplier[1]);
+  b = {second.high ^ early_xor(b.c1, k0), second.low, first.high ^ early_xor(b.c3, k1), first.low};
 }
 
-/// The blocks in the even and in the odd lanes of one vector.
-struct BlockVector {
-  SpreadBlocks even, odd;
-};
-
-HWY_INLINE BlockVector load_blocks(const Planes<std::uint32_t>& planes, std::size_t i) {
-  const SpreadBlocks even{hn::Load(kU32, &planes[0][i]), hn::Load(kU32, &planes[1][i]),
-                          hn::Load(kU32, &planes[2][i]), hn::Load(kU32, &planes[3][i])};
-  return {even,
-          {high_halves(even.c0), high_halves(even.c1), high_halves(even.c2), high_halves(even.c3)}};
-}
-
-/// What is done to each word before it is stored, when nothing is.
-struct KeepWords {
-  HWY_INLINE U32 operator()(U32 words) const { return words; }
-};
-
-template <typename Finish>
-HWY_INLINE void store_blocks(const BlockVector& b, Planes<std::uint32_t>& planes, std::size_t i,
-                             Finish finish) {
-  hn::Store(finish(rejoined(b.even.c0, b.odd.c0)), kU32, &planes[0][i]);
-  hn::Store(finish(rejoined(b.even.c1, b.odd.c1)), kU32, &planes[1][i]);
-  hn::Store(finish(rejoined(b.even.c2, b.odd.c2)), kU32, &planes[2][i]);
-  hn::Store(finish(rejoined(b.even.c3, b.odd.c3)), kU32, &planes[3][i]);
-}
-
-/// `counters(i)` gives the vector of counters from block i on. `kRounds` is `rounds` when that is
-/// known early enough to unroll, and 0 otherwise.
-template <int kRounds, typename Counters, typename Finish = KeepWords>
-HWY_INLINE void philox_rounds(Counters counters, Planes<std::uint32_t>& planes, std::size_t blocks,
-                              Key<std::uint32_t> key, int rounds, Finish finish = {}) {
+/// Calls `use(i, blocks)` for each vector from block `first` to `last - 1`, with `kVectors` of them
+/// in flight. `counters(i)` gives the counters. `kRounds` is `rounds` when that is known early
+/// enough to unroll, and 0 otherwise.
+template <int kRounds, std::size_t kVectors, typename Counters, typename Use>
+HWY_INLINE void philox_rounds(Counters counters, std::size_t first, std::size_t last,
+                              Key<std::uint32_t> key, int rounds, Use use) {
   using Constants = detail::PhiloxConstants<std::uint32_t>;
-  for (std::size_t i = 0; i < blocks; i += kLanes) {
-    BlockVector b = counters(i);
+  for (; first < last; first += kVectors * kLanes) {
+    std::array<BlockVector, kVectors> vectors;
+    HWY_UNROLL(4)
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      vectors[v] = counters(first + v * kLanes);
+    }
     U32 k0 = u32(key[0]);
     U32 k1 = u32(key[1]);
     HWY_UNROLL(10)
     for (int round = 0; round < (kRounds > 0 ? kRounds : rounds); ++round) {
-      philox_round(b.even, k0, k1);
-      philox_round(b.odd, k0, k1);
+      HWY_UNROLL(4)
+      for (BlockVector& b : vectors) {
+        philox_round(b, k0, k1);
+      }
       k0 += u32(Constants::kKeyStep[0]);
       k1 += u32(Constants::kKeyStep[1]);
     }
-    store_blocks(b, planes, i, finish);
+    HWY_UNROLL(4)
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      use(first + v * kLanes, vectors[v]);
+    }
   }
+}
+
+HWY_INLINE void store_blocks(const BlockVector& b, Planes<std::uint32_t>& planes, std::size_t i) {
+  hn::Store(middle_swapped(b.c0), kU32, &planes[0][i]);
+  hn::Store(middle_swapped(b.c1), kU32, &planes[1][i]);
+  hn::Store(b.c2, kU32, &planes[2][i]);
+  hn::Store(b.c3, kU32, &planes[3][i]);
 }
 
 /// In place: counters in, blocks out.
 inline void philox_batch(Planes<std::uint32_t>& planes, std::size_t blocks, Key<std::uint32_t> key,
                          int rounds) {
-  philox_rounds<0>([&](std::size_t i) HWY_ATTR { return load_blocks(planes, i); }, planes, blocks,
-                   key, rounds);
+  const auto counters = [&](std::size_t i) HWY_ATTR {
+    return BlockVector{middle_swapped(hn::Load(kU32, &planes[0][i])),
+                       middle_swapped(hn::Load(kU32, &planes[1][i])), hn::Load(kU32, &planes[2][i]),
+                       hn::Load(kU32, &planes[3][i])};
+  };
+  philox_rounds<0, 1>(counters, 0, blocks, key, rounds,
+                      [&](std::size_t i, const BlockVector& b)
+                          HWY_ATTR { store_blocks(b, planes, i); });
 }
 
-/// The usual batch: the default rounds, on counters that go up from `first` in word `kWord` alone.
-/// They never touch memory, and the compiler hoists what the constant words do in the first rounds.
-/// `destination` is fetched a little at a time meanwhile; the stores that follow would stall on it.
-template <std::size_t kWord, typename Finish>
-HWY_NOINLINE void philox_counting(Block<std::uint32_t> first, Planes<std::uint32_t>& planes,
-                                  std::size_t blocks, Key<std::uint32_t> key,
-                                  std::span<const std::byte> destination, Finish finish) {
-  constexpr std::size_t kBlockBytes = sizeof first;
-  constexpr std::size_t kCacheLineBytes = 64;
-  const auto spread = [first](std::size_t i) HWY_ATTR {
-    const U32 counting = hn::Iota(kU32, 0) + u32(first[kWord] + static_cast<std::uint32_t>(i));
-    return SpreadBlocks{kWord == 0 ? counting : u32(first[0]), u32(first[1]),
-                        kWord == 2 ? counting : u32(first[2]), u32(first[3])};
-  };
+/// The usual blocks: the default rounds, on counters that go up from `first` in one word alone.
+struct CountingBlocks {
+  Block<std::uint32_t> first;
+  /// Whether that is word 2, and not word 0.
+  bool in_word_2;
+  /// A multiple of kLanes.
+  std::size_t count;
+  Key<std::uint32_t> key;
+};
+
+/// Lane j of the vector from block i on holds block i + order[j]. The counters never touch memory,
+/// and the compiler hoists what their constant words do in the first rounds.
+template <std::size_t kWord, typename Use>
+HWY_INLINE void philox_counting(CountingBlocks blocks, U32 order, Use use) {
+  const U32 lanes = u32(blocks.first[kWord]) + (kWord == 0 ? middle_swapped(order) : order);
   const auto counters = [&](std::size_t i) HWY_ATTR {
-    if ((i + kLanes) * kBlockBytes <= destination.size()) {
-      for (std::size_t byte = 0; byte < kLanes * kBlockBytes; byte += kCacheLineBytes) {
-        hwy::Prefetch(&destination[i * kBlockBytes + byte]);
-      }
-    }
-    return BlockVector{spread(i), spread(i + 1)};
+    const U32 counting = lanes + u32(static_cast<std::uint32_t>(i));
+    return BlockVector{kWord == 0 ? counting : u32(blocks.first[0]), u32(blocks.first[1]),
+                       kWord == 2 ? counting : u32(blocks.first[2]), u32(blocks.first[3])};
   };
-  philox_rounds<kDefaultRounds>(counters, planes, blocks, key, kDefaultRounds, finish);
+  constexpr int kRounds = kDefaultRounds;
+  const std::size_t whole = blocks.count - blocks.count % (kInFlight * kLanes);
+  philox_rounds<kRounds, kInFlight>(counters, 0, whole, blocks.key, kRounds, use);
+  philox_rounds<kRounds, 1>(counters, whole, blocks.count, blocks.key, kRounds, use);
+}
+
+template <typename Use>
+HWY_INLINE void philox_counting(const CountingBlocks& blocks, U32 order, Use use) {
+  if (blocks.in_word_2) {
+    philox_counting<2>(blocks, order, use);
+  } else {
+    philox_counting<0>(blocks, order, use);
+  }
+}
+
+HWY_INLINE void prefetch(const std::byte* first, std::size_t bytes) {
+  constexpr std::size_t kCacheLineBytes = 64;
+  for (std::size_t byte = 0; byte < bytes; byte += kCacheLineBytes) {
+    hwy::Prefetch(first + byte);
+  }
+}
+
+/// Fetches the part of `destination` that the vector of blocks from `i` on goes to.
+HWY_INLINE void prefetch(const Destination& destination, std::size_t i) {
+  for (std::size_t row = 0; row < destination.rows; ++row) {
+    prefetch(destination.start + row * destination.row_bytes + i * destination.block_bytes,
+             kLanes * destination.block_bytes);
+  }
+}
+
+/// `destination` is fetched a little at a time meanwhile; the stores that follow would stall on it.
+HWY_NOINLINE inline void philox_to_planes(const CountingBlocks& blocks,
+                                          Planes<std::uint32_t>& planes, Destination destination) {
+  philox_counting(blocks, hn::Iota(kU32, 0), [&](std::size_t i, const BlockVector& b) HWY_ATTR {
+    prefetch(destination, i);
+    store_blocks(b, planes, i);
+  });
+}
+
+/// Block after block straight to the start of `out`, with each word through `map`. The lanes are
+/// dealt so that transposing each 128 bits leaves the blocks in order.
+template <typename Map>
+HWY_NOINLINE void philox_to_memory(const CountingBlocks& blocks, std::span<std::byte> out,
+                                   Map map) {
+  constexpr std::size_t kVectorBytes = kLanes * sizeof(Block<std::uint32_t>);
+  constexpr std::size_t kFetchAhead = 4096;
+  const std::size_t ahead =
+      out.size() >= blocks.count / kLanes * kVectorBytes + kFetchAhead ? kFetchAhead : 0;
+  const U32 lane = hn::Iota(kU32, 0);
+  const U32 order = (lane & u32(3)) * u32(kLanes / 4) + hn::ShiftRight<2>(lane);
+  philox_counting(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
+    std::byte* const to = out.data() + i * sizeof(Block<std::uint32_t>);
+    prefetch(to + ahead, kVectorBytes);
+    const U64 front_0_2 = hn::BitCast(kU64, hn::InterleaveLower(kU32, b.c0, b.c1));
+    const U64 front_1_3 = hn::BitCast(kU64, hn::InterleaveUpper(kU32, b.c0, b.c1));
+    const U64 back_0_1 = hn::BitCast(kU64, hn::InterleaveLower(kU32, b.c2, b.c3));
+    const U64 back_2_3 = hn::BitCast(kU64, hn::InterleaveUpper(kU32, b.c2, b.c3));
+    const auto store = [&](U64 words, std::size_t vector) HWY_ATTR {
+      hn::StoreU(as_u32(map(as_u32(words))), kU32,
+                 reinterpret_cast<std::uint32_t*>(to) + vector * kLanes);
+    };
+    store(hn::InterleaveLower(kU64, front_0_2, back_0_1), 0);
+    store(hn::OddEven(back_0_1, front_1_3), 1);
+    store(hn::CombineShiftRightBytes<8>(kU64, back_2_3, front_0_2), 2);
+    store(hn::InterleaveUpper(kU64, front_1_3, back_2_3), 3);
+  });
 }
 
 /// No target multiplies 64-bit lanes to 128 bits, so this one goes block by block.

@@ -11,7 +11,7 @@
 #include "scalar/triton.hpp"
 #include "vector/batch.hpp"
 #include "vector/dispatch.hpp"
-#include "vector/sfu_columns.hpp"
+#include "vector/sfu_rows.hpp"
 #include "vector/two_over_pi.hpp"
 
 // clang-format off
@@ -22,6 +22,7 @@
 
 #if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
 #include "vector/lanes-inl.hpp"
+#include "vector/interpolator-inl.hpp"
 #include "vector/sfu-inl.hpp"
 #include "vector/math-inl.hpp"
 #include "vector/math64-inl.hpp"
@@ -119,10 +120,15 @@ HWY_INLINE F32 uniform(U32 word) {
   return uint_to_uniform_float(word, kRule);
 }
 
-HWY_INLINE F32 radius(U32 word) { return box_muller_radius(uniform(word)); }
+HWY_INLINE F32 radius(U32 word) {
+  return sfu::evaluate<sfu::Sqrt>(box_muller_square(uniform(word)));
+}
 HWY_INLINE F32 angle_cos(U32 word) { return box_muller_angle(uniform(word)).cos; }
 HWY_INLINE F32 angle_sin(U32 word) { return box_muller_angle(uniform(word)).sin; }
-HWY_INLINE F32 cauchy(U32 word) { return cauchy_of_angle(cauchy_angle(uniform(word)), 0, 1); }
+HWY_INLINE F32 cauchy(U32 word) {
+  const SinCos angle = cauchy_angle(uniform(word));
+  return hn::MulAdd(sfu::evaluate<sfu::Rcp>(angle.cos) * angle.sin, f32(1), f32(0));
+}
 HWY_INLINE F32 unchanged(F32 x) { return x; }
 
 constexpr std::array kRows{

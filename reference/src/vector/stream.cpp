@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 #include <span>
 
 #include "samebits/detail/variation.hpp"
@@ -15,7 +16,7 @@
 #include "stored_type.hpp"
 #include "vector/batch.hpp"
 #include "vector/dispatch.hpp"
-#include "vector/sfu_columns.hpp"
+#include "vector/sfu_rows.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -27,6 +28,7 @@
 #if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
 #include "vector/lanes-inl.hpp"
 #include "vector/philox-inl.hpp"
+#include "vector/interpolator-inl.hpp"
 #include "vector/sfu-inl.hpp"
 #include "vector/math-inl.hpp"
 #include "vector/math64-inl.hpp"
@@ -67,19 +69,50 @@ Planes<Value>& transformed(const Transform& transform, Planes<Word>& words, Plan
   }
 }
 
-template <typename Transform, typename Finish = KeepWords>
+// A transform of a few operations on one word goes inside Philox's loop, and needs no planes.
+
+bool draw_directly(const auto& /*transform*/, const CountingBlocks& /*blocks*/,
+                   std::span<std::byte> /*out*/) {
+  return false;
+}
+
+bool draw_directly(const detail::Bits<std::uint32_t>& /*bits*/, const CountingBlocks& blocks,
+                   std::span<std::byte> out) {
+  philox_to_memory(blocks, out, [](U32 word) HWY_ATTR { return word; });
+  return true;
+}
+
+bool draw_directly(const detail::TritonUniform<std::uint32_t>& uniform,
+                   const CountingBlocks& blocks, std::span<std::byte> out) {
+  if (uniform.rule != detail::UniformRule::folded) {
+    return false;
+  }
+  philox_to_memory(blocks, out, [](U32 word) HWY_ATTR { return uint_to_uniform_float(word); });
+  return true;
+}
+
+template <typename Transform>
 HWY_NOINLINE void draw(const Transform& transform, const detail::Plan& plan,
                        const detail::Window& window, std::uint64_t first_block,
-                       std::uint64_t last_block, std::byte* out, Finish finish = {}) {
+                       std::uint64_t last_block, std::byte* out) {
   const WindowWriter<typename Transform::Value> writer(window, plan.dtype, out);
   Planes<typename Transform::Word> words;
   Planes<typename Transform::Value> values;
-  for (std::uint64_t block = first_block; block < last_block; block += kBatchBlocks) {
-    const std::size_t blocks = std::min<std::uint64_t>(kBatchBlocks, last_block - block);
+  for (std::uint64_t block = first_block, blocks = 0; block < last_block; block += blocks) {
+    const CounterWalk walk(*window.layout, block);
+    blocks = std::min<std::uint64_t>(kBatchBlocks, last_block - block);
+    if (walk.counting_blocks() >= kLanes) {
+      blocks = std::min(blocks, walk.counting_blocks());
+    }
+    const std::span<std::byte> place = writer.place_for_blocks(block, blocks);
+    if (const auto counting = as_counting(plan, walk, blocks);
+        counting && !place.empty() && window.layout->outputs == 4 &&
+        draw_directly(transform, *counting, place)) {
+      continue;
+    }
     const Extent extent{hwy::RoundUpTo(blocks, kLanes), writer.outputs_wanted(block, blocks)};
     if (extent.outputs > 0) {
-      draw_blocks(plan, *window.layout, block, extent.blocks, words,
-                  writer.destination(block, blocks), finish);
+      draw_blocks(plan, walk, blocks, words, writer.destination(block, blocks));
       const unsigned outputs =
           plan.variation ? outputs_needed(*plan.variation, extent.outputs) : extent.outputs;
       auto& results = transformed(transform, words, values, {extent.blocks, outputs});
@@ -89,19 +122,6 @@ HWY_NOINLINE void draw(const Transform& transform, const detail::Plan& plan,
       writer.write(results, block, blocks);
     }
   }
-}
-
-struct FinishAsUniform {
-  HWY_INLINE U32 operator()(U32 words) const { return as_u32(uint_to_uniform_float(words, rule)); }
-  detail::UniformRule rule;
-};
-
-/// So short a transform is free inside Philox's loop, which waits on its multiplies.
-void draw(const detail::TritonUniform<std::uint32_t>& uniform, const detail::Plan& plan,
-          const detail::Window& window, std::uint64_t first_block, std::uint64_t last_block,
-          std::byte* out) {
-  draw(detail::Bits<std::uint32_t>{}, plan, window, first_block, last_block, out,
-       FinishAsUniform{uniform.rule});
 }
 
 void fill_blocks(const detail::Plan& plan, const detail::Window& window, std::uint64_t first_block,

@@ -57,22 +57,31 @@ inline void apply(const detail::CurandUniform& /*uniform*/, const Words& words,
 
 inline void apply(detail::CurandNormal<float> normal, const Words& words, Planes<float>& values,
                   Extent extent) {
+  HWY_ALIGN std::array<float, kBatchBlocks> radii;
+  HWY_ALIGN std::array<std::int32_t, kBatchBlocks> phases;
+  const auto store_in = [&](unsigned j) HWY_ATTR {
+    return [&, j](std::size_t i, F32 unit) HWY_ATTR {
+      const F32 standard = hn::Load(kF32, &radii[i]) * unit;
+      hn::Store(hn::MulAdd(standard, f32(normal.std), f32(normal.mean)), kF32, &values[j][i]);
+    };
+  };
   for (unsigned j = 0; j < extent.outputs; j += 2) {
-    map_lanes(words[j].data(), values[j].data(), extent.blocks, [](U32 word) HWY_ATTR {
+    map_lanes(words[j].data(), radii.data(), extent.blocks, [](U32 word) HWY_ATTR {
       return hn::Sqrt(f32(-2) * log_of_normal(curand_uniform(word)));
     });
-    for (std::size_t i = 0; i < extent.blocks; i += kLanes) {
-      const F32 radius = hn::Load(kF32, &values[j][i]);
-      const F32 angle = hn::MulAdd(to_nearest_float(hn::Load(kU32, &words[j + 1][i])),
-                                   f32(scalar::kRadiansPerWord), f32(scalar::kRadiansPerWord / 2));
-      const auto store = [&](F32 unit, unsigned plane) HWY_ATTR {
-        hn::Store(hn::MulAdd(radius * unit, f32(normal.std), f32(normal.mean)), kF32,
-                  &values[plane][i]);
-      };
-      store(sfu::sin_of_finite(angle), j);
-      if (j + 1 < extent.outputs) {
-        store(sfu::cos_of_finite(angle), j + 1);
-      }
+    const auto sine_phase = [&](std::size_t i) HWY_ATTR {
+      const I32 phase = sfu::phase_of_small(
+          hn::MulAdd(to_nearest_float(hn::Load(kU32, &words[j + 1][i])),
+                     f32(scalar::kRadiansPerWord), f32(scalar::kRadiansPerWord / 2)));
+      hn::Store(phase, kI32, &phases[i]);
+      return phase;
+    };
+    const auto cosine_phase = [&](std::size_t i) HWY_ATTR {
+      return sfu::cosine_phase(hn::Load(kI32, &phases[i]));
+    };
+    sfu::evaluate_plane<sfu::Sine>(extent.blocks, sine_phase, store_in(j));
+    if (j + 1 < extent.outputs) {
+      sfu::evaluate_plane<sfu::Sine>(extent.blocks, cosine_phase, store_in(j + 1));
     }
   }
 }
@@ -96,19 +105,49 @@ HWY_INLINE F32 sampler_exp(F32 x) { return exp_of_number(x); }
 
 HWY_INLINE F64 sampler_exp(F64 x) { return math64::exp_of_number(x); }
 
-HWY_INLINE F32 sampler_log(F32 u) { return sfu::lg2_of_normal(u) * f32(scalar::kLn2); }
-
-HWY_INLINE F64 sampler_log(F64 u) { return math64::log_of_normal(u); }
-
-/// The clamp keeps the cosine positive.
-HWY_INLINE F32 standard_cauchy(F32 u) {
-  const F32 clamped = hn::Clamp(u, f32(scalar::kCauchyMargin), f32(1 - scalar::kCauchyMargin));
-  const F32 angle = f32(scalar::kPi) * (clamped - f32(0.5F));
-  return sfu::sin_of_finite(angle) * sfu::rcp_of_normal(sfu::cos_of_finite(angle));
+/// Replaces each uniform u of a plane with `map(u, log(u))`.
+template <typename Map>
+HWY_INLINE void map_with_log(float* plane, std::size_t count, Map map) {
+  const auto uniform = [=](std::size_t i) HWY_ATTR { return hn::Load(kF32, plane + i); };
+  sfu::evaluate_plane<sfu::Lg2>(count, uniform, [&](std::size_t i, F32 lg2) HWY_ATTR {
+    hn::Store(map(uniform(i), lg2 * f32(scalar::kLn2)), kF32, plane + i);
+  });
 }
 
-HWY_INLINE F64 standard_cauchy(F64 u) {
-  return math64::tan_of_small(all(scalar::f64::kPi) * (u - all(0.5)));
+template <typename Map>
+HWY_INLINE void map_with_log(double* plane, std::size_t count, Map map) {
+  map_lanes(plane, plane, count, [&](F64 u) HWY_ATTR { return map(u, math64::log_of_normal(u)); });
+}
+
+/// Replaces each uniform of a plane with its standard Cauchy value.
+inline void map_to_cauchy(float* plane, std::size_t count) {
+  HWY_ALIGN std::array<std::int32_t, kBatchBlocks> phases;
+  HWY_ALIGN std::array<float, kBatchBlocks> cosines;
+  const auto sine_phase = [&](std::size_t i) HWY_ATTR {
+    // The clamp keeps the cosine positive.
+    const F32 u = hn::Clamp(hn::Load(kF32, plane + i), f32(scalar::kCauchyMargin),
+                            f32(1 - scalar::kCauchyMargin));
+    const F32 angle = f32(scalar::kPi) * (u - f32(0.5F));
+    const I32 phase = sfu::phase_of_small(hn::Abs(angle));
+    hn::Store(phase, kI32, &phases[i]);
+    return sfu::sine_phase(phase, angle);
+  };
+  sfu::evaluate_plane<sfu::Sine>(count, sine_phase, [&](std::size_t i, F32 sine) HWY_ATTR {
+    hn::Store(sine, kF32, plane + i);
+  });
+  sfu::evaluate_plane<sfu::Sine>(
+      count, [&](std::size_t i) HWY_ATTR { return sfu::cosine_phase(hn::Load(kI32, &phases[i])); },
+      [&](std::size_t i, F32 cosine) HWY_ATTR { hn::Store(cosine, kF32, &cosines[i]); });
+  sfu::evaluate_plane<sfu::Rcp>(
+      count, [&](std::size_t i) HWY_ATTR { return hn::Load(kF32, &cosines[i]); },
+      [&](std::size_t i, F32 secant)
+          HWY_ATTR { hn::Store(hn::Load(kF32, plane + i) * secant, kF32, plane + i); });
+}
+
+inline void map_to_cauchy(double* plane, std::size_t count) {
+  map_lanes(plane, plane, count, [](F64 u) HWY_ATTR {
+    return math64::tan_of_small(all(scalar::f64::kPi) * (u - all(0.5)));
+  });
 }
 
 template <typename Real>
@@ -131,18 +170,26 @@ void apply(const detail::TorchUniform<Real>& uniform, const Words& words, Planes
 template <typename Real>
 void apply(const detail::TorchCauchy<Real>& cauchy, const Words& words, Planes<Real>& values,
            Extent extent) {
-  map_uniforms(words, values, extent, [cauchy](auto u) HWY_ATTR {
-    return hn::MulAdd(standard_cauchy(u), all(cauchy.sigma), all(cauchy.median));
+  draw_uniforms(words, values, extent);
+  for (unsigned j = 0; j < extent.outputs; ++j) {
+    map_to_cauchy(values[j].data(), extent.blocks);
+  }
+  map_planes(values, values, extent, [cauchy](auto standard) HWY_ATTR {
+    return hn::MulAdd(standard, all(cauchy.sigma), all(cauchy.median));
   });
 }
 
 template <typename Real>
 void apply(const detail::TorchExponential<Real>& exponential, const Words& words,
            Planes<Real>& values, Extent extent) {
-  map_uniforms(words, values, extent, [scale = -1 / exponential.rate](auto u) HWY_ATTR {
+  const auto value = [scale = -1 / exponential.rate](auto u, auto log) HWY_ATTR {
     constexpr Real kStep = scalar::kLastStep<Real>;
-    return all(scale) * hn::IfThenElse(u >= all(1 - kStep), all(-kStep), sampler_log(u));
-  });
+    return all(scale) * hn::IfThenElse(u >= all(1 - kStep), all(-kStep), log);
+  };
+  draw_uniforms(words, values, extent);
+  for (unsigned j = 0; j < extent.outputs; ++j) {
+    map_with_log(values[j].data(), extent.blocks, value);
+  }
 }
 
 template <typename Real>

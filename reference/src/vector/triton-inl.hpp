@@ -19,28 +19,22 @@ HWY_INLINE F32 box_muller_square(F32 u) {
   return f32(-2) * log_of_normal(hn::Max(u, f32(scalar::kLowestUniform)));
 }
 
-HWY_INLINE F32 box_muller_radius(F32 u) { return sfu::sqrt_of_normal(box_muller_square(u)); }
-
 HWY_INLINE SinCos box_muller_angle(F32 u) { return sin_cos_of_small(u * f32(scalar::kTwoPi)); }
 
 HWY_INLINE F32 approximate_radius(F32 u) {
-  const F32 logarithm = sfu::lg2_of_normal(hn::Max(u, f32(scalar::kLowestUniform)));
+  const F32 logarithm = sfu::evaluate<sfu::Lg2>(hn::Max(u, f32(scalar::kLowestUniform)));
   return hn::Sqrt(f32(-2) * (logarithm * f32(scalar::kLn2)));
 }
 
 HWY_INLINE SinCos approximate_angle(F32 u) {
-  const F32 angle = u * f32(scalar::kTwoPi);
-  return {sfu::sin_of_finite(angle), sfu::cos_of_finite(angle)};
+  const I32 phase = sfu::phase_of_small(u * f32(scalar::kTwoPi));
+  return {sfu::evaluate<sfu::Sine>(phase), sfu::evaluate<sfu::Sine>(sfu::cosine_phase(phase))};
 }
 
 /// The cosine is positive.
 HWY_INLINE SinCos cauchy_angle(F32 u) {
   const F32 clamped = hn::Clamp(u, f32(scalar::kLowestUniform), f32(scalar::kHighestUniform));
   return sin_cos_of_small((clamped - f32(0.5F)) * f32(scalar::kPi));
-}
-
-HWY_INLINE F32 cauchy_of_angle(SinCos angle, float median, float sigma) {
-  return hn::MulAdd(sfu::rcp_of_normal(angle.cos) * angle.sin, f32(sigma), f32(median));
 }
 
 inline void apply(const detail::TritonUniform<std::uint32_t>& uniform,
@@ -84,8 +78,10 @@ void apply(const detail::TritonNormal<Word>& normal, const Planes<Word>& words,
       map_lanes(first, first, count, [](F32 u) HWY_ATTR { return approximate_radius(u); });
       rotate(first, second, count, [](F32 u) HWY_ATTR { return approximate_angle(u); });
     } else {
-      map_lanes(first, first, count, [](F32 u) HWY_ATTR { return box_muller_square(u); });
-      map_lanes(first, first, count, [](F32 x) HWY_ATTR { return sfu::sqrt_of_normal(x); });
+      sfu::evaluate_plane<sfu::Sqrt>(
+          count,
+          [=](std::size_t i) HWY_ATTR { return box_muller_square(hn::Load(kF32, first + i)); },
+          [=](std::size_t i, F32 radius) HWY_ATTR { hn::Store(radius, kF32, first + i); });
       rotate(first, second, count, [](F32 u) HWY_ATTR { return box_muller_angle(u); });
     }
   }
@@ -93,17 +89,18 @@ void apply(const detail::TritonNormal<Word>& normal, const Planes<Word>& words,
 
 inline void apply(const detail::FlagGemsCauchy& cauchy, const Planes<std::uint32_t>& words,
                   Planes<float>& values, Extent extent) {
-  HWY_ALIGN std::array<float, kBatchBlocks> cosines;
+  const F32 median = f32(cauchy.median);
+  const F32 sigma = f32(cauchy.sigma);
   for (unsigned j = 0; j < extent.outputs; ++j) {
-    for (std::size_t i = 0; i < extent.blocks; i += kLanes) {
+    float* const plane = values[j].data();
+    const auto cosine = [&](std::size_t i) HWY_ATTR {
       const SinCos angle = cauchy_angle(uint_to_uniform_float(hn::Load(kU32, &words[j][i])));
-      hn::Store(angle.sin, kF32, &values[j][i]);
-      hn::Store(angle.cos, kF32, &cosines[i]);
-    }
-    for (std::size_t i = 0; i < extent.blocks; i += kLanes) {
-      const SinCos angle{hn::Load(kF32, &values[j][i]), hn::Load(kF32, &cosines[i])};
-      hn::Store(cauchy_of_angle(angle, cauchy.median, cauchy.sigma), kF32, &values[j][i]);
-    }
+      hn::Store(angle.sin, kF32, plane + i);
+      return angle.cos;
+    };
+    sfu::evaluate_plane<sfu::Rcp>(extent.blocks, cosine, [&](std::size_t i, F32 secant) HWY_ATTR {
+      hn::Store(hn::MulAdd(secant * hn::Load(kF32, plane + i), sigma, median), kF32, plane + i);
+    });
   }
 }
 
