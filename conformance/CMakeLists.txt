@@ -45,7 +45,6 @@ samebits_library(conformance
   src/bound_for.cpp
   src/bounds.cpp
   src/cases/audit.cpp
-  src/cases/audit_waivers.cpp
   src/cases/catalogue.cpp
   src/cases/conj.cpp
   src/cases/ks.cpp
@@ -73,6 +72,7 @@ samebits_library(conformance
   src/diagnosis/stream_faults.cpp
   src/diagnosis/survey.cpp
   src/diagnosis/unwritten.cpp
+  src/digest.cpp
   src/elements.cpp
   src/environment.cpp
   src/files/array_reader.cpp
@@ -98,14 +98,18 @@ samebits_library(conformance
   src/primitive_judge.cpp
   src/primitive_recordings.cpp
   src/recordings.cpp
+  src/review.cpp
   src/run.cpp
   src/sha256.cpp
+  src/shards/share.cpp
   src/slice.cpp
   src/sweep/digest.cpp
   src/sweep/distance.cpp
   src/sweep/inputs.cpp
   src/sweep/sweep.cpp
-  src/sweep/tasks.cpp)
+  src/sweep/tasks.cpp
+  src/waivers/built_in.cpp
+  src/waivers/waivers.cpp)
 if(SAMEBITS_HAS_CUDA)
   target_sources(samebits_conformance PRIVATE src/backends/cuda_sweep.cu)
   set_source_files_properties(src/backends/cuda_sweep.cu PROPERTIES

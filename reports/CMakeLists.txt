@@ -1,5 +1,6 @@
 samebits_library(reports
   src/json.cpp
+  src/json_reader.cpp
   src/output_file.cpp
   src/pictures.cpp
   src/pictures_json.cpp

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "environment.hpp"
+#include "samebits/conformance/environment.hpp"
 
 namespace samebits::conformance {
 

@@ -1,4 +1,4 @@
-#include "environment.hpp"
+#include "samebits/conformance/environment.hpp"
 
 #include <fmt/chrono.h>
 #include <sys/utsname.h>

@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
-#include "environment.hpp"
+#include "digest.hpp"
+#include "review.hpp"
+#include "samebits/conformance/environment.hpp"
 #include "samebits/reports/text.hpp"
+#include "shards/share.hpp"
+#include "waivers/waivers.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -19,11 +24,20 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+/// One that ends in an exception has no digest, since how far it got depends on the threads.
 Outcome attempt(const Case& which, const Trial& trial) {
   try {
-    return which.run(trial);
+    DigestingBackend backend(trial.backend);
+    Outcome outcome =
+        which.run({backend, trial.threads, trial.progress, trial.require, trial.searches});
+    if (!outcome.digest) {
+      outcome.digest = backend.sum();
+    }
+    return outcome;
   } catch (const Unsupported& missing) {
     return {Status::skipped, "", missing.what()};
+  } catch (const Fault& fault) {
+    return {Status::fail, fault.cause(), fault.what()};
   } catch (const std::exception& error) {
     return {Status::error, "", error.what()};
   }
@@ -45,80 +59,35 @@ std::string repeat_command(const Case& which, const Backend& backend, const RunO
   if (options.no_skips) {
     words.emplace_back("--no-skips");
   }
+  if (options.waiver_file) {
+    words.insert(words.end(), {"--waivers", options.waiver_file->path});
+  }
   return reports::shell_command(words);
 }
 
-class Runner {
- public:
-  Runner(const RunOptions& options, double total_cost)
-      : options_(options), total_cost_(total_cost) {}
-
-  void run_on(Backend& backend, std::span<const Case> cases, reports::Report& report) {
-    const std::string unavailable = backend.unavailable_reason();
-    std::string why_none_ran = unavailable;
-    bool ran = false;
-    failed_.clear();
-    searches_ = {};
-    for (const Case& which : cases) {
-      const Clock::time_point start = Clock::now();
-      Outcome outcome = unavailable.empty() ? run_case(which, backend)
-                                            : Outcome{Status::skipped, "", unavailable};
-      if (outcome.status != Status::skipped) {
-        ran = true;
-      } else {
-        why_none_ran = outcome.reason;
-        if (options_.no_skips) {
-          outcome = {Status::fail, "unknown", "skipped under --no-skips: " + outcome.reason};
-        }
-      }
-      report.cases.push_back({which.id, backend.name(), std::string(name_of(which.layer)),
-                              std::move(outcome), repeat_command(which, backend, options_),
-                              seconds_since(start)});
-    }
-    shared_is_done_ = shared_is_done_ || unavailable.empty();
-    if (!ran && options_.backends_were_named) {
-      report.problems.push_back("backend " + backend.name() + " ran no case: " + why_none_ran);
-    }
+reports::Report empty_report(std::span<Backend* const> backends, const RunOptions& options) {
+  reports::Report report{describe_environment(options.execution, options.command_line), {}};
+  for (const Backend* backend : backends) {
+    report.environment.backends.push_back(backend->description());
   }
+  const Selection& selection = options.selection;
+  report.settings = {std::string(name_of(selection.level)),
+                     selection.filters,
+                     selection.triton,
+                     std::string(options.require ? name_of(*options.require) : ""),
+                     options.no_skips,
+                     options.backends_were_named};
+  report.shard = options.shard;
+  report.waiver_file = options.waiver_file;
+  return report;
+}
 
- private:
-  Outcome run_case(const Case& which, Backend& backend) {
-    const double cost = which.cost + (shared_is_done_ ? 0 : which.shared_cost);
-    const auto progress = [&](double fraction) {
-      options_.progress((cost_done_ + fraction * cost) / total_cost_, which.id);
-    };
-    progress(0);
-    // Cases run from the lowest layer up, so this finds the lowest failure that it builds on.
-    const auto below = std::ranges::find_first_of(failed_, which.needs, {}, &Case::primitive);
-    Outcome outcome =
-        below != failed_.end()
-            ? Outcome{Status::skipped, "",
-                      fmt::format("the {} layer failed, at {}", name_of((*below)->layer),
-                                  (*below)->primitive)}
-            : attempt(which, {backend, options_.execution.threads, progress,
-                              options_.require.value_or(backend.requirement()), &searches_});
-    if (outcome.status == Status::fail && !which.primitive.empty()) {
-      failed_.push_back(&which);
-    }
-    cost_done_ += cost;
-    return outcome;
-  }
-
-  const RunOptions& options_;
-  double total_cost_;
-  double cost_done_ = 0;
-  bool shared_is_done_ = false;
-  /// Both of the current backend.
-  std::vector<const Case*> failed_;
-  SearchLog searches_;
-};
-
-double total_cost(std::span<const Case> cases, std::span<Backend* const> backends) {
+double total_cost(std::span<const Task> tasks, std::span<Backend* const> backends) {
   double each_backend = 1;
   double total = 0;
-  for (const Case& which : cases) {
-    each_backend += which.cost;
-    total += which.shared_cost;
+  for (const Task& task : tasks) {
+    each_backend += task.which.cost;
+    total += task.which.shared_cost;
   }
   for (const Backend* backend : backends) {
     total += backend->unavailable_reason().empty() ? each_backend : 0;
@@ -126,15 +95,99 @@ double total_cost(std::span<const Case> cases, std::span<Backend* const> backend
   return total;
 }
 
+class Runner {
+ public:
+  Runner(const RunOptions& options, reports::Report& report, double total_cost)
+      : options_(options), report_(report), total_cost_(total_cost) {}
+
+  void run_on(Backend& backend, std::span<const reports::Waiver> waivers,
+              std::span<const Task> tasks) {
+    const std::string unavailable = backend.unavailable_reason();
+    failed_.clear();
+    searches_.clear();
+    for (const auto& [which, part, is_reported] : tasks) {
+      const Clock::time_point start = Clock::now();
+      Outcome outcome = unavailable.empty() ? run_case(which, backend)
+                                            : Outcome{Status::skipped, "", unavailable};
+      const bool was_skipped = outcome.status == Status::skipped;
+      if (was_skipped && options_.no_skips) {
+        outcome = failed_skip(outcome.reason);
+      }
+      waive(which.id, outcome, waivers);
+      // A waived fault skips nothing, or accepting it would accept whatever lies above it.
+      if (outcome.status == Status::fail && !was_skipped && is_prerequisite(which)) {
+        failed_.push_back(&which);
+      }
+      if (part) {
+        outcome.part = {part->first_chunk, part->chunks, outcome.part.value_or(*part).state};
+      }
+      if (is_reported) {
+        report_.cases.push_back({which.id, backend.name(), std::string(name_of(which.layer)),
+                                 std::move(outcome), repeat_command(which, backend, options_),
+                                 seconds_since(start)});
+        options_.observer(report_);
+      }
+    }
+    shared_is_done_ = shared_is_done_ || unavailable.empty();
+    // No other shard can make up for this.
+    if (options_.shard && options_.backends_were_named && !unavailable.empty()) {
+      report_.problems.push_back(ran_no_case(backend.name(), unavailable));
+    }
+  }
+
+ private:
+  /// Empty if it is not.
+  std::string why_skipped(const Case& which, const Backend& backend) const {
+    const std::string triton = backend.triton();
+    if (!triton.empty() && which.holds_for_triton && !which.holds_for_triton(triton)) {
+      return fmt::format("{} {}", kOfAnotherRelease, triton);
+    }
+    // Cases run from the lowest layer up, so this finds the lowest failure that it builds on.
+    const auto below = std::ranges::find_first_of(failed_, which.needs, {}, &Case::primitive);
+    return below == failed_.end() ? ""
+                                  : fmt::format("the {} layer failed, at {}",
+                                                name_of((*below)->layer), (*below)->primitive);
+  }
+
+  Outcome run_case(const Case& which, Backend& backend) {
+    const double cost = which.cost + (shared_is_done_ ? 0 : which.shared_cost);
+    const double cost_before = std::exchange(cost_done_, cost_done_ + cost);
+    const auto progress = [&](double fraction) {
+      options_.progress((cost_before + fraction * cost) / total_cost_, which.id);
+    };
+    progress(0);
+    if (std::string reason = why_skipped(which, backend); !reason.empty()) {
+      return {Status::skipped, "", std::move(reason)};
+    }
+    return attempt(which, {backend, options_.execution.threads, progress,
+                           options_.require.value_or(backend.requirement()),
+                           which.family.empty() ? nullptr : &searches_[which.family]});
+  }
+
+  const RunOptions& options_;
+  reports::Report& report_;
+  double total_cost_;
+  double cost_done_ = 0;
+  bool shared_is_done_ = false;
+  /// Both of the current backend.
+  std::vector<const Case*> failed_;
+  std::map<std::string, SearchLog> searches_;
+};
+
 }  // namespace
 
 reports::Report run(std::span<const Case> cases, std::span<Backend* const> backends,
                     const RunOptions& options) {
   const Clock::time_point start = Clock::now();
-  reports::Report report{describe_environment(options.execution, options.command_line), {}};
-  Runner runner(options, total_cost(cases, backends));
-  for (Backend* backend : backends) {
-    runner.run_on(*backend, cases, report);
+  const std::vector<Task> tasks = share_of(cases, options.shard.value_or(reports::Shard{}));
+  reports::Report report = empty_report(backends, options);
+  options.observer(report);
+  Runner runner(options, report, total_cost(tasks, backends));
+  for (std::size_t n = 0; n < backends.size(); ++n) {
+    runner.run_on(*backends[n], waivers_for(report.environment.backends[n], report), tasks);
+  }
+  if (!options.shard) {
+    review_run(report);
   }
   report.seconds = seconds_since(start);
   return report;

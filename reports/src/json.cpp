@@ -1,7 +1,11 @@
+#include "samebits/reports/json.hpp"
+
+#include <fmt/core.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "samebits/reports/writers.hpp"
+#include "pictures_json.hpp"
 
 namespace samebits::reports {
 namespace {
@@ -9,6 +13,13 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+template <typename Value>
+void add_unless_empty(Json& json, const char* name, const Value& value) {
+  if (!value.empty()) {
+    json[name] = value;
+  }
+}
 
 Json json_of(const Element& element) {
   return {{"hex", element.hex}, {"decimal", element.decimal}};
@@ -40,9 +51,7 @@ Json histogram_of(const Comparison& comparison) {
 
 void add_fields(const Comparison& comparison, Json& json) {
   json["level"] = comparison.level();
-  if (!comparison.precision.empty()) {
-    json["precision"] = comparison.precision;
-  }
+  add_unless_empty(json, "precision", comparison.precision);
   json["compared"] = comparison.compared;
   json["mismatches"] = comparison.mismatches;
   if (!comparison.ulp_histogram.empty()) {
@@ -64,15 +73,10 @@ void add_fields(const AuditFigures& audit, Json& json) {
 }
 
 void add_fields(const Diagnosis& diagnosis, Json& json) {
-  const auto add_unless_empty = [&](const char* name, const auto& value) {
-    if (!value.empty()) {
-      json[name] = value;
-    }
-  };
-  add_unless_empty("cause_layer", diagnosis.layer);
-  add_unless_empty("particulars", diagnosis.particulars);
-  add_unless_empty("passes_with", diagnosis.passes_with);
-  add_unless_empty("also_fits", diagnosis.also_fits);
+  add_unless_empty(json, "cause_layer", diagnosis.layer);
+  add_unless_empty(json, "particulars", diagnosis.particulars);
+  add_unless_empty(json, "passes_with", diagnosis.passes_with);
+  add_unless_empty(json, "also_fits", diagnosis.also_fits);
   if (diagnosis.offset_reach > 0) {
     json["offset_reach"] = diagnosis.offset_reach;
   }
@@ -112,18 +116,25 @@ Json json_of(const SweepFigures& sweep) {
   return json;
 }
 
+void add_faults(const Outcome& outcome, Json& json) {
+  add_unless_empty(json, "cause", outcome.cause);
+  add_unless_empty(json, "reason", outcome.reason);
+  for (const Fault& fault : outcome.other_faults) {
+    json["other_faults"].push_back({{"cause", fault.cause}, {"reason", fault.reason}});
+  }
+  for (const Excuse& excuse : outcome.excuses) {
+    json["waivers"].push_back({{"cause", excuse.cause}, {"reason", excuse.reason}});
+    add_unless_empty(json["waivers"].back(), "link", excuse.link);
+  }
+}
+
 Json json_of(const CaseResult& result) {
   const Outcome& outcome = result.outcome;
   Json json{{"id", result.id},
             {"backend", result.backend},
             {"layer", result.layer},
             {"status", name_of(outcome.status)}};
-  if (!outcome.cause.empty()) {
-    json["cause"] = outcome.cause;
-  }
-  if (!outcome.reason.empty()) {
-    json["reason"] = outcome.reason;
-  }
+  add_faults(outcome, json);
   add_fields(outcome.diagnosis, json);
   if (outcome.comparison) {
     add_fields(*outcome.comparison, json);
@@ -137,10 +148,20 @@ Json json_of(const CaseResult& result) {
   if (outcome.ks) {
     add_fields(*outcome.ks, json);
   }
+  if (outcome.digest) {
+    json["digest"] = fmt::format("{:016x}", *outcome.digest);
+  }
   if (outcome.status != Status::pass && outcome.status != Status::skipped) {
     json["command"] = result.command;
   }
   json["seconds"] = to_milliseconds(result.seconds);
+  if (!outcome.pictures.empty()) {
+    json["pictures"] = pictures_json(outcome.pictures);
+  }
+  if (const std::optional<Part>& part = outcome.part) {
+    json["part"] = {{"first_chunk", part->first_chunk}, {"chunks", part->chunks}};
+    add_unless_empty(json["part"], "state", part->state);
+  }
   return json;
 }
 
@@ -161,20 +182,49 @@ Json json_of(const Environment& environment) {
                    {"driver", gpu->driver},
                    {"cuda", gpu->cuda}};
   }
+  for (const BackendDescription& backend : environment.backends) {
+    Json& entry = json["backends"].emplace_back(Json{{"name", backend.name}});
+    add_unless_empty(entry, "device", backend.device);
+    add_unless_empty(entry, "versions", backend.versions);
+  }
+  return json;
+}
+
+Json json_of(const Settings& settings) {
+  Json json{{"level", settings.level}};
+  add_unless_empty(json, "filters", settings.filters);
+  add_unless_empty(json, "triton", settings.triton);
+  add_unless_empty(json, "require", settings.require);
+  json["no_skips"] = settings.no_skips;
+  json["backends_were_named"] = settings.backends_were_named;
+  return json;
+}
+
+Json json_of(const WaiverFile& file) {
+  Json json{{"path", file.path}, {"waivers", Json::array()}};
+  for (const Waiver& waiver : file.waivers) {
+    Json& entry = json["waivers"].emplace_back(Json{{"cases", waiver.cases}});
+    add_unless_empty(entry, "backend", waiver.backend);
+    add_unless_empty(entry, "device", waiver.device);
+    add_unless_empty(entry, "versions", waiver.versions);
+    add_unless_empty(entry, "cause", waiver.cause);
+    entry["reason"] = waiver.reason;
+    entry["link"] = waiver.link;
+  }
   return json;
 }
 
 Json summary_of(const Report& report) {
-  Json json{{"verdict", name_of(verdict_of(report))}, {"total", report.cases.size()}};
+  Json json{{"verdict", name_of(verdict_of(report))},
+            {"complete", report.complete},
+            {"total", report.cases.size()}};
   const Tally tally = tally_of(report);
   for (const Status status : kStatuses) {
     json[std::string(name_of(status))] = tally[status];
   }
   json["pass_within_bounds"] = bounded_passes(report);
   json["problems"] = report.problems;
-  if (!report.notes.empty()) {
-    json["notes"] = report.notes;
-  }
+  add_unless_empty(json, "notes", report.notes);
   json["seconds"] = to_milliseconds(report.seconds);
   return json;
 }
@@ -187,10 +237,23 @@ std::string dumped(const Json& json, int indent) {
 }  // namespace
 
 std::string json_text(const Report& report) {
+  std::string text = fmt::format("{{\"format_version\": {},\n", kFormatVersion);
+  const auto add = [&](std::string_view name, const Json& json) {
+    text += fmt::format("\"{}\": {},\n", name, dumped(json, 2));
+  };
+  add("environment", json_of(report.environment));
+  if (report.settings) {
+    add("settings", json_of(*report.settings));
+  }
+  if (report.shard) {
+    add("shard", {{"index", report.shard->index}, {"count", report.shard->count}});
+  }
+  if (report.waiver_file) {
+    add("waiver_file", json_of(*report.waiver_file));
+  }
+  add("summary", summary_of(report));
   // A case a line keeps a report of thousands of cases easy to grep and to diff.
-  std::string text = "{\"format_version\": " + std::to_string(kFormatVersion) +
-                     ",\n\"environment\": " + dumped(json_of(report.environment), 2) +
-                     ",\n\"summary\": " + dumped(summary_of(report), 2) + ",\n\"cases\": [";
+  text += "\"cases\": [";
   std::string_view before = "\n";
   for (const CaseResult& result : report.cases) {
     text.append(before).append(dumped(json_of(result), -1));

@@ -5,10 +5,10 @@
 #include <gtest/gtest.h>
 
 #include "audit/live/edge_states.hpp"
-#include "cases/audit_waivers.hpp"
 #include "samebits/detail/plan.hpp"
 #include "samebits/generator.hpp"
 #include "toy_samplers.hpp"
+#include "waivers/built_in.hpp"
 #include "wrapped_backend.hpp"
 
 namespace samebits::conformance {
@@ -16,7 +16,6 @@ namespace {
 
 using reports::Status;
 using testing::ElementsAre;
-using testing::HasSubstr;
 
 TEST(AuditCases, PassOrAreWaived) {
   WrappedBackend backend;
@@ -30,13 +29,21 @@ TEST(AuditCases, PassOrAreWaived) {
 
 TEST(AuditCases, NeedEveryWaiver) {
   WrappedBackend backend;
-  for (const AuditWaiver& waiver : audit_waivers()) {
+  for (const BuiltInWaiver& waiver : built_in_waivers()) {
+    if (!waiver.backend.empty() || !waiver.device.empty() || !waiver.first_triton.empty() ||
+        !waiver.end_triton.empty()) {
+      continue;  // Only that backend has the fault.
+    }
+    const std::string pattern(waiver.cases);
     // The first case will do: the others differ in their dtype.
-    const std::vector<Case> cases = select_cases({Level::full, {waiver.cases}});
-    const reports::Outcome outcome = cases.front().run({backend});
+    const std::vector<Case> cases = select_cases({Level::full, {pattern}});
+    const reports::Outcome outcome =
+        run(std::span(cases).first(1), std::array<Backend*, 1>{&backend}).cases.at(0).outcome;
     EXPECT_EQ(outcome.status, Status::waived) << cases.front().id;
-    EXPECT_THAT(outcome.reason, HasSubstr(std::string(waiver.reason))) << cases.front().id;
-    EXPECT_NE(::fnmatch(waiver.cases, "audit.samebits.cauchy", 0), 0);
+    EXPECT_THAT(outcome.excuses,
+                testing::Contains(testing::Field(&reports::Excuse::reason, waiver.reason)))
+        << cases.front().id;
+    EXPECT_NE(::fnmatch(pattern.c_str(), "audit.samebits.cauchy", 0), 0);
   }
 }
 

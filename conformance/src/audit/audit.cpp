@@ -10,7 +10,7 @@
 
 #include "audit/findings.hpp"
 #include "elements.hpp"
-#include "environment.hpp"
+#include "samebits/conformance/environment.hpp"
 #include "samebits/detail/names.hpp"
 
 namespace samebits::conformance {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "cases/audit_waivers.hpp"
 #include "cases/catalogue.hpp"
 #include "cases/primitive_case.hpp"
 #include "cases/recipe_case.hpp"
@@ -20,19 +19,13 @@ using reports::Status;
 
 constexpr std::int64_t kQuickSample = std::int64_t{1} << 15;
 
-/// The first finding that is not waived, or else all those that are, each with its waiver's reason.
-Outcome outcome_of(std::string_view id, const LiveAudit& audit) {
+Outcome outcome_of(const LiveAudit& audit) {
   Outcome outcome;
   for (const LiveFinding& finding : audit.findings) {
-    const AuditWaiver* const waiver = find_audit_waiver(id, finding.cause);
-    if (waiver == nullptr) {
-      return {Status::fail, finding.cause, finding.reason};
-    }
-    const std::string reason = fmt::format("{}. Seen: {}", waiver->reason, finding.reason);
     if (outcome.status == Status::pass) {
-      outcome = {Status::waived, finding.cause, reason};
+      outcome = {Status::fail, finding.cause, finding.reason};
     } else {
-      outcome.reason += fmt::format(". Also {}: {}", finding.cause, reason);
+      outcome.other_faults.push_back({finding.cause, finding.reason});
     }
   }
   return outcome;
@@ -129,9 +122,9 @@ Case sampler_case(const RecipeInfo& info, Variant variant) {
   const Recipe recipe = recipe_for_case(info, variant.parameters);
   variant.traits.dtypes = {recipe.dtype()};
   Case result = recipe_case(id, Layer::distribution, recipe, [=](const Trial& trial) {
-    return outcome_of(
-        id, audit_sampler(sampler_of(recipe, trial.backend), recipe.distribution(), variant.traits,
-                          judgement_for(recipe.name(), variant.sample_size)));
+    return outcome_of(audit_sampler(sampler_of(recipe, trial.backend), recipe.distribution(),
+                                    variant.traits,
+                                    judgement_for(recipe.name(), variant.sample_size)));
   });
   result.level = variant.level;
   result.cost = 1e6 + 40 * static_cast<double>(variant.sample_size);
@@ -161,9 +154,9 @@ WordTransform product_of(const TransformRow& row, Backend& backend) {
 
 Case transform_case(const TransformRow& row) {
   Case result = primitive_case("audit", primitive_named(row.factors.front(), row.word), "", {});
-  result.run = [row, id = result.id](const Trial& trial) {
-    return outcome_of(id, audit_transform(product_of(row, trial.backend), {row.distribution, {}},
-                                          judgement_for(row.factors.front(), kQuickSample)));
+  result.run = [row](const Trial& trial) {
+    return outcome_of(audit_transform(product_of(row, trial.backend), {row.distribution, {}},
+                                      judgement_for(row.factors.front(), kQuickSample)));
   };
   result.cost = 1e6;
   result.primitive = {};  // No other case builds on an audit.

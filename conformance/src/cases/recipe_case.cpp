@@ -39,6 +39,9 @@ Case recipe_case(std::string id, Layer layer, const Recipe& recipe,
                  std::function<reports::Outcome(const Trial&)> run) {
   Case result{std::move(id), layer, std::move(run)};
   result.needs = needs_of(recipe);
+  if (layer == Layer::recipe) {
+    result.family = recipe.name();
+  }
   if (const auto version = recipe.parameters().find("triton");
       version != recipe.parameters().end()) {
     result.holds_for_triton =

@@ -9,7 +9,7 @@
 #include "audit/live/driver.hpp"
 #include "audit/live/findings.hpp"
 #include "backends/worker.hpp"
-#include "environment.hpp"
+#include "samebits/conformance/environment.hpp"
 #include "samebits/conformance/transform_audit.hpp"
 
 namespace samebits::conformance {

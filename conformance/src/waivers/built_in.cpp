@@ -1,10 +1,6 @@
-#include "cases/audit_waivers.hpp"
+#include "waivers/built_in.hpp"
 
-#include <fnmatch.h>
-
-#include <algorithm>
 #include <array>
-#include <string>
 
 namespace samebits::conformance {
 namespace {
@@ -14,7 +10,7 @@ constexpr std::string_view kFlagGemsOverlap =
 constexpr std::string_view kFlagGemsBlock =
     "FlagGems' order follows its autotuned BLOCK; samebits.cauchy is the repair";
 
-constexpr std::array kWaivers = std::to_array<AuditWaiver>({
+constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.flaggems.cauchy", "stream-overlap", kFlagGemsOverlap},
     {"audit.flaggems.cauchy.*float*", "stream-overlap", kFlagGemsOverlap},
     {"audit.flaggems.cauchy", "not-reproducible", kFlagGemsBlock},
@@ -34,13 +30,6 @@ constexpr std::array kWaivers = std::to_array<AuditWaiver>({
 
 }  // namespace
 
-std::span<const AuditWaiver> audit_waivers() { return kWaivers; }
-
-const AuditWaiver* find_audit_waiver(std::string_view id, std::string_view cause) {
-  const auto* const found = std::ranges::find_if(kWaivers, [&](const AuditWaiver& waiver) {
-    return waiver.cause == cause && ::fnmatch(waiver.cases, std::string(id).c_str(), 0) == 0;
-  });
-  return found == kWaivers.end() ? nullptr : found;
-}
+std::span<const BuiltInWaiver> built_in_waivers() { return kWaivers; }
 
 }  // namespace samebits::conformance

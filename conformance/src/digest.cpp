@@ -1,0 +1,39 @@
+#include "digest.hpp"
+
+#include "sweep/inputs.hpp"
+
+namespace samebits::conformance {
+
+std::uint64_t digest_of(const ConstView& packed, std::uint64_t first) {
+  // A complex128 is two words.
+  const std::int64_t words = size_of(packed.dtype()) > sizeof(std::uint64_t) ? 2 : 1;
+  const DType word = words == 2 ? DType::uint64 : packed.dtype();
+  return sweep_digest(first * words, ConstView(packed.data(), word, Dims{packed.count() * words}));
+}
+
+void DigestingBackend::answer(const PrimitiveRequest& request, std::span<Output> results) {
+  backend_->answer(request, results);
+  std::uint64_t first = 0;
+  for (Output& result : results) {
+    add(result, first);
+    first += result.view().count();
+  }
+}
+
+void DigestingBackend::answer(const RecipeRequest& request, Output& out) {
+  backend_->answer(request, out);
+  const auto* const first = std::get_if<std::int64_t>(&request.start);
+  add(out, first != nullptr ? *first : 0);
+}
+
+void DigestingBackend::answer(const ConjRequest& request, Output& out) {
+  backend_->answer(request, out);
+  add(out, 0);
+}
+
+void DigestingBackend::add(Output& out, std::uint64_t first) {
+  sum_ += digest_of(out.packed(), first);
+  answered_ = true;
+}
+
+}  // namespace samebits::conformance

@@ -1,0 +1,54 @@
+#pragma once
+
+// What tells whether two runs gave the same bits.
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "samebits/conformance/backend.hpp"
+
+namespace samebits::conformance {
+
+/// Of packed elements from index `first` on. Digests add, so neither the size of the pieces nor
+/// their order makes a difference.
+std::uint64_t digest_of(const ConstView& packed, std::uint64_t first = 0);
+
+/// Passes each request on, and sums the digests of the answers.
+class DigestingBackend final : public Backend {
+ public:
+  explicit DigestingBackend(Backend& backend) : backend_(&backend) {}
+
+  /// Unset if there was no answer.
+  std::optional<std::uint64_t> sum() const {
+    return answered_ ? std::optional(sum_.load()) : std::nullopt;
+  }
+
+  std::string name() const override { return backend_->name(); }
+  reports::BackendDescription description() const override { return backend_->description(); }
+  std::string unavailable_reason() const override { return backend_->unavailable_reason(); }
+  Requirement requirement() const override { return backend_->requirement(); }
+  bool runs_on_nvidia() const override { return backend_->runs_on_nvidia(); }
+  std::optional<Target> reference_target() const override { return backend_->reference_target(); }
+  std::vector<std::string> flags() const override { return backend_->flags(); }
+  std::string triton() const override { return backend_->triton(); }
+  std::optional<Gpu> gpu() const override { return backend_->gpu(); }
+  std::uint64_t digest(const DigestRequest& request) override { return backend_->digest(request); }
+  std::shared_ptr<const HeldValues> hold(const RecipeRequest& request) override {
+    return backend_->hold(request);
+  }
+
+  void answer(const PrimitiveRequest& request, std::span<Output> results) override;
+  void answer(const RecipeRequest& request, Output& out) override;
+  void answer(const ConjRequest& request, Output& out) override;
+
+ private:
+  void add(Output& out, std::uint64_t first);
+
+  Backend* backend_;
+  std::atomic<bool> answered_ = false;
+  std::atomic<std::uint64_t> sum_ = 0;
+};
+
+}  // namespace samebits::conformance

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "samebits/reports/report.hpp"
+
+namespace samebits::conformance {
+
+/// What --no-skips makes of a skipped case.
+reports::Outcome failed_skip(const std::string& reason);
+
+/// The problem of a backend that was named in vain.
+std::string ran_no_case(const std::string& backend, const std::string& reason);
+
+/// Adds what only all of a run's cases can show, and so only the merge of its shards: a named
+/// backend that ran none, and the waivers that none needed.
+void review_run(reports::Report& report);
+
+}  // namespace samebits::conformance

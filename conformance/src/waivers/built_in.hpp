@@ -1,0 +1,26 @@
+#pragma once
+
+// The faults of the upstream systems, which those systems have and a faithful recipe shares.
+
+#include <span>
+#include <string_view>
+
+namespace samebits::conformance {
+
+/// As reports::Waiver, but a run does not fail for not needing one: a backend may have the repair.
+struct BuiltInWaiver {
+  std::string_view cases;
+  std::string_view cause;
+  std::string_view reason;
+  std::string_view link{};
+  /// With neither this nor any of the following, `cpu` has the fault too.
+  std::string_view backend{};
+  /// Only for a backend that is Triton from this release on, and before `end_triton`.
+  std::string_view first_triton{};
+  std::string_view end_triton{};
+  std::string_view device{};
+};
+
+std::span<const BuiltInWaiver> built_in_waivers();
+
+}  // namespace samebits::conformance

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace samebits::reports {
+
+/// A JSON value that knows its place in the file, so that an error can name it.
+class JsonField {
+ public:
+  explicit JsonField(const nlohmann::ordered_json& json, std::string place = {})
+      : json_(&json), place_(std::move(place)) {}
+
+  const nlohmann::ordered_json& json() const { return *json_; }
+
+  [[noreturn]] void refuse(std::string_view complaint) const {
+    throw std::invalid_argument(fmt::format("{} {}", place_, complaint));
+  }
+
+  /// Unset if the member is missing or null.
+  std::optional<JsonField> find(const std::string& key) const {
+    require(json_->is_object(), "an object");
+    const auto member = json_->find(key);
+    if (member == json_->end() || member->is_null()) {
+      return std::nullopt;
+    }
+    return JsonField(*member, place_of(key));
+  }
+
+  JsonField at(const std::string& key) const {
+    require(json_->is_object(), "an object");
+    if (!json_->contains(key)) {
+      JsonField(*json_, place_of(key)).refuse("is missing");
+    }
+    return JsonField(json_->at(key), place_of(key));
+  }
+
+  std::string text() const {
+    require(json_->is_string(), "a string");
+    return json_->get<std::string>();
+  }
+
+  bool truth() const {
+    require(json_->is_boolean(), "true or false");
+    return json_->get<bool>();
+  }
+
+  template <typename Integer = std::uint64_t>
+  Integer count() const {
+    require(json_->is_number_unsigned() && std::in_range<Integer>(json_->get<std::uint64_t>()),
+            "a count");
+    return json_->get<Integer>();
+  }
+
+  /// Of 64 bits, written as a string.
+  std::uint64_t digits(int base) const {
+    const std::string written = text();
+    const char* const end = written.data() + written.size();
+    std::uint64_t value = 0;
+    const std::from_chars_result read = std::from_chars(written.data(), end, value, base);
+    require(read.ec == std::errc{} && read.ptr == end, base == 16 ? "hex digits" : "digits");
+    return value;
+  }
+
+  /// JSON has null for all that is not finite, and each field has only one such value.
+  double number(double not_finite = std::numeric_limits<double>::quiet_NaN()) const {
+    require(json_->is_number() || json_->is_null(), "a number");
+    return json_->is_null() ? not_finite : json_->get<double>();
+  }
+
+  /// What `read` makes of each item of an array.
+  template <typename Read>
+  auto list(Read read) const {
+    require(json_->is_array(), "an array");
+    std::vector<std::invoke_result_t<Read, JsonField>> items;
+    items.reserve(json_->size());
+    for (const nlohmann::ordered_json& item : *json_) {
+      items.push_back(
+          std::invoke(read, JsonField(item, fmt::format("{}[{}]", place_, items.size()))));
+    }
+    return items;
+  }
+
+  /// What `read` makes of a member that may be missing.
+  template <typename Read>
+  auto optional_at(const std::string& key, Read read) const {
+    const std::optional<JsonField> member = find(key);
+    return member ? std::optional(std::invoke(read, *member)) : std::nullopt;
+  }
+
+  // A member that is missing is empty.
+
+  std::string text_at(const std::string& key) const {
+    return optional_at(key, &JsonField::text).value_or("");
+  }
+
+  template <typename Read>
+  auto list_at(const std::string& key, Read read) const {
+    const std::optional<JsonField> member = find(key);
+    return member ? member->list(read) : decltype(list(read)){};
+  }
+
+  std::map<std::string, std::string> texts_by_name_at(const std::string& key) const {
+    std::map<std::string, std::string> texts;
+    if (const std::optional<JsonField> member = find(key)) {
+      member->require(member->json_->is_object(), "an object");
+      for (const auto& item : member->json_->items()) {
+        texts[item.key()] = JsonField(item.value(), member->place_of(item.key())).text();
+      }
+    }
+    return texts;
+  }
+
+ private:
+  std::string place_of(const std::string& key) const {
+    return place_.empty() ? key : fmt::format("{}.{}", place_, key);
+  }
+
+  void require(bool holds, std::string_view what) const {
+    if (!holds) {
+      refuse(fmt::format("must be {}", what));
+    }
+  }
+
+  const nlohmann::ordered_json* json_;
+  std::string place_;
+};
+
+}  // namespace samebits::reports
