@@ -56,11 +56,14 @@ samebits_library(conformance
   src/cases/recorded.cpp
   src/cases/sweeps.cpp
   src/check.cpp
+  src/check_array.cpp
   src/check_conj.cpp
+  src/check_data.cpp
   src/check_support.cpp
   src/compare.cpp
   src/diagnosis/any_launch.cpp
   src/diagnosis/conj.cpp
+  src/diagnosis/expected.cpp
   src/diagnosis/explanation.cpp
   src/diagnosis/fit.cpp
   src/diagnosis/layout_faults.cpp

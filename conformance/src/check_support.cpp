@@ -10,9 +10,7 @@
 
 namespace samebits::conformance {
 
-reports::Report report_of(std::string id, Layer layer, reports::Outcome outcome,
-                          const std::optional<std::string>& precision, const CheckOptions& options,
-                          std::chrono::steady_clock::time_point start) {
+void describe_comparison(reports::Outcome& outcome, const std::optional<std::string>& precision) {
   reports::Comparison& comparison = *outcome.comparison;
   comparison.precision = precision.value_or("");
   if (outcome.status == reports::Status::pass) {
@@ -27,6 +25,12 @@ reports::Report report_of(std::string id, Layer layer, reports::Outcome outcome,
     outcome.reason += fmt::format("; decimals were compared at their printed precision, {}",
                                   comparison.precision);
   }
+}
+
+reports::Report report_of(std::string id, Layer layer, reports::Outcome outcome,
+                          const std::optional<std::string>& precision, const CheckOptions& options,
+                          std::chrono::steady_clock::time_point start) {
+  describe_comparison(outcome, precision);
   reports::Report report{describe_environment(options.execution, options.command_line), {}};
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   report.cases.push_back({std::move(id), "file", std::string(name_of(layer)), std::move(outcome),
@@ -47,12 +51,14 @@ std::optional<ArrayReader> reread(const std::string& path, const ReadOptions& op
   }
 }
 
-void require_shape(const ArrayReader& reader, const Dims& shape, std::string_view owner) {
-  Dims stated = reader.shape();
-  Dims wanted = shape;
+bool contradicts(Dims stated, Dims wanted) {
   std::erase(stated, 1);
   std::erase(wanted, 1);
-  if (reader.has_header() && stated.size() > 1 && wanted.size() > 1 && stated != wanted) {
+  return stated.size() > 1 && wanted.size() > 1 && stated != wanted;
+}
+
+void require_shape(const ArrayReader& reader, const Dims& shape, std::string_view owner) {
+  if (reader.has_header() && contradicts(reader.shape(), shape)) {
     throw std::invalid_argument(fmt::format(
         "the file has shape ({}), but the {} has ({}); save it flat to compare them all the same",
         fmt::join(reader.shape(), ", "), owner, fmt::join(shape, ", ")));

@@ -31,6 +31,28 @@ Slice next_box(const Slice& slice, std::int64_t done, std::int64_t limit) {
   return next_chunk(slice, done, limit);
 }
 
+ArrayChunk read_packed(const ConstView& values, std::int64_t first, std::int64_t count) {
+  const std::size_t size = size_of(values.dtype());
+  const auto* const from = static_cast<const std::byte*>(values.data()) + first * size;
+  return {values.dtype(), {from, from + count * size}, {}};
+}
+
+ArrayChunk read_strided(const ConstView& values, std::int64_t first, std::int64_t count) {
+  const DType dtype = values.dtype();
+  const auto size = static_cast<std::int64_t>(size_of(dtype));
+  const Slice all{Dims(values.shape().size()), values.shape()};
+  ArrayChunk chunk{dtype, std::vector<std::byte>(count * size), {}};
+  for (std::int64_t done = 0; done < count;) {
+    const Slice box = next_box(all, first + done, count - done);
+    const std::int64_t at = tensor_index(box.start, box.shape, values.strides(), 0);
+    const auto* const from = static_cast<const std::byte*>(values.data()) + at * size;
+    conj(ConstView(from, dtype, box.shape, values.strides()),
+         View(&chunk.bytes[done * size], dtype, box.shape), Conjugate::no);
+    done += element_count(box.shape);
+  }
+  return chunk;
+}
+
 void excuse_within_bounds(const Recipe& recipe, const Slice& slice, unsigned threads,
                           std::int64_t first, const ArrayChunk& chunk,
                           std::vector<std::int64_t>& suspects) {
@@ -58,12 +80,10 @@ void excuse_within_bounds(const Recipe& recipe, const Slice& slice, unsigned thr
 
 std::size_t part_size(DType dtype) { return size_of(dtype) / parts_of(dtype); }
 
-Data data_of(const ConstView& packed) {
-  return {packed.dtype(), packed.count(), [packed](std::int64_t first, std::int64_t count) {
-            const std::size_t size = size_of(packed.dtype());
-            const auto* const from = static_cast<const std::byte*>(packed.data()) + first * size;
-            return ArrayChunk{packed.dtype(), {from, from + count * size}, {}};
-          }};
+Data data_of(const ConstView& values) {
+  const bool is_packed = values.strides() == row_major_strides(values.shape());
+  return {values.dtype(), values.count(),
+          std::bind_front(is_packed ? read_packed : read_strided, values)};
 }
 
 Data data_of(const ArrayReader& reader) {

@@ -23,8 +23,8 @@ struct Data {
   bool printed = false;
 };
 
-/// `packed` must outlive the result.
-Data data_of(const ConstView& packed);
+/// `values` may have any strides, and must outlive the result.
+Data data_of(const ConstView& values);
 Data data_of(const ArrayReader& reader);
 
 /// What the data would be if some claim about it held.

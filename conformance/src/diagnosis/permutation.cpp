@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <set>
 #include <utility>
 
 #include "elements.hpp"
@@ -62,6 +64,29 @@ std::string origin_of(const Model& model, const Data& data, std::int64_t index,
   return origins.size() != 1 ? ""
                              : fmt::format(": element {} holds the value of element {}",
                                            first_index + index, first_index + origins.front());
+}
+
+// Each wrong value may be any of the others, so it tells less than it does of a stream. Among many,
+// what tells is that each value comes up just as often as it should.
+double permutation_evidence(const Rarity& rarity, const ArrayChunk& chunk,
+                            std::span<const std::int64_t> wrong, std::uint64_t moved, Fit fit) {
+  const auto count = static_cast<double>(moved);
+  double of_each = 0;
+  std::set<double> distinct;
+  for (const std::int64_t i : wrong) {
+    of_each += std::max(rarity.bits(chunk, i, fit) - std::log2(count), 0.0);
+    distinct.insert(rarity.share_below(part_at(chunk.view(), i * parts_of(chunk.dtype))));
+  }
+  const auto kinds = static_cast<double>(distinct.size());
+  return std::max(of_each, (kinds - 1) * std::max(std::log2(count / kinds) / 2, 1.0));
+}
+
+Explanation another_order(const Model& model, const Data& data, std::int64_t first_wrong,
+                          std::int64_t first_index) {
+  return {Cause::wrong_order,
+          fmt::format("these are the right values in another order{}",
+                      origin_of(model, data, first_wrong, first_index)),
+          {{"order", "other"}}};
 }
 
 }  // namespace samebits::conformance

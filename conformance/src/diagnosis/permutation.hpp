@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "diagnosis/fit.hpp"
+#include "diagnosis/explanation.hpp"
+#include "diagnosis/rarity.hpp"
 
 namespace samebits::conformance {
 
@@ -14,5 +15,13 @@ Fit fit_in_any_order(const Model& model, const Data& data);
 /// Such as ": element 1 holds the value of element 512", or nothing if that is not near.
 std::string origin_of(const Model& model, const Data& data, std::int64_t index,
                       std::int64_t first_index);
+
+/// In bits, for a permutation of `moved` elements, of which `wrong` are those in `chunk`.
+double permutation_evidence(const Rarity& rarity, const ArrayChunk& chunk,
+                            std::span<const std::int64_t> wrong, std::uint64_t moved, Fit fit);
+
+/// `wrong-order`, for an order that has no name.
+Explanation another_order(const Model& model, const Data& data, std::int64_t first_wrong,
+                          std::int64_t first_index);
 
 }  // namespace samebits::conformance

@@ -266,29 +266,12 @@ class Inquiry {
     }
   }
 
-  /// Each wrong value may be any of the others, so it tells less than it does of a stream. Among
-  /// many, what tells is that each value comes up just as often as it should.
-  double permutation_evidence(Fit fit) const {
-    const auto moved = static_cast<double>(survey_.outcome.comparison->mismatches);
-    double of_each = 0;
-    std::set<double> distinct;
-    for (const std::int64_t i : wrong_) {
-      of_each += std::max(rarity_.bits(start_.actual, i, fit) - std::log2(moved), 0.0);
-      distinct.insert(
-          rarity_.share_below(part_at(start_.actual.view(), i * parts_of(data_.dtype))));
-    }
-    const auto kinds = static_cast<double>(distinct.size());
-    return std::max(of_each, (kinds - 1) * std::max(std::log2(moved / kinds) / 2, 1.0));
-  }
-
   void add_permutation(Fit fit) {
-    if (fit != Fit::none && permutation_evidence(fit) >= kEvidenceBits) {
-      add_explanation(
-          {Cause::wrong_order,
-           fmt::format("these are the right values in another order{}",
-                       origin_of(model_, data_, survey_.first_wrong, first_index_of(slice_))),
-           {{"order", "other"}}},
-          fit);
+    const std::uint64_t moved = survey_.outcome.comparison->mismatches;
+    if (fit != Fit::none &&
+        permutation_evidence(rarity_, start_.actual, wrong_, moved, fit) >= kEvidenceBits) {
+      add_explanation(another_order(model_, data_, survey_.first_wrong, first_index_of(slice_)),
+                      fit);
     }
   }
 

@@ -41,6 +41,10 @@ inline std::optional<DType> wanted_dtype(const ReadOptions& options) {
   return options.dtype ? options.dtype : options.expected_dtype;
 }
 
+/// Words may be saved with either sign and bfloat16 as 16-bit integers. Other floats are taken to
+/// be saved as their bits only under --dtype.
+bool holds_bits(DType stated, DType wanted, const ReadOptions& options);
+
 /// The array in the wanted type, if it is that type's bits, its parts or an exact copy.
 StoredArray retyped(StoredArray array, const ReadOptions& options);
 

@@ -10,13 +10,6 @@
 namespace samebits::conformance {
 namespace {
 
-/// Words may be saved with either sign and bfloat16 as 16-bit integers. Other floats are taken to
-/// be saved as their bits only under --dtype.
-bool holds_bits(DType stated, DType wanted, const ReadOptions& options) {
-  return is_integer(stated) && size_of(stated) == size_of(wanted) &&
-         (options.dtype || is_integer(wanted) || wanted == DType::bfloat16);
-}
-
 std::optional<std::uint64_t> exact_bits(double value, DType dtype) {
   if (!is_integer(dtype)) {
     const std::uint64_t bits = nearest_bits(value, dtype);
@@ -59,6 +52,11 @@ std::optional<StoredArray> exact_copy(const StoredArray& array, DType dtype) {
 }
 
 }  // namespace
+
+bool holds_bits(DType stated, DType wanted, const ReadOptions& options) {
+  return is_integer(stated) && size_of(stated) == size_of(wanted) &&
+         (options.dtype || is_integer(wanted) || wanted == DType::bfloat16);
+}
 
 bool has_wrong_sign(double value, DType dtype) {
   if (dtype == DType::uint8 || dtype == DType::uint16) {

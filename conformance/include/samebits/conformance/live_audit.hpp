@@ -117,4 +117,10 @@ struct LiveAudit {
 LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution,
                         const SamplerTraits& traits = {}, const Judgement& judgement = {});
 
+/// Makes only `calls`, such as those of a finding, and puts them to every test that suits them.
+/// They have one dtype, and the first has a state. It throws as audit_sampler() does.
+LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
+                      const std::vector<Call>& calls, const SamplerTraits& traits = {},
+                      const Judgement& judgement = {});
+
 }  // namespace samebits::conformance

@@ -145,6 +145,20 @@ Shows one_result(Examination& exam, double threshold) {
   };
 }
 
+Shows misuse(Examination& exam) {
+  return [&](const Script& calls) -> Proof {
+    const auto& default_state = exam.traits().default_generator;
+    const State before = default_state ? default_state() : State{};
+    const Drawn drawn = exam.driver().draw(calls.front());
+    if (default_state && default_state() != before) {
+      return "it is given a private generator and moves the default one";
+    }
+    // A law with one value needs no random words.
+    return drawn.to == drawn.from && exam.varies() ? Proof{"it does not advance its generator"}
+                                                   : std::nullopt;
+  };
+}
+
 /// `base`, its negative, and each seed one bit from it.
 void check_seeds_around(Examination& exam, std::uint64_t base) {
   std::vector<std::uint64_t> seeds{base};
@@ -201,18 +215,7 @@ void report_stray_writes(Examination& exam) {
 }
 
 void probe_generator(Examination& exam) {
-  const Shows misuse = [&](const Script& calls) -> Proof {
-    const auto& default_state = exam.traits().default_generator;
-    const State before = default_state ? default_state() : State{};
-    const Drawn drawn = exam.driver().draw(calls.front());
-    if (default_state && default_state() != before) {
-      return "it is given a private generator and moves the default one";
-    }
-    // A law with one value needs no random words.
-    return drawn.to == drawn.from && exam.varies() ? Proof{"it does not advance its generator"}
-                                                   : std::nullopt;
-  };
-  exam.check(kSeedIgnored, {exam.call({kManyTiles}, State{exam.fresh_seed(), 0})}, misuse);
+  exam.check(kSeedIgnored, {exam.call({kManyTiles}, State{exam.fresh_seed(), 0})}, misuse(exam));
 }
 
 void probe_reproducibility(Examination& exam) {
@@ -235,6 +238,31 @@ void probe_seeds(Examination& exam) {
     if (!exam.found(kSeedIgnored)) {
       check_seeds_around(exam, base);
     }
+  }
+}
+
+void probe_contract_of(Examination& exam, const Script& calls) {
+  const std::vector<Drawn> drawn = exam.driver().draw(calls);
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    Call call = calls[i];
+    call.state = drawn[i].from;
+    exam.check(kOutOfBounds, {call}, stray_writes(exam));
+    exam.writes_all &= !exam.check(kUnwritten, {call}, unwritten_elements(exam));
+    if (!drawn[i].values.empty()) {
+      exam.check(kSeedIgnored, {call}, misuse(exam));
+    }
+    if (drawn[i].out_of_range) {
+      exam.report(kOutOfRange, {{call}, drawn[i].out_of_range->sentence},
+                  [](const Script&) { return std::nullopt; });
+    }
+  }
+  if (calls.size() != 2 || !calls[1].state) {
+    return;
+  }
+  if (calls[0].state == calls[1].state) {
+    exam.check(kNotReproducible, calls, two_results(exam));
+  } else if (calls[0].state->seed != calls[1].state->seed) {
+    exam.check(kSeedIgnored, calls, one_result(exam, exam.next_threshold()));
   }
 }
 

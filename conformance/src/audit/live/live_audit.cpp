@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <stdexcept>
@@ -76,6 +77,34 @@ LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution
   }
   if (examined == 0) {
     throw Unsupported(audit.notes.front());
+  }
+  return audit;
+}
+
+LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
+                      const std::vector<Call>& calls, const SamplerTraits& traits,
+                      const Judgement& judgement) {
+  if (calls.empty() || !calls.front().state) {
+    throw std::invalid_argument("there must be a first call, and it needs a seed");
+  }
+  const DType dtype = calls.front().dtype;
+  for (const Call& call : calls) {
+    if (call.dtype != dtype || call.shape.empty()) {
+      throw std::invalid_argument("the calls must have one dtype, and each at least one dimension");
+    }
+    if (std::ranges::any_of(call.strides, [](std::int64_t stride) { return stride < 1; })) {
+      throw std::invalid_argument("a call's strides must be positive");
+    }
+  }
+  live::checked_law(distribution, dtype, judgement);
+  LiveAudit audit;
+  Examination exam({sampler, distribution, traits, judgement}, dtype, calls.front().configuration,
+                   audit);
+  live::probe_contract_of(exam, calls);
+  if (exam.writes_all && !exam.found(live::kNotReproducible) && !exam.found(live::kSeedIgnored)) {
+    live::probe_reuse_in(exam, calls);
+    live::probe_sample_of(exam, calls);
+    live::probe_neighbours_in(exam, calls);
   }
   return audit;
 }

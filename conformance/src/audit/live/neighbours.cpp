@@ -81,6 +81,12 @@ Proof dependence(const stats::Model& model, const std::vector<Drawn>& drawn, dou
   return correlation_in(across, share, "the calls' values, one after another,");
 }
 
+/// Whether the calls are successive, or their seeds evenly spaced.
+bool is_series(const Script& calls) {
+  const auto seed = [&](std::size_t i) { return calls[i].state.value_or(*calls[0].state).seed; };
+  return seed(2) - seed(1) == seed(1) - seed(0);
+}
+
 class Neighbours {
  public:
   explicit Neighbours(Examination& exam)
@@ -112,6 +118,15 @@ class Neighbours {
     // Small seeds are the ones in use, and the ones that a weak seeding spreads least.
     check_short_calls(series(exam_.fresh_seed() >> 48, calls_, kShortCall), kCorrelated);
     check_long_calls(series(exam_.fresh_seed(), 2, exam_.sample_size() / 32));
+  }
+
+  /// Of one size, and each from a state of its own.
+  void check_given(const Script& calls) {
+    if (calls.size() == 2) {
+      check_long_calls(calls);
+    } else if (element_count(calls.front().shape) <= kShortCall) {
+      check_short_calls(calls, is_series(calls) ? kCorrelated : kWrongDistribution);
+    }
   }
 
  private:
@@ -165,6 +180,16 @@ void probe_neighbours(Examination& exam) {
     if (!exam.found(kCorrelated) && !exam.has_wrong_law && (step || !exam.found(kStreamOverlap))) {
       neighbours.check(step);
     }
+  }
+}
+
+void probe_neighbours_in(Examination& exam, const Script& calls) {
+  const Call& first = calls.front();
+  const bool are_neighbours = std::all_of(calls.begin() + 1, calls.end(), [&](const Call& call) {
+    return call.shape == first.shape && (!call.state || call.state->seed != first.state->seed);
+  });
+  if (calls.size() > 1 && are_neighbours && element_count(first.shape) > 0) {
+    Neighbours(exam).check_given(calls);
   }
 }
 

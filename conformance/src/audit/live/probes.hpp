@@ -28,6 +28,12 @@ void probe_range(Examination& exam);
 /// Reports a stray write that any of the probes above met.
 void report_stray_writes(Examination& exam);
 
+// The same tests on calls that are given, in the files above.
+void probe_contract_of(Examination& exam, const Script& calls);
+void probe_reuse_in(Examination& exam, const Script& calls);
+void probe_sample_of(Examination& exam, const Script& calls);
+void probe_neighbours_in(Examination& exam, const Script& calls);
+
 /// Every small count, and then those at and around each power of two up to `top`, ascending.
 std::vector<std::int64_t> awkward_counts(std::int64_t top);
 

@@ -122,4 +122,11 @@ void probe_shared_streams(Examination& exam) {
   check_for_twins(exam, calls, kCorrelated);
 }
 
+void probe_reuse_in(Examination& exam, const Script& calls) {
+  const bool has_one_seed = std::ranges::all_of(calls, [&](const Call& call) {
+    return !call.state || call.state->seed == calls.front().state->seed;
+  });
+  check_for_twins(exam, calls, has_one_seed ? kStreamOverlap : kCorrelated);
+}
+
 }  // namespace samebits::conformance::live

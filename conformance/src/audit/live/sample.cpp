@@ -117,4 +117,11 @@ void probe_sample(Examination& exam) {
   }
 }
 
+void probe_sample_of(Examination& exam, const Script& calls) {
+  const auto is_set = [](const Call& call) { return call.state.has_value(); };
+  if (std::ranges::count_if(calls, is_set) == 1 && element_count(calls.front().shape) > 0) {
+    check_sample(exam, calls, exam.sample_threshold());
+  }
+}
+
 }  // namespace samebits::conformance::live

@@ -1,0 +1,165 @@
+#include "samebits/conformance/check_array.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <stdexcept>
+
+#include "check_data.hpp"
+#include "check_support.hpp"
+#include "diagnosis/conj.hpp"
+#include "diagnosis/expected.hpp"
+#include "elements.hpp"
+
+namespace samebits::conformance {
+namespace {
+
+using reports::Outcome;
+using reports::Status;
+
+constexpr std::int64_t kLongestPart = 64;
+
+/// Judges `count` elements from `first` on, as a flat array by themselves.
+using PartJudge = std::function<Outcome(std::int64_t first, std::int64_t count)>;
+
+ArrayCheck misfit(std::string reason) { return {{Status::fail, "unknown", std::move(reason)}}; }
+
+std::optional<ArrayCheck> misfit_of(const ConstView& values, const Dims& shape,
+                                    std::string_view owner) {
+  if (values.count() == element_count(shape) && !contradicts(values.shape(), shape)) {
+    return std::nullopt;
+  }
+  return misfit(fmt::format("the array has shape ({}), but {} has ({})",
+                            fmt::join(values.shape(), ", "), owner, fmt::join(shape, ", ")));
+}
+
+ArrayCheck wrong_dtype(const ConstView& values, DType dtype, std::string_view owner) {
+  return misfit(fmt::format("the array holds {}, but {} has {}", name_of(values.dtype()), owner,
+                            name_of(dtype)));
+}
+
+std::optional<ArrayCheck> misfit_of(const ConstView& values, const ConstView& other,
+                                    std::string_view owner) {
+  return values.dtype() == other.dtype() ? misfit_of(values, other.shape(), owner)
+                                         : wrong_dtype(values, other.dtype(), owner);
+}
+
+/// Of the elements from `begin` to `end` - 1, which hold `first_wrong`.
+FailingPart smallest_part(const std::string& cause, std::int64_t begin, std::int64_t first_wrong,
+                          std::int64_t end, const PartJudge& judge) {
+  if (cause == "unknown") {
+    return {.first = first_wrong, .shows_cause = true};
+  }
+  for (std::int64_t count = 1; count <= kLongestPart; count += 1 + count / 4) {
+    // A stride or an order shows only beside the elements that come before.
+    for (const std::int64_t first : {first_wrong, begin}) {
+      if (first_wrong < first + count && first + count <= end &&
+          judge(first, count).cause == cause) {
+        return {.first = first, .count = count, .shows_cause = true};
+      }
+    }
+  }
+  return {.first = first_wrong};
+}
+
+std::optional<std::int64_t> first_wrong_of(const Outcome& outcome) {
+  const std::vector<reports::Mismatch>& wrong = outcome.comparison.value().first_mismatches;
+  if (outcome.status != Status::fail || wrong.empty()) {
+    return std::nullopt;
+  }
+  return static_cast<std::int64_t>(wrong.front().index);
+}
+
+using PairJudge = Outcome (*)(const ConstView& values, const ConstView& other);
+
+ArrayCheck check_pair(const ConstView& values, const ConstView& other, PairJudge judge) {
+  ArrayCheck check{judge(values, other)};
+  describe_comparison(check.outcome, std::nullopt);
+  if (const std::optional<std::int64_t> first_wrong = first_wrong_of(check.outcome)) {
+    check.part = smallest_part(check.outcome.cause, 0, *first_wrong, values.count(),
+                               [&](std::int64_t first, std::int64_t count) {
+                                 return judge(data_of(values).read(first, count).view(),
+                                              data_of(other).read(first, count).view());
+                               });
+  }
+  return check;
+}
+
+Outcome judge_conjugate(const ConstView& values, const ConstView& input) {
+  const Model expected{[elements = data_of(input)](std::int64_t first, const View& out) {
+    conj(elements.read(first, out.count()).view(), out);
+  }};
+  const std::span<const std::byte> memory = bytes_of(input);
+  const auto size = static_cast<std::int64_t>(part_size(input.dtype()));
+  const ConstView numbers(memory.data(), part_dtype(input.dtype()), {std::ssize(memory) / size});
+  const std::int64_t first = (static_cast<const std::byte*>(input.data()) - memory.data()) / size;
+  const ConjInput parts = parts_in(data_of(numbers), first, input.dtype(), input.strides());
+  return judge_conj({input.shape(), expected, {parts}}, data_of(values));
+}
+
+}  // namespace
+
+ArrayCheck check_array(const ConstView& values, std::string_view recipe, Parameters parameters,
+                       const CheckOptions& options) {
+  const bool any_launch = replace_any(parameters);
+  if (!is_sized(parameters)) {
+    if (options.slice) {
+      throw std::invalid_argument("a slice needs the whole tensor's count or shape");
+    }
+    parameters["shape"] = values.shape().empty() ? Dims{1} : values.shape();
+  }
+  const Recipe sized(recipe, parameters);
+  const Slice slice = slice_of(sized, options);
+  if (auto check = misfit_of(values, slice.shape, options.slice ? "the slice" : "the recipe")) {
+    return *std::move(check);
+  }
+  SearchLog searches;
+  const auto judge = [&](const Slice& part, const ConstView& held) {
+    return judge_in_any_dtype(sized, any_launch, part, data_of(held),
+                              {options.require, options.execution, &searches});
+  };
+  std::optional<Outcome> outcome = judge(slice, values);
+  if (!outcome) {
+    return wrong_dtype(values, sized.dtype(), "the recipe");
+  }
+  ArrayCheck check{*std::move(outcome)};
+  describe_comparison(check.outcome, std::nullopt);
+  const std::optional<std::int64_t> reported = first_wrong_of(check.outcome);
+  if (!reported) {
+    return check;
+  }
+
+  // Only the elements of one row of a shard are consecutive in the tensor.
+  const auto* const start = std::get_if<std::int64_t>(&slice.start);
+  const std::int64_t first_wrong = *reported - (start != nullptr ? *start : 0);
+  const std::int64_t row = start != nullptr ? values.count() : slice.shape.back();
+  const std::int64_t begin = first_wrong / row * row;
+  const auto in_tensor = [&](std::int64_t i) {
+    return tensor_index(slice.start, slice.shape, row_major_strides(sized.shape()), i);
+  };
+  // An offset that explains the whole is in the log by now, so the parts need no long search.
+  searches.futile = std::numeric_limits<int>::max() / 2;
+  check.part = smallest_part(check.outcome.cause, begin, first_wrong, begin + row,
+                             [&](std::int64_t first, std::int64_t count) {
+                               return judge({in_tensor(first), {count}},
+                                            data_of(values).read(first, count).view())
+                                   .value_or(Outcome{});
+                             });
+  check.part->tensor_index = in_tensor(check.part->first);
+  return check;
+}
+
+ArrayCheck check_array(const ConstView& values, const ConstView& expected) {
+  const std::optional<ArrayCheck> check = misfit_of(values, expected, "the expected one");
+  return check ? *check : check_pair(values, expected, judge_expected);
+}
+
+ArrayCheck check_array_conj(const ConstView& values, const ConstView& input) {
+  const std::optional<ArrayCheck> check = misfit_of(values, input, "the input");
+  return check ? *check : check_pair(values, input, judge_conjugate);
+}
+
+}  // namespace samebits::conformance
