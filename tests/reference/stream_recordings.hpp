@@ -19,7 +19,8 @@ struct RecordedSlice {
 /// The recordings of all recipes that hold from `least` to `most` elements.
 inline std::vector<RecordedSlice> stream_recordings(std::int64_t least, std::int64_t most) {
   std::vector<RecordedSlice> slices;
-  for (const char* file : {"streams", "torch", "curand", "flaggems", "triton-releases"}) {
+  for (const char* file :
+       {"streams", "torch", "curand", "flaggems", "flaggems-samplers", "triton-releases"}) {
     for (const Json& entry : recorded_cases(std::string("conformance/vectors/") + file + ".json")) {
       const Json& params = entry.at("params");
       const std::string slice = params.value("slice", params.at("count").dump().insert(0, "0:"));

@@ -7,6 +7,10 @@ namespace {
 
 constexpr std::string_view kFlagGemsOverlap =
     "FlagGems reserves too few counters for a partly filled tile; samebits.cauchy is the repair";
+constexpr std::string_view kFlagGemsTile =
+    "FlagGems reserves too few counters for a partly filled tile";
+constexpr std::string_view kFlagGemsBound =
+    "FlagGems lets a uniform round up to its upper bound when it narrows it to 16 bits";
 constexpr std::string_view kFlagGemsBlock =
     "FlagGems' order follows its autotuned BLOCK; samebits.cauchy is the repair";
 
@@ -17,6 +21,11 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.flaggems.cauchy.*float*", "not-reproducible", kFlagGemsBlock},
     {"audit.flaggems.cauchy.block-1", "stream-overlap",
      "FlagGems' counter wraps at 2^32; samebits.cauchy is the repair"},
+    {"audit.flaggems.rand*", "stream-overlap", kFlagGemsTile},
+    {"audit.flaggems.uniform*", "stream-overlap", kFlagGemsTile},
+    {"audit.flaggems.dropout*", "stream-overlap", kFlagGemsTile},
+    {"audit.flaggems.rand.*float16", "out-of-range", kFlagGemsBound},
+    {"audit.flaggems.uniform.*float16", "out-of-range", kFlagGemsBound},
     {"audit.torch.randint.range-2e8", "modulo-bias",
      "PyTorch reduces a 32-bit word modulo any range below 2^28"},
     {"audit.torch.dropout*", "stream-overlap",
