@@ -98,6 +98,7 @@ samebits_library(conformance
   src/intervals.cpp
   src/law.cpp
   src/output.cpp
+  src/picture_data.cpp
   src/primitive_judge.cpp
   src/primitive_recordings.cpp
   src/recordings.cpp

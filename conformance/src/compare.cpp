@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "elements.hpp"
+#include "picture_data.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -33,16 +34,18 @@ std::uint64_t ulps_between(const std::byte* a, const std::byte* b, std::size_t s
   return std::max(rank(a), rank(b)) - std::min(rank(a), rank(b));
 }
 
-/// A complex element counts by its worse part.
-void count_ulps(const ConstView& expected, const ConstView& answer,
-                std::span<const std::int64_t> differing, std::vector<std::uint64_t>& histogram) {
+/// Returns the distances too. A complex element counts by its worse part.
+std::vector<std::uint64_t> count_ulps(const ConstView& expected, const ConstView& answer,
+                                      std::span<const std::int64_t> differing,
+                                      std::vector<std::uint64_t>& histogram) {
   constexpr std::size_t kLastEntry = 63;
   const std::int64_t parts = parts_of(answer.dtype());
   const std::size_t size = size_of(answer.dtype()) / parts;
   const auto* wanted = static_cast<const std::byte*>(expected.data());
   const auto* got = static_cast<const std::byte*>(answer.data());
+  std::vector<std::uint64_t> distances;
   for (const std::int64_t i : differing) {
-    std::uint64_t ulps = 0;
+    std::uint64_t& ulps = distances.emplace_back();
     for (std::int64_t part = i * parts; part < (i + 1) * parts; ++part) {
       ulps = std::max(ulps, ulps_between(wanted + part * size, got + part * size, size));
     }
@@ -50,6 +53,7 @@ void count_ulps(const ConstView& expected, const ConstView& answer,
     histogram.resize(std::max(histogram.size(), entry + 1));
     ++histogram[entry];
   }
+  return distances;
 }
 
 }  // namespace
@@ -94,12 +98,16 @@ void BitComparison::add(const ConstView& expected, const ConstView& answer, std:
     const std::size_t differing = wrong.size();
     comparison_.mismatches += differing;
     if (bound) {
-      count_ulps(expected, answer, wrong, comparison_.ulp_histogram);
+      const auto ulps = count_ulps(expected, answer, wrong, comparison_.ulp_histogram);
+      if (operands.empty()) {
+        pictures_.merge({.errors = profile_by_value(expected, wrong, ulps)});
+      }
       keep_first(first_inexact_);
       bound(answer, wrong);
       comparison_.within_bounds += differing - wrong.size();
     }
     keep_first(comparison_.first_mismatches);
+    pictures_.merge({.map = map_of(wrong, first, count)});
     unwritten_ += std::ranges::count_if(wrong, [&](std::int64_t at) {
       return std::cmp_equal(std::ranges::count(got.subspan(at * size, size), Output::kPoison),
                             size);
@@ -120,6 +128,7 @@ void BitComparison::merge(const BitComparison& later) {
   comparison_.within_bounds += other.within_bounds;
   unwritten_ += later.unwritten_;
   stray_bytes_ += later.stray_bytes_;
+  pictures_.merge(later.pictures_);
   std::vector<std::uint64_t>& histogram = comparison_.ulp_histogram;
   histogram.resize(std::max(histogram.size(), other.ulp_histogram.size()));
   for (std::size_t k = 0; k < other.ulp_histogram.size(); ++k) {
@@ -128,6 +137,17 @@ void BitComparison::merge(const BitComparison& later) {
 }
 
 reports::Outcome BitComparison::outcome(Requirement require) const {
+  reports::Outcome outcome = judged(require);
+  outcome.pictures = pictures_;
+  // The distances between unrelated values say nothing.
+  if (pictures_.errors && pictures_.errors->axis == reports::ErrorProfile::Axis::value &&
+      2 * comparison_.within_bounds < comparison_.mismatches) {
+    outcome.pictures.errors.reset();
+  }
+  return outcome;
+}
+
+reports::Outcome BitComparison::judged(Requirement require) const {
   const auto failure = [&](std::string cause, std::string reason) {
     return reports::Outcome{reports::Status::fail, std::move(cause), std::move(reason),
                             comparison_};

@@ -22,6 +22,8 @@ class BitComparison {
            std::span<const ConstView> operands = {}, const Bound& bound = {});
   /// Counts elements that are known to be equal.
   void add_equal(std::uint64_t count) { comparison_.compared += count; }
+  /// Of the same elements, from another source.
+  void add_pictures(const reports::Pictures& pictures) { pictures_.merge(pictures); }
   /// Takes in a comparison of later elements.
   void merge(const BitComparison& later);
 
@@ -31,11 +33,15 @@ class BitComparison {
   reports::Outcome outcome(Requirement require = Requirement::exact) const;
 
  private:
+  reports::Outcome judged(Requirement require) const;
+
   reports::Comparison comparison_;
   /// The first that differ, whether or not they are within their bounds.
   std::vector<reports::Mismatch> first_inexact_;
   std::uint64_t unwritten_ = 0;
   std::uint64_t stray_bytes_ = 0;
+  /// The map is of the elements beyond their bounds.
+  reports::Pictures pictures_;
 };
 
 /// Whether it is a failure that wrong elements alone have caused.

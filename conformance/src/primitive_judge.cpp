@@ -8,6 +8,7 @@
 #include "cases/primitive_case.hpp"
 #include "diagnosis/primitive.hpp"
 #include "elements.hpp"
+#include "picture_data.hpp"
 
 namespace samebits::conformance {
 
@@ -84,6 +85,21 @@ void PrimitiveJudge::add_equal(std::uint64_t count, const Accuracy& accuracy) {
   accuracy_.merge(accuracy);
 }
 
+void PrimitiveJudge::add_profile(const PrimitiveRequest& request, const ConstView& results) {
+  if (bound_ != nullptr && primitive_.operands == 1) {
+    bits_.add_pictures(
+        {.errors = profile_by_operand(*bound_, vendor_, request.operands[0], results)});
+  }
+}
+
+void PrimitiveJudge::add_profile_of_chunk(std::uint64_t chunk) {
+  // A chunk of such a sweep is all the operands with one top byte.
+  if (bound_ != nullptr && primitive_.operands == 1 && size_of(primitive_.operand_dtype) == 4) {
+    bits_.add_pictures({.errors = profile_of_range(*bound_, vendor_,
+                                                   static_cast<std::uint8_t>(chunk), accuracy_)});
+  }
+}
+
 void PrimitiveJudge::merge(const PrimitiveJudge& later) {
   bits_.merge(later.bits_);
   wrong_digests_ += later.wrong_digests_;
@@ -112,7 +128,12 @@ Outcome PrimitiveJudge::verdict() const {
   } else if (outcome.status == Status::fail && outcome.cause != "unknown") {
     outcome.diagnosis.layer = name_of(layer);
   }
-  return exact_ || outcome.status != Status::pass ? outcome : verdict_on_bound();
+  if (exact_ || outcome.status != Status::pass) {
+    return outcome;
+  }
+  Outcome on_bound = verdict_on_bound();
+  on_bound.pictures = outcome.pictures;
+  return on_bound;
 }
 
 Outcome PrimitiveJudge::verdict_on_bound() const {

@@ -47,6 +47,10 @@ class PrimitiveJudge {
   void add_equal(std::uint64_t count, const Accuracy& accuracy);
   /// The backend's digest of a chunk was wrong, whatever it answers when asked again.
   void add_wrong_digest() { ++wrong_digests_; }
+  /// Pictures the error of `results` against the operand, if there is one operand and a bound.
+  void add_profile(const PrimitiveRequest& request, const ConstView& results);
+  /// The same for a judge that has seen one chunk of a sweep, and nothing else.
+  void add_profile_of_chunk(std::uint64_t chunk);
   /// Takes in a judge of later indices.
   void merge(const PrimitiveJudge& later);
 

@@ -138,6 +138,16 @@ Counts Histogram::running_counts() const {
   return running;
 }
 
+std::vector<CdfPoint> Histogram::cdf() const {
+  const Bins& bins = model_.bins();
+  const Counts running = running_counts();
+  std::vector<CdfPoint> points;
+  for (std::size_t edge = 1; edge < bins.size(); ++edge) {
+    points.push_back({bins.edges[edge], running[edge], bins.envelope[edge]});
+  }
+  return points;
+}
+
 KsBracket Histogram::ks() const {
   const Counts running = running_counts();
   KsBracket best{.lower = kInfinity, .upper = kInfinity};

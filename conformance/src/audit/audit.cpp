@@ -10,6 +10,7 @@
 
 #include "audit/findings.hpp"
 #include "elements.hpp"
+#include "picture_data.hpp"
 #include "samebits/conformance/environment.hpp"
 #include "samebits/detail/names.hpp"
 
@@ -50,6 +51,13 @@ reports::Outcome outcome_of(const Finding& finding, std::string_view cause, cons
     outcome.status = is_waived ? Status::waived : Status::fail;
     outcome.cause = cause;
     outcome.reason = finding.reason;
+    outcome.pictures.map = finding.map;
+  }
+  if (cause == "wrong-distribution"
+          ? outcome.status != Status::skipped
+          : outcome.cause == "truncated-tail" || outcome.cause == "modulo-bias") {
+    outcome.pictures.shape = shape_of(hearing.evidence.histogram, hearing.expectation.law(),
+                                      hearing.threshold / kTestsOfFit);
   }
   return outcome;
 }

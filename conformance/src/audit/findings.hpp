@@ -21,6 +21,7 @@ struct Finding {
   double detectable = 0;
   /// The cause of another finding that accounts for this one.
   std::string explained_by{};
+  std::optional<reports::ElementMap> map{};
 };
 
 /// What every test is given.
@@ -43,6 +44,9 @@ Finding least_likely(const std::vector<Finding>& findings);
 std::string call_name(std::uint64_t call);
 
 Finding judge_range(const Hearing& hearing);
+
+/// KS is one of these, which share the threshold of the fit.
+inline constexpr double kTestsOfFit = 5;
 
 struct Shape {
   /// KS alone, which keeps its meaning when values repeat.

@@ -9,6 +9,7 @@
 
 #include "audit/findings.hpp"
 #include "elements.hpp"
+#include "picture_data.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -73,6 +74,29 @@ std::pair<Alignment, Matches> commonest_alignment(const stats::Echo& echo, const
   return *std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second.count; });
 }
 
+/// The values of the later call that repeat others at this alignment.
+std::optional<reports::ElementMap> map_of(const stats::Echo& echo, const Alignment& where,
+                                          const Evidence& evidence) {
+  // Where the excerpt lacks values, they would be drawn as sound.
+  if (evidence.sketch) {
+    return std::nullopt;
+  }
+  const Excerpt& excerpt = evidence.excerpt;
+  std::vector<std::int64_t> repeats;
+  for (std::size_t i = echo.stretch.first; i < echo.stretch.end; ++i) {
+    if (excerpt.values()[i] == excerpt.values()[i - echo.lag] &&
+        where == Alignment(excerpt.place_of(i - echo.lag), excerpt.place_of(i))) {
+      repeats.push_back(static_cast<std::int64_t>(excerpt.place_of(i).index));
+    }
+  }
+  std::optional<reports::ElementMap> map =
+      conformance::map_of(repeats, 0, static_cast<std::int64_t>(evidence.counts[where.later]));
+  if (map) {
+    map->of_repeats = true;
+  }
+  return map;
+}
+
 void add_echo(const Hearing& hearing, const stats::Echo& echo, Repetition& repetition) {
   const Evidence& evidence = hearing.evidence;
   const auto [where, matches] = commonest_alignment(echo, evidence.excerpt);
@@ -88,6 +112,7 @@ void add_echo(const Hearing& hearing, const stats::Echo& echo, Repetition& repet
   finding.statistic = static_cast<double>(matches.count);
   finding.reason = sentence(fmt::format("{}{}", evidence.sketch ? "at least " : "", matches.count),
                             where, evidence);
+  finding.map = map_of(echo, where, evidence);
   const double by_chance =
       echo.stretch.expected / static_cast<double>(echo.stretch.end - echo.stretch.first);
   if (by_chance >= 0.1) {
@@ -183,6 +208,7 @@ Finding judge_reproducibility(std::span<const CallOutput> calls) {
     std::int64_t differences = 0;
     std::int64_t first_difference = 0;
     std::size_t order_free_difference = 0;
+    reports::Pictures pictures;
     for (std::int64_t first = 0; first < count; first += kAuditChunk) {
       const std::int64_t length = std::min(kAuditChunk, count - first);
       const ArrayChunk a = calls.front().read(first, length);
@@ -192,19 +218,27 @@ Finding judge_reproducibility(std::span<const CallOutput> calls) {
         return std::hash<std::string_view>{}(
             {reinterpret_cast<const char*>(&chunk.bytes[i * size]), size});
       };
+      std::vector<std::int64_t> differing;
       for (std::int64_t i = 0; i < length; ++i) {
         if (!a.agrees(i, &b.bytes[i * size]) && !b.agrees(i, &a.bytes[i * size])) {
           first_difference = differences++ == 0 ? first + i : first_difference;
           order_free_difference += hash(a, i) - hash(b, i);
+          differing.push_back(i);
         }
       }
+      pictures.merge({.map = conformance::map_of(differing, first, length)});
     }
-    if (differences > 0) {
+    if (pictures.map) {
+      pictures.map->begin = 0;
+      pictures.map->end = count;
       return {kImpossible,
               fmt::format("{} differs from the first in {} of {} places, from index {} on{}",
                           call_name(call), differences, count, first_difference,
                           order_free_difference == 0 ? ": the same values in another order" : ""),
-              static_cast<double>(differences), 1};
+              static_cast<double>(differences),
+              1,
+              "",
+              pictures.map};
     }
   }
   return {.detectable = 1};

@@ -188,12 +188,12 @@ Shape judge_shape(const Hearing& hearing) {
   }
   const Expectation& expectation = hearing.expectation;
   const stats::KsBracket ks = hearing.evidence.histogram.ks();
-  shape.distance = {
-      ks.p,
-      fmt::format("the CDF is {:.3g} from the {} distribution's at {}", ks.lower,
-                  expectation.law().name, shown(hearing, ks.location)),
-      ks.lower,
-      std::min(1.0, chance_distance(hearing, hearing.threshold / 5) + tolerated_distance(hearing))};
+  shape.distance = {ks.p,
+                    fmt::format("the CDF is {:.3g} from the {} distribution's at {}", ks.lower,
+                                expectation.law().name, shown(hearing, ks.location)),
+                    ks.lower,
+                    std::min(1.0, chance_distance(hearing, hearing.threshold / kTestsOfFit) +
+                                      tolerated_distance(hearing))};
   shape.fit = judge_fit(hearing, shape.distance);
   shape.tails = judge_ends(hearing, expectation.model());
   if (std::holds_alternative<stats::Randint>(expectation.law().distribution)) {

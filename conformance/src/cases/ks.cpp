@@ -10,6 +10,7 @@
 #include "cases/recipe_case.hpp"
 #include "elements.hpp"
 #include "law.hpp"
+#include "picture_data.hpp"
 #include "samebits/detail/plan.hpp"
 #include "samebits/detail/triton_release.hpp"
 
@@ -45,11 +46,14 @@ Outcome test_distribution(const Recipe& recipe, double threshold, const Trial& t
   Output out(recipe.dtype(), recipe.shape());
   trial.backend.answer(RecipeRequest{recipe}, out);
   const std::vector<double> values = widened(out.view());
+  const Law law = law_of(recipe.distribution(), recipe.dtype());
   const stats::KsResult ks =
-      stats::ks_test({std::span(values), format_of(recipe)},
-                     law_of(recipe.distribution(), recipe.dtype()).distribution);
+      stats::ks_test({std::span(values), format_of(recipe)}, law.distribution);
+  stats::Histogram histogram({law.distribution, format_of(recipe), {}, kPictureBins});
+  histogram.add(values);
 
   Outcome outcome;
+  outcome.pictures.shape = shape_of(histogram, law, threshold);
   outcome.ks = {ks.count, ks.nan_count, ks.statistic, ks.p.value, ks.p.log10, threshold};
   if (ks.nan_count > 0) {
     outcome.cause = "out-of-range";

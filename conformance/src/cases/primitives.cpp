@@ -83,7 +83,8 @@ Outcome check_random(const Primitive& primitive, int rounds, const Trial& trial)
     evaluate(request.name, request.operands, expected.views(), {1, Target::scalar}, rounds);
   }
   PrimitiveJudge judge(primitive, trial);
-  judge.ask(request, expected.const_views());
+  const Columns answer = judge.ask(request, expected.const_views());
+  judge.add_profile(request, answer.views()[0]);
   return judge.verdict();
 }
 

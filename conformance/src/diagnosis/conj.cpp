@@ -12,6 +12,7 @@
 #include "diagnosis/survey.hpp"
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
+#include "picture_data.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -331,6 +332,7 @@ reports::Outcome judge_conj(const ConjProblem& problem, const Data& data) {
   reports::Outcome outcome = survey.outcome;
   if (outcome.status == reports::Status::fail) {
     conclude(outcome, explanations_of(problem, data, survey), Layer::conj);
+    set_shape(outcome.pictures, problem.shape);
   }
   return outcome;
 }

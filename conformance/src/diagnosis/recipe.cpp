@@ -14,6 +14,7 @@
 #include "diagnosis/survey.hpp"
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
+#include "picture_data.hpp"
 #include "samebits/fill.hpp"
 #include "sweep/inputs.hpp"
 
@@ -337,7 +338,9 @@ reports::Outcome judge_recipe(const Recipe& recipe, const Slice& slice, const Da
   if (survey.outcome.status == reports::Status::pass) {
     return survey.outcome;
   }
-  return Inquiry(recipe, slice, data, options, survey).outcome();
+  reports::Outcome outcome = Inquiry(recipe, slice, data, options, survey).outcome();
+  set_shape(outcome.pictures, slice.shape);
+  return outcome;
 }
 
 reports::Outcome diagnosed(reports::Outcome outcome, const RecipeRequest& request,

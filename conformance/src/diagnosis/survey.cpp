@@ -6,6 +6,7 @@
 
 #include "compare.hpp"
 #include "elements.hpp"
+#include "picture_data.hpp"
 #include "sweep/inputs.hpp"
 
 namespace samebits::conformance {
@@ -18,10 +19,11 @@ struct Differences {
   std::uint64_t count = 0;
   /// The sum of the actual elements' hashes, less that of the expected ones.
   std::uint64_t hash = 0;
+  reports::Pictures pictures{};
 };
 
 template <typename Word, int kParts>
-Differences differences_in(const Stretch& stretch) {
+Differences differences_in(const Stretch& stretch, std::uint64_t first_index) {
   const auto folded = [](const std::byte* bytes, std::int64_t i) {
     const auto first = static_cast<std::uint64_t>(word_at<Word>(bytes, i * kParts));
     return kParts == 1 ? first : mix(first) + word_at<Word>(bytes, i * kParts + 1);
@@ -31,19 +33,24 @@ Differences differences_in(const Stretch& stretch) {
   const std::byte* const actual = stretch.actual.bytes.data();
   const std::byte* const expected = stretch.expected.bytes.data();
   constexpr std::size_t kSize = sizeof(Word) * kParts;
+  std::vector<std::int64_t> differing(count);
   for (std::int64_t i = 0; i < count; ++i) {
+    differing[found.count] = i;
     found.count += std::memcmp(actual + i * kSize, expected + i * kSize, kSize) != 0 ? 1 : 0;
     found.hash += mix(folded(actual, i)) - mix(folded(expected, i));
   }
+  found.pictures.map = map_of(std::span(differing).first(found.count), first_index, count);
   return found;
 }
 
-void add(const Stretch& stretch, Differences& total) {
+void add(const Stretch& stretch, std::uint64_t first_index, Differences& total) {
   detail::visit_bits(part_size(stretch.actual.dtype), [&]<typename Word>(Word) {
     const Differences found = parts_of(stretch.actual.dtype) == 1
-                                  ? differences_in<Word, 1>(stretch)
-                                  : differences_in<Word, 2>(stretch);
-    total = {total.count + found.count, total.hash + found.hash};
+                                  ? differences_in<Word, 1>(stretch, first_index)
+                                  : differences_in<Word, 2>(stretch, first_index);
+    total.count += found.count;
+    total.hash += found.hash;
+    total.pictures.merge(found.pictures);
   });
 }
 
@@ -57,7 +64,7 @@ Survey survey_of(const Model& model, const Data& data, Requirement require,
   for_each_chunk(data, 0, [&](std::int64_t first, ArrayChunk chunk) {
     const Stretch stretch = stretch_of(model, first, std::move(chunk));
     if (!stretch.is_exact()) {
-      add(stretch, total);
+      add(stretch, first_index + first, total);
     }
     if (wrong < kMostWrongJudged) {
       const auto excuse = [&](const ConstView& /*answer*/, std::vector<std::int64_t>& suspects) {
@@ -76,6 +83,11 @@ Survey survey_of(const Model& model, const Data& data, Requirement require,
   if (std::cmp_less(comparison.compared, data.count)) {
     comparison = {static_cast<std::uint64_t>(data.count), total.count, comparison.first_mismatches};
     survey.outcome.reason = fmt::format("{} of {} elements differ", total.count, data.count);
+    survey.outcome.pictures = total.pictures;
+  }
+  if (std::optional<reports::ElementMap>& map = survey.outcome.pictures.map) {
+    map->begin = first_index;
+    map->end = first_index + data.count;
   }
   if (total.count > 0) {
     survey.fit = wrong == 0 ? Fit::bounded : Fit::none;

@@ -240,7 +240,10 @@ Outcome Sweep::run(const Trial& trial) {
   std::vector<Range> ranges(chunks_.size());
   run_tasks(
       chunks_.size(), trial.threads,
-      [&](std::size_t n) { ranges[n] = judge_chunk(n, backend, judges[n]); },
+      [&](std::size_t n) {
+        ranges[n] = judge_chunk(n, backend, judges[n]);
+        judges[n].add_profile_of_chunk(chunks_[n]);
+      },
       part_of(trial.progress, split, 1));
   Range range;
   for (std::size_t n = 0; n < chunks_.size(); ++n) {

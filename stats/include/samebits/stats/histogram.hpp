@@ -31,6 +31,13 @@ struct RangeCount {
   PValue p{};
 };
 
+/// The sample's CDF and the model's, just below the edge of a bin.
+struct CdfPoint {
+  double edge = 0;
+  std::uint64_t count = 0;
+  Chance chance{};
+};
+
 /// Tests a sample of any size in constant memory. The order of the values does not matter.
 /// Its tests throw std::invalid_argument if it holds no value.
 class Histogram {
@@ -41,12 +48,15 @@ class Histogram {
   /// Throws std::invalid_argument if `other` has another model.
   void merge(const Histogram& other);
 
+  const Model& model() const { return model_; }
   /// All but the NaNs, which enter no test.
   std::uint64_t count() const { return count_; }
   std::uint64_t nan_count() const { return nan_count_; }
   double min() const { return min_; }
   double max() const { return max_; }
 
+  /// At every edge between two bins, ascending.
+  std::vector<CdfPoint> cdf() const;
   KsBracket ks() const;
   /// On at most about `cells` cells: neighbouring bins are joined until each expects 32 values.
   ChiSquaredResult chi_squared(std::size_t cells) const;
