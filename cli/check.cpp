@@ -35,7 +35,7 @@ reports::Report check_recipe(const CheckCommand& command) {
 
 int execute(const CheckCommand& command) {
   resolve(command.options.execution.target);
-  return deliver(command.report, reports::verdict_text,
+  return deliver(command.report, reports::terminal_text,
                  [&] { return (command.recipe == "conj" ? check_conj : check_recipe)(command); });
 }
 

@@ -33,7 +33,7 @@ int deliver(const std::optional<std::string>& path, TerminalWriter text_of,
 
   const reports::Report report = make();
   if (file) {
-    file->write(reports::json_text(report));
+    file->write(reports::text_for_path(report, *path));
     file->commit();
   }
   if (path != "-") {

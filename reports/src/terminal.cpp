@@ -1,74 +1,53 @@
 #include <fmt/color.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
+#include "account.hpp"
+#include "glossary.hpp"
 #include "samebits/reports/text.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::reports {
 namespace {
 
-constexpr std::size_t kFailuresShown = 10;
-constexpr std::size_t kWaiversExplained = 4;
+constexpr std::size_t kCausesShown = 10;
+/// Of the failures that no known cause unites.
+constexpr std::size_t kUnexplainedShown = 3;
 constexpr std::size_t kMismatchesShown = 3;
+constexpr std::size_t kSkipsShown = 5;
+constexpr std::size_t kWaiversExplained = 4;
 
-std::string painted(std::string_view text, Status status, bool colour) {
-  if (!colour) {
-    return std::string(text);
-  }
+std::string painted(Status status, bool colour) {
   const auto paint = status == Status::pass ? fmt::terminal_color::green : fmt::terminal_color::red;
-  return fmt::format(fmt::emphasis::bold | fmt::fg(paint), "{}", text);
+  return colour ? fmt::format(fmt::emphasis::bold | fmt::fg(paint), "{}", capitals_of(status))
+                : capitals_of(status);
 }
 
-/// "12 passed, 1 failed". Those in `always` are named even when there are none.
-std::string counted(const Tally& tally, std::initializer_list<Status> always = {}) {
-  constexpr std::array<std::string_view, kStatuses.size()> kWords{"passed", "failed", "skipped",
-                                                                  "waived", "in error"};
-  std::vector<std::string> parts;
-  for (const Status status : kStatuses) {
-    if (tally[status] > 0 || std::ranges::find(always, status) != always.end()) {
-      parts.push_back(
-          fmt::format("{} {}", tally[status], kWords.at(static_cast<std::size_t>(status))));
-    }
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-/// The values of one field, in the order in which they first appear.
-std::vector<std::string> distinct(const Report& report, std::string CaseResult::* field) {
-  std::vector<std::string> values;
-  for (const CaseResult& result : report.cases) {
-    if (std::ranges::find(values, result.*field) == values.end()) {
-      values.push_back(result.*field);
-    }
-  }
-  return values;
+/// Whatever it is given stays on its one line.
+template <typename... Args>
+std::string line(fmt::format_string<Args...> format, Args&&... args) {
+  return printable(fmt::format(format, std::forward<Args>(args)...)) + '\n';
 }
 
 std::string table_of(const Report& report) {
-  std::map<std::pair<std::string, std::string>, Tally> tallies;
-  for (const CaseResult& result : report.cases) {
-    tallies[{result.layer, result.backend}].add(result.outcome.status);
-  }
-  const std::vector<std::string> backends = distinct(report, &CaseResult::backend);
+  const Matrix matrix(report);
   std::vector<std::vector<std::string>> rows{{"layer"}};
-  std::ranges::transform(backends, std::back_inserter(rows[0]), printable);
-  for (const std::string& layer : distinct(report, &CaseResult::layer)) {
-    rows.push_back({layer});
-    for (const std::string& backend : backends) {
-      rows.back().push_back(counted(tallies[{layer, backend}]));
+  std::ranges::transform(matrix.backends, std::back_inserter(rows[0]), printable);
+  for (const std::string& layer : matrix.layers) {
+    rows.push_back({printable(layer)});
+    for (const std::string& backend : matrix.backends) {
+      rows.back().push_back(counted(matrix.tally_at(layer, backend)));
     }
   }
-  return aligned(rows);
+  return matrix.layers.empty() ? "" : fmt::format("\n{}", aligned(rows));
 }
 
 std::vector<std::string> sweep_row(const std::string& id, const SweepFigures& sweep) {
   std::vector<std::string> row{printable(id), "", std::to_string(sweep.mismatches)};
   if (const std::optional<SweepAccuracy>& accuracy = sweep.accuracy) {
-    row.push_back(fmt::format("{:.4g} {}{}", accuracy->largest_error, printable(accuracy->unit),
+    row.push_back(fmt::format("{} {}{}", figure(accuracy->largest_error, 4),
+                              printable(accuracy->unit),
                               accuracy->beyond_bound > 0 ? ", beyond its bound" : ""));
     row.emplace_back();
     for (const Element& operand : accuracy->operands) {
@@ -114,118 +93,146 @@ std::string sweeps_of(const Report& report) {
   return fmt::format("\n{}", aligned(rows));
 }
 
-std::string shown(const Element& element) {
-  return fmt::format("{} ({})", element.hex, element.decimal);
-}
-
-std::string diagnosis_text(const Diagnosis& diagnosis) {
-  std::string text;
-  const auto add = [&](std::string_view label, const std::string& value) {
-    text += value.empty() ? "" : fmt::format("  {}: {}\n", label, printable(value));
-  };
-  add("first wrong layer", diagnosis.layer);
-  add("passes with", diagnosis.passes_with);
-  add("also fits", fmt::format("{}", fmt::join(diagnosis.also_fits, ", ")));
-  return text;
-}
-
-std::string failure_text(const CaseResult& result, bool colour) {
+std::string failure_text(const CaseResult& result, bool with_gloss, bool colour) {
   const Outcome& outcome = result.outcome;
-  std::string text = fmt::format(
-      "\n{} {} on {}{}\n  {}\n",
-      painted(outcome.status == Status::fail ? "FAIL" : "ERROR", outcome.status, colour), result.id,
-      printable(result.backend), outcome.cause.empty() ? "" : ", cause: " + outcome.cause,
-      printable(outcome.reason));
-  text += diagnosis_text(outcome.diagnosis);
-  const std::vector<Mismatch> mismatches =
-      outcome.comparison.value_or(Comparison{}).first_mismatches;
-  for (std::size_t i = 0; i < std::min(mismatches.size(), kMismatchesShown); ++i) {
-    text += fmt::format("  [{}]", mismatches[i].index);
-    for (const Element& operand : mismatches[i].operands) {
-      text.append(" ").append(shown(operand));
-    }
-    text += fmt::format(" expected {}, got {}\n", shown(mismatches[i].expected),
-                        shown(mismatches[i].actual));
+  std::string text = painted(outcome.status, colour) +
+                     line(" {} on {}{}{}", result.id, result.backend,
+                          outcome.cause.empty() ? "" : ", cause: ", outcome.cause);
+  if (with_gloss) {
+    text += line("  {}.", gloss_of(outcome).title);
   }
-  return text + fmt::format("  repeat: {}\n", printable(result.command));
+  text += line("  {}", outcome.reason);
+  for (const std::string& evidence : evidence_of(outcome, kMismatchesShown)) {
+    text += line("  {}", evidence);
+  }
+  if (with_gloss) {
+    text += line("  to do: {}", gloss_of(outcome).advice);
+  }
+  return result.command.empty() ? text : text + line("  repeat: {}", result.command);
 }
 
-std::string failures_of(const Report& report, bool colour) {
+/// The first case stands for all that share its cause.
+std::string fault_text(const Cases& cases, bool colour) {
+  const Outcome& first = cases.front()->outcome;
+  const bool is_explained = first.status == Status::fail && first.cause != "unknown";
+  const std::size_t shown = std::min(cases.size(), is_explained ? 1 : kUnexplainedShown);
   std::string text;
+  for (std::size_t n = 0; n < shown; ++n) {
+    text.append("\n").append(failure_text(*cases[n], is_explained, colour));
+  }
+  const Cases rest(cases.begin() + static_cast<std::ptrdiff_t>(shown), cases.end());
+  if (!rest.empty()) {
+    text += line("  and {} more {} on {}: {}", rest.size(),
+                 first.status == Status::fail ? "with this cause" : "in error",
+                 listed(distinct(rest, &CaseResult::backend), 3), families_of(rest));
+  }
+  return text;
+}
+
+std::size_t count_from(const std::vector<Cases>& groups, std::size_t first) {
   std::size_t count = 0;
-  for (const CaseResult& result : report.cases) {
-    const Status status = result.outcome.status;
-    if ((status == Status::fail || status == Status::error) && ++count <= kFailuresShown) {
-      text += failure_text(result, colour);
-    }
+  for (std::size_t n = first; n < groups.size(); ++n) {
+    count += groups[n].size();
   }
-  if (count > kFailuresShown) {
-    text += fmt::format("\n... and {} more, which --report lists\n", count - kFailuresShown);
-  }
-  return text;
+  return count;
 }
 
-std::string skips_of(const Report& report) {
-  std::map<std::pair<std::string, std::string>, std::size_t> counts;
-  for (const CaseResult& result : report.cases) {
-    if (result.outcome.status == Status::skipped) {
-      ++counts[{result.backend, result.outcome.reason}];
-    }
-  }
+std::string faults_text(const Report& report, bool colour) {
+  const std::vector<Cases> faults = faults_of(report);
   std::string text;
-  for (const auto& [skip, count] : counts) {
-    text +=
-        fmt::format("{} skipped on {}: {}\n", count, printable(skip.first), printable(skip.second));
+  for (std::size_t n = 0; n < std::min(faults.size(), kCausesShown); ++n) {
+    text += fault_text(faults[n], colour);
+  }
+  if (const std::size_t rest = count_from(faults, kCausesShown); rest > 0) {
+    text.append("\n").append(line("... and {} more with other causes, which --report lists", rest));
   }
   return text;
 }
 
-std::string notes_of(const Report& report) {
-  // Many waivers' reasons would bury the verdict. The JSON report has them all.
-  const bool with_reasons = tally_of(report)[Status::waived] <= kWaiversExplained;
+std::string skips_text(const Report& report) {
+  const std::vector<Cases> skips = skips_of(report);
   std::string text;
-  for (const CaseResult& result : report.cases) {
-    if (result.outcome.status == Status::waived) {
-      text += fmt::format("waived: {} on {}, cause {}{}{}\n", result.id, printable(result.backend),
-                          result.outcome.cause, with_reasons ? ": " : "",
-                          with_reasons ? printable(result.outcome.reason) : "");
+  for (std::size_t n = 0; n < std::min(skips.size(), kSkipsShown); ++n) {
+    const CaseResult& first = *skips[n].front();
+    text += line("{} skipped on {}: {}", skips[n].size(), first.backend, first.outcome.reason);
+  }
+  const std::size_t rest = count_from(skips, kSkipsShown);
+  return rest == 0 ? text : text + line("{} skipped for other reasons, which --report lists", rest);
+}
+
+std::string waivers_text(const Report& report) {
+  const std::vector<Cases> waivers = waivers_of(report);
+  std::string text;
+  // Many waivers' reasons would bury the verdict.
+  if (waivers.size() > kWaiversExplained) {
+    std::vector<std::string> causes;
+    for (const Cases& cases :
+         grouped_by(cases_with(report, {Status::waived}),
+                    [](const CaseResult& each) { return each.outcome.cause; })) {
+      causes.push_back(fmt::format("{} {}", cases.size(), cases.front()->outcome.cause));
+    }
+    return line("waived: {}; --report has the reasons", listed(causes, kCausesShown));
+  }
+  for (const Cases& cases : waivers) {
+    const CaseResult& first = *cases.front();
+    text += line("waived: {} on {}{}, cause {}: {}", first.id, first.backend,
+                 cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "",
+                 first.outcome.cause, first.outcome.reason);
+    for (const Excuse& excuse : first.outcome.excuses) {
+      text += line("  because: {}", excuse_text(excuse));
     }
   }
-  for (const std::string& note : report.notes) {
-    text += fmt::format("note: {}\n", printable(note));
+  return text;
+}
+
+std::string remarks_text(const Report& report) {
+  std::string text = skips_text(report) + waivers_text(report);
+  for (const std::string& note : notes_of(report)) {
+    text += line("note: {}", note);
+  }
+  for (const std::string& problem : problems_of(report)) {
+    text += line("problem: {}", problem);
   }
   return text;
 }
 
-std::string bounds_of(const Report& report) {
-  const std::size_t count = bounded_passes(report);
-  return count == 0 ? "" : fmt::format("{} passed only within bounds, not bit for bit\n", count);
+/// Whether it is of one saved array, and so needs no table.
+bool is_one_check(const Report& report) {
+  return report.cases.size() == 1 && report.cases.front().backend == "file" &&
+         report.cases.front().outcome.comparison;
+}
+
+std::string check_text(const CaseResult& result, bool colour) {
+  const Outcome& outcome = result.outcome;
+  if (outcome.status == Status::fail || outcome.status == Status::error) {
+    return fault_text({&result}, colour).substr(1);
+  }
+  if (outcome.status != Status::pass || !outcome.comparison) {
+    return {};
+  }
+  return painted(Status::pass, colour) +
+         line(" {}, level {}", result.id, outcome.comparison->level()) +
+         line("  {}", outcome.reason);
 }
 
 }  // namespace
 
-std::string verdict_text(const Report& report, bool colour) {
-  const CaseResult& result = report.cases.at(0);
-  const Outcome& outcome = result.outcome;
-  if (outcome.status != Status::pass) {
-    return failure_text(result, colour).substr(1);
-  }
-  return fmt::format("{} {}, level {}\n  {}\n", painted("PASS", Status::pass, colour), result.id,
-                     outcome.comparison.value().level(), printable(outcome.reason));
-}
-
 std::string terminal_text(const Report& report, bool colour) {
+  if (is_one_check(report)) {
+    return check_text(report.cases.front(), colour) + remarks_text(report);
+  }
   const Environment& environment = report.environment;
-  const Status verdict = verdict_of(report);
-  std::string word(name_of(verdict));
-  std::ranges::transform(word, word.begin(), [](char letter) { return letter - 'a' + 'A'; });
-  return fmt::format(
-      "samebits {} on {} ({}){}\n\n{}{}\n{}{}: {} in {:.1f} s\n", environment.version,
-      printable(environment.cpu), environment.vector_target,
-      environment.gpu ? " and " + printable(environment.gpu->name) : "",
-      table_of(report) + sweeps_of(report), failures_of(report, colour),
-      skips_of(report) + notes_of(report) + bounds_of(report), painted(word, verdict, colour),
-      counted(tally_of(report), {Status::pass, Status::fail, Status::skipped}), report.seconds);
+  std::string text = line("samebits {} on {} ({}){}{}", environment.version, environment.cpu,
+                          environment.vector_target, environment.gpu ? " and " : "",
+                          environment.gpu ? environment.gpu->name : "");
+  for (const auto& [name, description] : backends_of(report)) {
+    text += line("{}: {}", name, description);
+  }
+  return fmt::format("{}{}{}{}\n{}{}: {} in {:.1f} s\n", text, table_of(report), sweeps_of(report),
+                     faults_text(report, colour), remarks_text(report),
+                     painted(verdict_of(report), colour),
+                     counted(tally_of(report), {Status::pass, Status::fail, Status::skipped}),
+                     rounded_seconds(report.seconds));
 }
 
 }  // namespace samebits::reports

@@ -9,10 +9,11 @@
 
 namespace samebits::reports {
 
-/// With control characters written as \xNN, so that it is one line and cannot drive a terminal.
+/// Valid UTF-8, with control characters written as \xNN or \uNNNN, so that it is one line and
+/// cannot drive a terminal.
 std::string printable(std::string_view text);
 
-/// A POSIX shell command with these very words.
+/// A POSIX shell command with these very words. It is printable as it is.
 std::string shell_command(std::span<const std::string> words);
 
 /// Lines with the cells of each column under one another.

@@ -1,16 +1,28 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "samebits/reports/json.hpp"
 #include "samebits/reports/report.hpp"
 
 namespace samebits::reports {
 
-/// For a person: a table by layer and backend, the failures, and the verdict.
+/// A table by layer and backend, a failure of each cause, and the verdict. For one saved array,
+/// the verdict alone.
 std::string terminal_text(const Report& report, bool colour);
 
-/// For a report of one comparison.
-std::string verdict_text(const Report& report, bool colour);
+/// A page with pictures, which needs no other file.
+std::string html_text(const Report& report);
+
+/// It has a failure or an error unless the verdict is a pass.
+std::string junit_text(const Report& report);
+
+/// A job's summary, which is short whatever the report.
+std::string markdown_text(const Report& report);
+
+/// The format that the path's extension names: .html or .htm, .xml, .md, or .txt for the terminal's
+/// text. Any other path gets JSON.
+std::string text_for_path(const Report& report, std::string_view path);
 
 }  // namespace samebits::reports

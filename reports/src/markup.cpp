@@ -1,0 +1,60 @@
+#include "markup.hpp"
+
+#include <algorithm>
+
+#include "samebits/reports/text.hpp"
+
+namespace samebits::reports {
+
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char letter : printable(text)) {
+    switch (letter) {
+      case '&':
+        result += "&amp;";
+        break;
+      case '<':
+        result += "&lt;";
+        break;
+      case '>':
+        result += "&gt;";
+        break;
+      case '"':
+        result += "&quot;";
+        break;
+      default:
+        result += letter;
+    }
+  }
+  return result;
+}
+
+std::string markdown_escaped(std::string_view text) {
+  constexpr std::size_t kLongest = 600;
+  // With those of GitHub's tables, maths, emoji, mentions and bare addresses.
+  constexpr std::string_view kMarks = "\\`*_[]<>#!|~&$:@";
+  std::string result;
+  for (const char letter : printable(text)) {
+    const bool starts_character = (static_cast<unsigned char>(letter) & 0xC0U) != 0x80;
+    if (result.size() >= kLongest && starts_character) {
+      return result + "...";
+    }
+    if (kMarks.find(letter) != std::string_view::npos ||
+        (letter == '.' && result.ends_with("www"))) {
+      result += '\\';
+    }
+    result += letter;
+  }
+  return result;
+}
+
+bool is_web_address(std::string_view text) {
+  constexpr std::string_view kBarred = "\"<>\\^`{|}";
+  return (text.starts_with("https://") || text.starts_with("http://")) &&
+         std::ranges::all_of(text, [&](unsigned char byte) {
+           return byte > ' ' && byte < 0x7F &&
+                  kBarred.find(static_cast<char>(byte)) == std::string_view::npos;
+         });
+}
+
+}  // namespace samebits::reports
