@@ -27,6 +27,7 @@ Outcome outcome_of(const LiveAudit& audit) {
     } else {
       outcome.other_faults.push_back({finding.cause, finding.reason});
     }
+    outcome.pictures.merge({.shape = finding.shape});
   }
   return outcome;
 }

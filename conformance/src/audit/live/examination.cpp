@@ -53,7 +53,8 @@ double Examination::next_threshold() {
   return budget_ / 2 / kShares;
 }
 
-void Examination::report(Cause cause, Witness witness, const Shows& shows, Effort effort) {
+void Examination::report(Cause cause, Witness witness, const Shows& shows, Effort effort,
+                         std::optional<reports::SampleShape> shape) {
   if (found(cause)) {
     return;
   }
@@ -66,7 +67,8 @@ void Examination::report(Cause cause, Witness witness, const Shows& shows, Effor
   };
   const auto [calls, evidence] = shrunk(std::move(witness), unless_declined, effort);
   add_finding(audit_, subject_.judgement,
-              {std::string(cause), fmt::format("{}: {}", described(calls), evidence), calls});
+              {std::string(cause), fmt::format("{}: {}", described(calls), evidence), calls, false,
+               std::move(shape)});
 }
 
 bool Examination::check(Cause cause, const Script& calls, const Shows& shows, Effort effort) {

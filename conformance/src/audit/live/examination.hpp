@@ -53,7 +53,8 @@ class Examination {
 
   bool found(Cause cause) const { return has_finding(audit_, cause); }
   /// Shrinks and records a fault, unless one with this cause is known.
-  void report(Cause cause, Witness witness, const Shows& shows, Effort effort = Effort::exact);
+  void report(Cause cause, Witness witness, const Shows& shows, Effort effort = Effort::exact,
+              std::optional<reports::SampleShape> shape = {});
   /// Reports the fault if `calls` show it. Says whether they do.
   bool check(Cause cause, const Script& calls, const Shows& shows, Effort effort = Effort::exact);
   void note(std::string text) { add_note(audit_, std::move(text)); }

@@ -148,7 +148,10 @@ class PluginAudit {
       const LiveAudit result = audit();
       for (const LiveFinding& finding : result.findings) {
         add(fmt::format("{}.{}", id, finding.cause),
-            {finding.waived ? Status::waived : Status::fail, finding.cause, finding.reason});
+            {.status = finding.waived ? Status::waived : Status::fail,
+             .cause = finding.cause,
+             .reason = finding.reason,
+             .pictures = {.shape = finding.shape}});
       }
       if (result.findings.empty()) {
         add(id, {});

@@ -47,7 +47,7 @@ AuditResult check_sample(Examination& exam, const Script& calls, double threshol
     const bool is_left = outcome.cause == kOutOfRange && exam.driver().left_range();
     if (outcome.status == Status::fail && !is_left) {
       exam.report(outcome.cause, {calls, outcome.reason}, showing(exam, outcome.cause, threshold),
-                  Effort::rough);
+                  Effort::rough, outcome.pictures.shape);
     }
   }
   return result;
