@@ -11,6 +11,7 @@ samebits_library(reference
   src/parallel.cpp
   src/primitives/primitive.cpp
   src/primitives/table.cpp
+  src/primitives/triton_primitives.cpp
   src/range.cpp
   src/recipe.cpp
   src/recipes/arguments.cpp
@@ -31,6 +32,7 @@ samebits_library(reference
   src/scalar/torch.cpp
   src/scalar/triton.cpp
   src/targets.cpp
+  src/triton.cpp
   src/value.cpp
   src/view.cpp)
 target_link_libraries(samebits_reference PRIVATE Threads::Threads)
@@ -40,6 +42,7 @@ set_source_files_properties(src/c_api.cpp PROPERTIES
 
 if(SAMEBITS_VECTOR)
   target_sources(samebits_reference PRIVATE
+    src/vector/offsets.cpp
     src/vector/primitives.cpp
     src/vector/stream.cpp)
   # Left on, it moves each of Philox's shuffles down to its use, and the registers run out.

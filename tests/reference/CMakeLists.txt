@@ -24,6 +24,7 @@ samebits_test(triton_test
   SOURCES
     flaggems_test.cpp
     repaired_cauchy_test.cpp
+    triton_offsets_test.cpp
     triton_test.cpp
   LIBRARIES samebits::reference nlohmann_json::nlohmann_json OpenSSL::Crypto)
 

@@ -2,51 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
 #include "cases/needs.hpp"
-#include "samebits/detail/triton_release.hpp"
+#include "samebits/detail/triton_primitives.hpp"
 
 namespace samebits::conformance {
-namespace {
-
-/// The releases from `first` on, and before `end` if there is one, compute the primitives whose
-/// NAME.DTYPE starts with `prefix`.
-struct Releases {
-  std::string_view prefix;
-  std::string_view first;
-  std::string_view end{};
-};
-
-// The first row that fits counts. docs/exactness.md says what the other releases do.
-constexpr std::array kReleases = std::to_array<Releases>({
-    {"umulhi.int", "3.0"},
-    {"philox4x32.", "1.1"},
-    {"philox4x64.", "2.2"},
-    {"uniform.triton_1_1.", "1.1", "1.1.1"},
-    {"uniform.triton_1_1_1.", "1.1.1", "2.0"},
-    {"uniform.triton64.", "2.2"},
-    {"uniform.curand.", "1.1"},
-    {"sfu.", "1.1"},
-    {"math.exp.float32", "1.1"},
-    {"math.abs.", "2.1"},
-    {"math.fma.", "3.0"},
-    {"math.fdiv.float16", "3.9"},
-    {"math.fdiv.bfloat16", "3.9"},
-    {"math.sqrt_rn.", "3.6"},
-    {"math.div_rn.", "3.6"},
-    {"math.sqrt_rn_ftz.", "2.0", "3.6"},
-    {"math.div_rn_ftz.", "2.0", "3.6"},
-    {"math.erf.float32", "2.0", "3.9"},
-    {"math.erf_3_9.", "3.9"},
-    {"math.neg.", "3.8"},
-    {"math.neg_by_subtraction.float", "1.1", "3.8"},
-    {"math.neg_by_subtraction.bfloat", "2.0", "3.8"},
-    {"", "2.0"},
-});
-
-}  // namespace
 
 Layer layer_of(std::string_view name) {
   for (const Layer layer :
@@ -61,14 +20,11 @@ Layer layer_of(std::string_view name) {
 Case primitive_case(std::string_view kind, const Primitive& primitive, std::string_view suffix,
                     std::function<reports::Outcome(const Trial&)> run) {
   const std::string name = fmt::format("{}.{}", primitive.name, name_of(primitive.operand_dtype));
-  const Releases releases = *std::ranges::find_if(
-      kReleases, [&](const Releases& row) { return name.starts_with(row.prefix); });
   Case result{fmt::format("{}.{}{}", kind, name, suffix), layer_of(name), std::move(run)};
   result.primitive = name;
   result.needs = needs_of(name);
-  result.holds_for_triton = [releases](std::string_view version) {
-    return !detail::triton_is_before(version, releases.first) &&
-           (releases.end.empty() || detail::triton_is_before(version, releases.end));
+  result.holds_for_triton = [primitive](std::string_view version) {
+    return detail::triton_computes(version, primitive);
   };
   return result;
 }

@@ -13,4 +13,5 @@
 #include "samebits/philox.hpp"
 #include "samebits/primitive.hpp"
 #include "samebits/recipe.hpp"
+#include "samebits/triton.hpp"
 #include "samebits/view.hpp"

@@ -1,0 +1,96 @@
+// triton_random in its vector form: the stages of stream.cpp, on counters that are read from
+// memory.
+
+#include "offsets.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "scalar/math_constants.hpp"
+#include "scalar/sfu.hpp"
+#include "scalar/triton.hpp"
+#include "vector/batch.hpp"
+#include "vector/dispatch.hpp"
+#include "vector/sfu_rows.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "vector/offsets.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+#include <hwy/cache_control.h>
+
+#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
+#include "vector/lanes-inl.hpp"
+#include "vector/philox-inl.hpp"
+#include "vector/interpolator-inl.hpp"
+#include "vector/sfu-inl.hpp"
+#include "vector/math-inl.hpp"
+#include "vector/triton-inl.hpp"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace samebits::vector::HWY_NAMESPACE {
+namespace {
+
+template <typename Word>
+void load_counters(OffsetArrays arrays, std::size_t first, std::size_t count, Planes<Word>& words) {
+  words = {};
+  for (std::size_t i = 0; i < count; ++i) {
+    const Block<Word> counter = arrays.counter<Word>(first + i);
+    words[0][i] = counter[0];
+    words[1][i] = counter[1];
+  }
+}
+
+template <typename Value>
+void store_results(const Planes<Value>& values, std::size_t first, std::size_t count,
+                   const OffsetArrays& arrays) {
+  for (unsigned j = 0; j < arrays.outputs; ++j) {
+    std::memcpy(arrays.results[j] + first * sizeof(Value), values[j].data(), count * sizeof(Value));
+  }
+}
+
+template <typename Transform>
+HWY_NOINLINE void draw(const Transform& transform, const detail::Plan& plan,
+                       const OffsetArrays& arrays, std::size_t begin, std::size_t end) {
+  using Word = typename Transform::Word;
+  Planes<Word> words;
+  for (std::size_t first = begin; first < end; first += kBatchBlocks) {
+    const std::size_t count = std::min(kBatchBlocks, end - first);
+    const Extent extent{hwy::RoundUpTo(count, kLanes), arrays.outputs};
+    load_counters(arrays, first, count, words);
+    philox_batch(words, extent.blocks, OffsetArrays::words_of<Word>(plan.seed), plan.rounds);
+    if constexpr (std::is_same_v<Transform, detail::Bits<Word>>) {
+      store_results(words, first, count, arrays);
+    } else {
+      Planes<float> values;
+      apply(transform, words, values, extent);
+      store_results(values, first, count, arrays);
+    }
+  }
+}
+
+void draw_any(const detail::Plan& plan, const OffsetArrays& arrays, std::size_t begin,
+              std::size_t end) {
+  visit_triton_transform(plan,
+                         [&](const auto& transform) { draw(transform, plan, arrays, begin, end); });
+}
+
+}  // namespace
+}  // namespace samebits::vector::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace samebits::vector {
+
+void draw_at_offsets(Target target, const detail::Plan& plan, const OffsetArrays& arrays,
+                     std::size_t begin, std::size_t end) {
+  using Draw = void(const detail::Plan&, const OffsetArrays&, std::size_t, std::size_t);
+  SAMEBITS_DISPATCH(Draw, draw_any, target)(plan, arrays, begin, end);
+}
+
+}  // namespace samebits::vector
+#endif
