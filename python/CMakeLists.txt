@@ -3,12 +3,19 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/samebits)
 
 nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS
   src/arrays.cpp
+  src/elementwise.cpp
+  src/generator.cpp
   src/module.cpp
-  src/parameters.cpp)
+  src/parameters.cpp
+  src/recipes.cpp)
 samebits_configure(samebits_core)
 set_target_properties(samebits_core PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY $<1:${package}>)
 target_link_libraries(samebits_core PRIVATE samebits::conformance fmt::fmt)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # PyTorch brings a CUDA runtime and an fmt of its own into the process.
+  target_link_options(samebits_core PRIVATE LINKER:--exclude-libs,ALL)
+endif()
 set_source_files_properties(src/module.cpp PROPERTIES
   COMPILE_DEFINITIONS SAMEBITS_VERSION="${PROJECT_VERSION}")
 
@@ -24,3 +31,5 @@ add_custom_target(samebits_python ALL
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:samebits> ${package}/bin/samebits
   VERBATIM)
 add_dependencies(samebits_python samebits_core samebits)
+
+include(wheel.cmake)

@@ -1,6 +1,36 @@
-"""The very bits that GPU random kernels produce, on any CPU."""
+"""The very bits that GPU random kernels produce, on any CPU.
 
+`samebits.triton` and `samebits.torch` have the calls of Triton and PyTorch, under their own names.
+`Recipe` and `generate` reach every stream by the name that the command line uses.
+"""
+
+# These two stay out of __all__, where they would hide the real packages.
+from samebits import torch as torch
+from samebits import triton as triton
 from samebits._arrays import BFloat16Array
 from samebits._core import __version__
+from samebits._elementwise import conj
+from samebits._recipes import (
+    Distribution,
+    Gpu,
+    ParameterInfo,
+    Recipe,
+    RecipeInfo,
+    generate,
+    gpus,
+    recipes,
+)
 
-__all__ = ["BFloat16Array", "__version__"]
+__all__ = [
+    "BFloat16Array",
+    "Distribution",
+    "Gpu",
+    "ParameterInfo",
+    "Recipe",
+    "RecipeInfo",
+    "__version__",
+    "conj",
+    "generate",
+    "gpus",
+    "recipes",
+]

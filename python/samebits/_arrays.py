@@ -21,7 +21,6 @@ class BFloat16Array:
     float32, and `bits` holds the bit patterns as uint16.
     """
 
-    __module__ = "samebits"
     dtype = "bfloat16"
 
     def __init__(self, bits: NDArray[np.uint16]) -> None:
@@ -93,6 +92,16 @@ def dtype_name(dtype: Any) -> str:
     return str(np.dtype(dtype).name)
 
 
+def name_of(array: Array) -> str:
+    """The name of the dtype of a NumPy array or a BFloat16Array."""
+    return array.dtype if isinstance(array, BFloat16Array) else str(array.dtype.name)
+
+
+def stored(array: Array) -> NDArray[Any]:
+    """The NumPy array that has the memory of either."""
+    return array.bits if isinstance(array, BFloat16Array) else array
+
+
 def empty(shape: Sequence[int], dtype: str) -> Array:
     if dtype == BFloat16Array.dtype:
         return BFloat16Array(np.empty(shape, np.uint16))
@@ -104,6 +113,8 @@ def exportable(array: Any, name: str, writable: bool) -> object:
     if is_tensor(array):
         if array.device.type != "cpu":
             raise ValueError(f"{name} must be in the CPU's memory, not on {array.device}")
+        if writable and array.requires_grad and sys.modules["torch"].is_grad_enabled():
+            raise ValueError(f"{name} requires gradients, so write it under torch.no_grad()")
         # DLPack has no place for these flags.
         if writable and (array.is_conj() or array.is_neg()):
             raise ValueError(f"{name} must not be a lazy conjugate or negation")

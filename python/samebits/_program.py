@@ -1,7 +1,6 @@
 """The `samebits` command, which is the C++ program that the package carries."""
 
 import os
-import signal
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -16,9 +15,6 @@ def environment() -> dict[str, str]:
 
 
 def main() -> NoReturn:
-    # Python ignores these, and the program would inherit that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
     try:
         os.execve(PROGRAM, ["samebits", *sys.argv[1:]], environment())
     except OSError as error:

@@ -12,7 +12,6 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -112,6 +111,15 @@ nb::object numpy_array(const BasicView<Void>& view, nb::handle owner) {
   return exported<nb::numpy>(view, view.dtype(), owner);
 }
 
+template <typename ViewType>
+nb::object shared(const Borrowed<ViewType>& borrowed) {
+  using Owner = nb::ndarray<nb::ro>;
+  const nb::capsule keeper(
+      std::make_unique<Owner>(borrowed.owner).release(),
+      [](void* kept) noexcept { const std::unique_ptr<Owner> dropped(static_cast<Owner*>(kept)); });
+  return numpy_array(borrowed.view, keeper);
+}
+
 nb::object as_bfloat16(nb::handle bits) {
   if (nb::cast<bool>(bits.attr("flags").attr("writeable"))) {
     return exported<nb::array_api>(writable(bits, "bits").view, DType::bfloat16, bits);
@@ -145,18 +153,13 @@ void bind_arrays(nb::module_& module) {
              "A DLPack tensor of bfloat16 over a NumPy array of uint16.");
   module.def(
       "as_array",
-      [](nb::handle array, std::string_view name) {
-        const Borrowed<ConstView> borrowed = readable(array, name);
-        auto owner = std::make_unique<nb::ndarray<nb::ro>>(borrowed.owner);
-        const nb::capsule keeper(owner.get(), [](void* kept) noexcept {
-          const std::unique_ptr<nb::ndarray<nb::ro>> dropped(
-              static_cast<nb::ndarray<nb::ro>*>(kept));
-        });
-        std::ignore = owner.release();
-        return array_of(borrowed.view, keeper);
-      },
+      [](nb::handle array, std::string_view name) { return shared(readable(array, name)); },
       nb::arg("array").none(), nb::arg("name"),
       "Any array on the CPU as a read-only NumPy array or BFloat16Array, with no copy.");
+  module.def(
+      "as_writable",
+      [](nb::handle array, std::string_view name) { return shared(writable(array, name)); },
+      nb::arg("array").none(), nb::arg("name"), "The same, to be written.");
 }
 
 }  // namespace samebits::python

@@ -5,4 +5,7 @@ NB_MODULE(_core, module) {
   module.doc() = "The C++ libraries. Nothing here is public.";
   module.attr("__version__") = SAMEBITS_VERSION;
   bind_arrays(module);
+  bind_recipes(module);
+  bind_generator(module);
+  bind_elementwise(module);
 }

@@ -9,5 +9,8 @@ namespace samebits::python {
 namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
+void bind_recipes(nb::module_& module);
+void bind_generator(nb::module_& module);
+void bind_elementwise(nb::module_& module);
 
 }  // namespace samebits::python

@@ -50,6 +50,9 @@ packaging_test(fast_math_debug parent.sh Debug)
 packaging_test(fast_math_release parent.sh Release)
 packaging_test(dependencies dependencies.sh)
 packaging_test(mingw mingw.sh None)
+if(SAMEBITS_HAS_PYTHON AND NOT BUILD_SHARED_LIBS)
+  packaging_test(wheel wheel.sh ${Python_EXECUTABLE})
+endif()
 
 # Unoptimised code calls the C library where optimised code has instructions, so both are run.
 set(mingw ${CMAKE_COMMAND} -E env ${environment} WORK=${CMAKE_CURRENT_BINARY_DIR}/wine

@@ -1,0 +1,23 @@
+"""Checks of the integers that the C++ side takes, with errors that name them."""
+
+import operator
+from typing import Any
+
+
+def integer(value: Any, name: str, least: int, most: int) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {number}")
+    return number
+
+
+def word(value: Any, name: str) -> int:
+    """A signed or unsigned 64-bit integer, as an unsigned one."""
+    return integer(value, name, -(2**63), 2**64 - 1) % 2**64
+
+
+def thread_count(threads: Any) -> int:
+    return integer(threads, "threads", 0, 2**16)

@@ -1,0 +1,93 @@
+"""Broadcasting, strides and `out`, for the C++ functions that take packed arrays."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samebits import _core
+from samebits._arrays import Array, BFloat16Array, empty, name_of, stored
+
+# Enough to keep many threads busy. It bounds the buffers, and the wait after Ctrl-C.
+CHUNK = 2**21
+
+Kernel = Callable[[list[Array], list[Array]], None]
+
+
+def destination(out: Any, shape: tuple[int, ...], dtype: str) -> Array:
+    """The memory of `out`, once it is known to fit."""
+    values = _core.as_writable(out, "out")
+    if values.shape != shape or name_of(values) != dtype:
+        raise ValueError(
+            f"out must be {dtype} of shape {shape}, not {name_of(values)} of shape {values.shape}"
+        )
+    steps = zip(shape, stored(values).strides, strict=True)
+    if values.size and any(extent > 1 and stride == 0 for extent, stride in steps):
+        raise ValueError("out has a stride of 0, so its elements share memory")
+    return values
+
+
+def _stored_dtype(dtype: str) -> np.dtype[Any]:
+    return np.dtype(np.uint16 if dtype == BFloat16Array.dtype else dtype)
+
+
+def _typed(chunks: Sequence[NDArray[Any]], dtype: str) -> list[Array]:
+    return [BFloat16Array(each) if dtype == BFloat16Array.dtype else each for each in chunks]
+
+
+def apply(
+    kernel: Kernel, operands: Sequence[Array], dtype: str, results: Sequence[Array], result: str
+) -> None:
+    """Calls `kernel` on packed chunks of the operands, converted to `dtype`, and of the results.
+
+    Arrays that are packed already are not copied.
+    """
+    if dtype != BFloat16Array.dtype:
+        operands = [np.asarray(each) for each in operands]
+    count = len(operands)
+    access: list[Any] = [["readonly", "contig", "overlap_assume_elementwise"]] * count
+    access += [["writeonly", "contig", "overlap_assume_elementwise"]] * len(results)
+    with np.nditer(
+        [stored(each) for each in (*operands, *results)],
+        ["external_loop", "buffered", "copy_if_overlap", "zerosize_ok"],
+        access,
+        [_stored_dtype(dtype)] * count + [_stored_dtype(result)] * len(results),
+        casting="unsafe",
+        buffersize=CHUNK,
+    ) as chunks:
+        for chunk in chunks:
+            kernel(_typed(chunk[:count], dtype), _typed(chunk[count:], result))
+
+
+def outputs(
+    out: Any, count: int, operands: Sequence[Array], dtype: str
+) -> tuple[tuple[Any, ...], list[Array]]:
+    """What a call returns, and the same as arrays to write. Several results take as many `out`."""
+    shape = np.broadcast_shapes(*(each.shape for each in operands))
+    if out is None:
+        fresh = [empty(shape, dtype) for _ in range(count)]
+        return tuple(fresh), fresh
+    given = (out,) if count == 1 else tuple(out)
+    if len(given) != count:
+        raise ValueError(f"out must be {count} arrays, not {len(given)}")
+    arrays = [destination(each, shape, dtype) for each in given]
+    for i, array in enumerate(arrays):
+        if any(np.shares_memory(stored(array), stored(other)) for other in arrays[:i]):
+            raise ValueError("the arrays of out share memory")
+    return given, arrays
+
+
+def conj(input: Any, *, out: Any = None) -> Array:
+    """The complex conjugate. Only the imaginary part's sign bit changes, of zeros and NaNs too.
+
+    Real input is copied. The arrays may have any strides, and may overlap.
+    """
+    values = _core.as_array(input, "input")
+    (returned,), (written,) = outputs(out, 1, [values], name_of(values))
+    read, target = stored(values), stored(written)
+    in_place = read.ctypes.data == target.ctypes.data and read.strides == target.strides
+    if not in_place and np.may_share_memory(read, target):
+        read = read.copy()
+    _core.conj(read, target)
+    return returned

@@ -1,0 +1,215 @@
+"""Every recipe, by name. The C++ table drives all of this, so a new recipe needs nothing here."""
+
+import operator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from samebits import _core
+from samebits._arguments import integer, thread_count
+from samebits._arrays import Array, dtype_name, empty
+
+
+class Gpu(NamedTuple):
+    """The size of a GPU, on which PyTorch's large tensors depend."""
+
+    sm_count: int
+    threads_per_sm: int
+
+
+class Distribution(NamedTuple):
+    """The law that a recipe's values follow, such as "cauchy" with `median` and `sigma`."""
+
+    name: str
+    parameters: dict[str, Any]
+
+
+class ParameterInfo(NamedTuple):
+    """A parameter in words. `default` is written as on the command line."""
+
+    help: str
+    limits: str
+    default: str | None
+
+
+class RecipeInfo(NamedTuple):
+    """What a recipe is, and the keywords that it takes. The first dtype is the default."""
+
+    summary: str
+    parameters: dict[str, ParameterInfo]
+    dtypes: tuple[str, ...]
+
+
+def recipes() -> dict[str, RecipeInfo]:
+    """All recipes, by name."""
+    return {
+        name: RecipeInfo(
+            summary,
+            {
+                flag.replace("-", "_"): ParameterInfo(meaning, limits, default or None)
+                for flag, meaning, limits, default in parameters
+            },
+            tuple(dtypes),
+        )
+        for name, summary, parameters, dtypes in _core.recipes()
+    }
+
+
+def gpus() -> dict[str, Gpu]:
+    """The GPUs that are known by name."""
+    return {name: Gpu(*size) for name, size in _core.gpus().items()}
+
+
+def _box(part: Any, shape: tuple[int, ...]) -> list[range | int]:
+    """What an index picks from each dimension."""
+    given = list(part) if isinstance(part, tuple) else [part]
+    at = next((i for i, each in enumerate(given) if each is ...), len(given))
+    del given[at : at + 1]
+    if len(given) > len(shape):
+        raise IndexError(f"{len(given)} indices are too many for the shape {shape}")
+    given[at:at] = [slice(None)] * (len(shape) - len(given))
+
+    box: list[range | int] = []
+    for index, extent in zip(given, shape, strict=True):
+        if isinstance(index, slice) and index.step in (None, 1):
+            box.append(range(extent)[index])
+        elif isinstance(index, bool) or not hasattr(index, "__index__") or np.ndim(index) > 0:
+            raise IndexError(f"an index is an integer, a slice of step 1 or ..., not {index!r}")
+        elif -extent <= index < extent:
+            box.append(operator.index(index) % extent)
+        else:
+            raise IndexError(f"index {index} is outside a dimension of {extent}")
+    return box
+
+
+class Recipe:
+    """One tensor of a named stream, as a function of the index. Nothing is computed until asked.
+
+    The keywords are the command line's flags, with `_` for `-`; `samebits.recipes()` lists them.
+    `recipe[2, 10:20]` computes that part alone. A recipe is immutable, and threads may share it.
+    """
+
+    __slots__ = ("_recipe",)
+
+    def __init__(self, name: str, /, **parameters: Any) -> None:
+        self._recipe = _core.Recipe(name, parameters)
+
+    @classmethod
+    def _around(cls, recipe: _core.Recipe) -> Self:
+        self = cls.__new__(cls)
+        self._recipe = recipe
+        return self
+
+    @property
+    def name(self) -> str:
+        return self._recipe.name
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those given, and the defaults of the others."""
+        return self._recipe.parameters
+
+    @property
+    def dtype(self) -> str:
+        """The name of the values' type."""
+        return self._recipe.dtype
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._recipe.shape
+
+    @property
+    def count(self) -> int:
+        """The number of elements."""
+        return self._recipe.count
+
+    @property
+    def next_offset(self) -> int | None:
+        """Where the call leaves its generator, if it has one."""
+        return self._recipe.next_offset
+
+    @property
+    def distribution(self) -> Distribution:
+        return Distribution(*self._recipe.distribution)
+
+    def generate(self, *, part: Any = None, out: Any = None, threads: int = 0) -> Array:
+        """The tensor, or `tensor[part]` at the cost of that part: `part=numpy.s_[2, 10:20]`.
+
+        `out` is any writable array on the CPU, and is returned. Its strides say only where the
+        values go. `threads` is a limit, 0 meaning one for each core; it never changes a bit.
+        """
+        if part is None:
+            out = self._destination(out, self.shape)
+            self._recipe.fill(out, thread_count(threads))
+            return out
+        box = _box(part, self.shape)
+        shape = tuple(len(each) for each in box if isinstance(each, range))
+        out = self._destination(out, shape)
+        values = _core.as_writable(out, "out")
+        if values.shape != shape:
+            raise ValueError(f"out has shape {values.shape} but the part has shape {shape}")
+        every_dimension = [slice(None) if isinstance(each, range) else None for each in box]
+        origin = [each.start if isinstance(each, range) else each for each in box]
+        self._recipe.fill_shard(values[*every_dimension, ...], origin, thread_count(threads))
+        return out
+
+    def slice(self, start: int, stop: int, *, out: Any = None, threads: int = 0) -> Array:
+        """Elements `start` to `stop - 1` in row-major order, at their own cost."""
+        start = integer(start, "start", 0, self.count)
+        count = integer(stop, "stop", start, self.count) - start
+        out = self._destination(out, (count,))
+        if (size := _core.as_writable(out, "out").size) != count:
+            raise ValueError(f"out has {size} elements but the slice has {count}")
+        self._recipe.fill_slice(out, start, thread_count(threads))
+        return out
+
+    def _destination(self, out: Any, shape: tuple[int, ...]) -> Array:
+        if out is None:
+            return empty(shape, self.dtype)
+        # The C++ side takes booleans for bytes.
+        is_boolean = hasattr(out, "dtype") and dtype_name(out.dtype) == "bool"
+        if is_boolean and self.distribution.name != "bernoulli":
+            raise ValueError(f"out is bool but {self.name} gives {self.dtype}")
+        return out
+
+    def __getitem__(self, part: Any) -> Array:
+        return self.generate(part=part if isinstance(part, tuple) else (part,))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a recipe has no memory to share")
+        return np.asarray(self.generate(), dtype)
+
+    def __repr__(self) -> str:
+        keywords = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
+        return f"samebits.Recipe({self.name!r}, {keywords})"
+
+    def __eq__(self, other: object) -> bool:
+        return repr(self) == repr(other) if isinstance(other, Recipe) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    def __getstate__(self) -> tuple[str, dict[str, Any]]:
+        return self.name, self.parameters
+
+    def __setstate__(self, state: tuple[str, dict[str, Any]]) -> None:
+        self._recipe = _core.Recipe(*state)
+
+
+def completed(name: str, parameters: dict[str, Any], out: Any, part: Any) -> dict[str, Any]:
+    """`parameters`, with the dtype and shape of `out` unless they name their own."""
+    if out is None:
+        return parameters
+    if part is not None and parameters.get("shape") is None and parameters.get("count") is None:
+        raise TypeError("a part needs the size of the whole tensor")
+    return _core.keywords_for(out, name, parameters)
+
+
+def generate(
+    name: str, /, *, part: Any = None, out: Any = None, threads: int = 0, **parameters: Any
+) -> Array:
+    """`Recipe(name, **parameters).generate(...)`, where `out` may give the dtype and the shape."""
+    recipe = Recipe(name, **completed(name, parameters, out, part))
+    return recipe.generate(part=part, out=out, threads=threads)

@@ -1,0 +1,236 @@
+"""What PyTorch draws on a CUDA device, bit for bit. This module does not import PyTorch."""
+
+import operator
+import threading
+from collections.abc import Sequence
+from typing import Any, Self, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samebits import _core
+from samebits._arguments import integer, word
+from samebits._arrays import Array, dtype_name, name_of
+from samebits._recipes import Gpu, Recipe, completed
+
+__all__ = ["Generator", "Options"]
+
+_Size: TypeAlias = int | Sequence[int] | None
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every sampler takes.
+
+    dtype: A name, or a dtype of NumPy or PyTorch. The default is that of `out`, else PyTorch's.
+    out: A writable array or tensor on the CPU, which is returned. It may give the size too.
+    part: An index such as `numpy.s_[2, 10:20]`. Only that part of the tensor is computed, and the
+        generator moves on as for the whole.
+    strides: Those of the tensor on the GPU, which PyTorch fills in the order of its memory. The
+        strides of `out` say only where the values go.
+    threads: A limit, 0 meaning one for each core. It never changes a bit.
+    """
+
+    dtype: Any
+    out: Any
+    part: Any
+    strides: Sequence[int]
+    threads: int
+
+
+def _gpu(gpu: Any) -> Gpu | None:
+    if gpu is None:
+        return None
+    if isinstance(gpu, str):
+        return Gpu(*_core.gpu_named(gpu))
+    if hasattr(gpu, "multi_processor_count"):
+        gpu = gpu.multi_processor_count, gpu.max_threads_per_multi_processor
+    if not isinstance(gpu, Sequence) or len(gpu) != 2:
+        raise TypeError(f"gpu must be a name, a samebits.Gpu or a device's properties, not {gpu!r}")
+    return Gpu(*(integer(n, name, 1, 2**31 - 1) for n, name in zip(gpu, Gpu._fields, strict=True)))
+
+
+def _shape(size: Any) -> tuple[int, ...] | None:
+    if size is None:
+        return None
+    try:
+        return tuple(map(operator.index, size if np.iterable(size) else [size]))
+    except TypeError:
+        raise TypeError(f"size must be integers, not {size!r}") from None
+
+
+def _size_of(extents: tuple[Any, ...], size: _Size) -> Any:
+    """PyTorch takes `rand(2, 3)`, `rand((2, 3))` and `rand(size=(2, 3))`."""
+    if extents and size is not None:
+        raise TypeError("the size is given twice")
+    return extents[0] if len(extents) == 1 else extents or size
+
+
+class Generator:
+    """`torch.Generator("cuda").manual_seed(seed)` on the GPU `gpu`, with its samplers as methods.
+
+    `gpu` is a name from `samebits.gpus()`, a `samebits.Gpu`, or what
+    `torch.cuda.get_device_properties()` returns. With none, a call whose result would depend on the
+    GPU raises ValueError.
+
+    The samplers return NumPy arrays, or a `samebits.BFloat16Array`; `torch.from_dlpack` takes
+    either with no copy. Their keywords are those of `Options`. A call that raises leaves the
+    generator as it was. Threads may share one, and then take turns.
+    """
+
+    def __init__(self, seed: int, gpu: Any = None) -> None:
+        self._gpu = _gpu(gpu)
+        self._generator = _core.Generator(word(seed, "seed"), self._gpu)
+        self._lock = threading.RLock()
+
+    @property
+    def gpu(self) -> Gpu | None:
+        return self._gpu
+
+    def manual_seed(self, seed: int) -> Self:
+        """Sets the seed, and the offset to 0."""
+        with self._lock:
+            self._generator.set_state(word(seed, "seed"), 0)
+        return self
+
+    def initial_seed(self) -> int:
+        """The seed, unsigned."""
+        with self._lock:
+            return self._generator.seed
+
+    def get_offset(self) -> int:
+        """Where the next call starts."""
+        with self._lock:
+            return self._generator.offset
+
+    def set_offset(self, offset: int) -> Self:
+        """`offset` is a multiple of 4."""
+        with self._lock:
+            self._generator.set_state(self._generator.seed, word(offset, "offset"))
+        return self
+
+    def get_state(self) -> NDArray[np.uint8]:
+        """The 16 bytes of `torch.cuda.get_rng_state()`."""
+        with self._lock:
+            return np.frombuffer(self._generator.rng_state(), np.uint8).copy()
+
+    def set_state(self, new_state: Any) -> Self:
+        """Takes what `torch.cuda.get_rng_state()` returns, or the same as an array or as bytes."""
+        state = _core.as_array(new_state, "the state")
+        if name_of(state) != "uint8":
+            raise TypeError(f"the state must be uint8, not {name_of(state)}")
+        with self._lock:
+            self._generator.set_rng_state(state.tobytes())
+        return self
+
+    def reserve(self, increment: int) -> tuple[int, int]:
+        """The seed and offset for a kernel of your own. The offset then moves on by `increment`,
+        rounded up to a multiple of 4."""
+        with self._lock:
+            return self._generator.reserve(integer(increment, "increment", 0, 2**64 - 1))
+
+    def next(self, recipe: str, /, **parameters: Any) -> Recipe:
+        """The tensor that a `torch.*` or `flaggems.*` recipe draws next. The generator moves on
+        and nothing is computed, so this also skips a call."""
+        with self._lock:
+            return Recipe._around(self._generator.next(recipe, parameters))
+
+    def rand(self, *extents: _Size, size: _Size = None, **options: Unpack[Options]) -> Array:
+        """`torch.rand(*size)`."""
+        return self._draw("torch.uniform", _size_of(extents, size), options)
+
+    def randn(self, *extents: _Size, size: _Size = None, **options: Unpack[Options]) -> Array:
+        """`torch.randn(*size)`."""
+        return self._draw("torch.normal", _size_of(extents, size), options)
+
+    def randint(
+        self,
+        low: int = 0,
+        high: int | Sequence[int] | None = None,
+        size: _Size = None,
+        **options: Unpack[Options],
+    ) -> Array:
+        """`torch.randint(low, high, size)` or `torch.randint(high, size)`."""
+        if size is None and isinstance(high, Sequence):
+            high, size = None, high
+        if high is None:
+            low, high = 0, low
+        return self._draw("torch.randint", size, options, low=low, high=high)
+
+    def uniform(
+        self, low: float = 0, high: float = 1, size: _Size = None, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.empty(size).uniform_(low, high)`."""
+        return self._draw("torch.uniform", size, options, low=low, high=high)
+
+    def normal(
+        self, mean: float = 0, std: float = 1, size: _Size = None, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.normal(mean, std, size)` and `torch.empty(size).normal_(mean, std)`."""
+        return self._draw("torch.normal", size, options, mean=mean, std=std)
+
+    def log_normal(
+        self, mean: float = 1, std: float = 2, size: _Size = None, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.empty(size).log_normal_(mean, std)`."""
+        return self._draw("torch.log_normal", size, options, mean=mean, std=std)
+
+    def cauchy(
+        self, median: float = 0, sigma: float = 1, size: _Size = None, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.empty(size).cauchy_(median, sigma)`."""
+        return self._draw("torch.cauchy", size, options, median=median, sigma=sigma)
+
+    def exponential(
+        self, lambd: float = 1, size: _Size = None, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.empty(size).exponential_(lambd)`."""
+        return self._draw("torch.exponential", size, options, rate=lambd)
+
+    def bernoulli(self, p: float = 0.5, size: _Size = None, **options: Unpack[Options]) -> Array:
+        """`torch.empty(size).bernoulli_(p)`, with one probability. The dtype may be bool."""
+        if options.get("dtype") is None or dtype_name(options["dtype"]) != "bool":
+            return self._draw("torch.bernoulli", size, options, p=p)
+        options["dtype"] = "uint8"
+        return self._draw_mask("torch.bernoulli", size, options, p)
+
+    def dropout_mask(self, p: float = 0.5, size: _Size = None, **options: Unpack[Options]) -> Array:
+        """True where `torch.nn.functional.dropout(x, p)` keeps an element. `size`, `dtype` and
+        `strides` are those of `x`; the mask depends on all three."""
+        return self._draw_mask("torch.dropout", size, options, p)
+
+    def _draw_mask(self, recipe: str, size: Any, options: Options, p: float) -> Array:
+        mask = self._draw(recipe, size, options, p=p)
+        return mask if mask is options.get("out") else mask.view(np.bool_)
+
+    def _draw(self, recipe: str, size: Any, options: Options, **parameters: Any) -> Array:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            choices = ", ".join(Options.__annotations__)
+            raise TypeError(f"unexpected keyword {min(unknown)!r}; the options are {choices}")
+        out, part = options.get("out"), options.get("part")
+        if size is None and out is None:
+            raise TypeError("give a size, or out")
+        parameters |= {
+            "shape": _shape(size),
+            "dtype": options.get("dtype"),
+            "strides": options.get("strides"),
+        }
+        parameters = completed(recipe, parameters, out, part)
+        with self._lock:
+            before = self._generator.rng_state()
+            try:
+                drawn = self.next(recipe, **parameters)
+                return drawn.generate(part=part, out=out, threads=options.get("threads", 0))
+            except BaseException:
+                self._generator.set_rng_state(before)
+                raise
+
+    def __repr__(self) -> str:
+        with self._lock:
+            seed, offset = self.initial_seed(), self.get_offset()
+        return f"samebits.torch.Generator({seed}, gpu={self._gpu}).set_offset({offset})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (0, self._gpu), self.get_state()
+
+    def __setstate__(self, state: NDArray[np.uint8]) -> None:
+        self.set_state(state)

@@ -1,0 +1,160 @@
+// Recipes, filling arrays with them, and the lists of recipes and GPUs.
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <variant>
+
+#include "arrays.hpp"
+#include "module.hpp"
+#include "parameters.hpp"
+#include "samebits/conformance/slice.hpp"
+#include "samebits/detail/region.hpp"
+#include "samebits/fill.hpp"
+#include "samebits/gpu.hpp"
+
+namespace samebits::python {
+namespace {
+
+using conformance::Slice;
+using conformance::Start;
+using namespace nb::literals;
+
+/// Between chunks, Python's signal handlers run. One takes the vector form a fraction of a second.
+constexpr std::int64_t kChunkElements = std::int64_t{1} << 25;
+
+/// How many elements of `out` lie between its start and that of a chunk.
+std::int64_t distance(const View& out, const Start& start, const Start& chunk) {
+  if (const auto* first = std::get_if<std::int64_t>(&start)) {
+    return (std::get<std::int64_t>(chunk) - *first) * out.strides().front();
+  }
+  const auto position = [&](const Start& origin) {
+    return std::inner_product(
+        out.strides().begin(), out.strides().end(), std::get<Dims>(origin).begin(),
+        std::uint64_t{0}, std::plus{},
+        std::multiplies<std::uint64_t>{});  // May wrap; the difference cannot.
+  };
+  return static_cast<std::int64_t>(position(chunk) - position(start));
+}
+
+/// `out` is known to fit.
+void fill_interruptibly(const View& out, const Recipe& recipe, const Start& start,
+                        unsigned threads) {
+  const auto fill_without_gil = [&](const View& part, const Start& from) {
+    const nb::gil_scoped_release unlocked;
+    conformance::fill_from(part, recipe, from, {.threads = threads});
+  };
+  const bool divisible = std::holds_alternative<Dims>(start) || out.shape().size() == 1;
+  if (!divisible || out.count() <= kChunkElements) {
+    fill_without_gil(out, start);
+    return;
+  }
+  const auto size = static_cast<std::int64_t>(size_of(out.dtype()));
+  for (std::int64_t done = 0; done < out.count();) {
+    if (PyErr_CheckSignals() != 0) {
+      throw nb::python_error();
+    }
+    const Slice chunk = conformance::next_chunk({start, out.shape()}, done, kChunkElements);
+    const View part(static_cast<std::byte*>(out.data()) + distance(out, start, chunk.start) * size,
+                    out.dtype(), chunk.shape, out.strides());
+    fill_without_gil(part, chunk.start);
+    done += part.count();
+  }
+}
+
+// Each of these first has the whole of `out` checked, by asking for its regions.
+
+void fill_whole(const Recipe& recipe, nb::handle array, unsigned threads) {
+  const Borrowed<View> out = writable(array, "out");
+  detail::whole_regions(out.view, recipe);
+  const bool same_shape = out.view.shape() == recipe.shape();
+  fill_interruptibly(out.view, recipe, same_shape ? Start(Dims(recipe.shape().size())) : Start(0),
+                     threads);
+}
+
+void fill_range(const Recipe& recipe, nb::handle array, std::int64_t first, unsigned threads) {
+  const Borrowed<View> out = writable(array, "out");
+  detail::slice_regions(out.view, recipe, first);
+  fill_interruptibly(out.view, recipe, first, threads);
+}
+
+void fill_box(const Recipe& recipe, nb::handle array, const Dims& origin, unsigned threads) {
+  const Borrowed<View> out = writable(array, "out");
+  detail::shard_regions(out.view, recipe, origin);
+  fill_interruptibly(out.view, recipe, origin, threads);
+}
+
+nb::list recipe_rows() {
+  nb::list rows;
+  for (const RecipeInfo& recipe : recipes()) {
+    nb::list parameters;
+    for (const auto& group : {common_parameters(), recipe.parameters}) {
+      for (const ParameterInfo& each : group) {
+        parameters.append(nb::make_tuple(each.name, each.help, each.limits, each.default_value));
+      }
+    }
+    nb::list dtypes;
+    for (const DType dtype : recipe.dtypes) {
+      dtypes.append(name_of(dtype));
+    }
+    rows.append(nb::make_tuple(recipe.name, recipe.summary, parameters, dtypes));
+  }
+  return rows;
+}
+
+nb::tuple tuple_of(Gpu gpu) { return nb::make_tuple(gpu.sm_count, gpu.threads_per_sm); }
+
+nb::dict gpu_rows() {
+  nb::dict rows;
+  for (const NamedGpu& each : gpus()) {
+    rows[nb::cast(each.name)] = tuple_of(each.gpu);
+  }
+  return rows;
+}
+
+}  // namespace
+
+void bind_recipes(nb::module_& module) {
+  nb::class_<Recipe>(module, "Recipe")
+      .def(
+          "__init__",
+          [](Recipe* self, std::string_view name, const nb::dict& keywords) {
+            std::construct_at(self, name, parameters_from(keywords));
+          },
+          "name"_a, "keywords"_a)
+      .def_prop_ro("name", &Recipe::name)
+      .def_prop_ro("parameters", [](const Recipe& self) { return keywords_of(self.parameters()); })
+      .def_prop_ro("dtype", [](const Recipe& self) { return name_of(self.dtype()); })
+      .def_prop_ro("shape", [](const Recipe& self) { return nb::tuple(nb::cast(self.shape())); })
+      .def_prop_ro("count", &Recipe::count)
+      .def_prop_ro("next_offset", &Recipe::next_offset)
+      .def_prop_ro("distribution",
+                   [](const Recipe& self) {
+                     const Distribution& law = self.distribution();
+                     return nb::make_tuple(law.name, keywords_of(law.parameters));
+                   })
+      .def("fill", fill_whole, "out"_a, "threads"_a)
+      .def("fill_slice", fill_range, "out"_a, "first"_a, "threads"_a)
+      .def("fill_shard", fill_box, "out"_a, "origin"_a, "threads"_a);
+
+  module.def(
+      "keywords_for",
+      [](nb::handle out, std::string_view recipe, const nb::dict& keywords) {
+        return keywords_of(
+            parameters_for(writable(out, "out").view, recipe, parameters_from(keywords)));
+      },
+      "out"_a, "recipe"_a, "keywords"_a);
+  module.def("recipes", recipe_rows);
+  module.def("gpus", gpu_rows);
+  module.def(
+      "gpu_named", [](std::string_view name) { return tuple_of(gpu_named(name)); }, "name"_a);
+}
+
+}  // namespace samebits::python

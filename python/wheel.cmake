@@ -1,0 +1,22 @@
+# The install component `python`: what a wheel holds beside the Python sources. An ordinary install
+# leaves it out.
+
+set(for_wheel COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS samebits_core LIBRARY DESTINATION samebits ${for_wheel})
+install(TARGETS samebits RUNTIME DESTINATION samebits/bin ${for_wheel})
+
+# Few machines have these, and distributions differ in their sonames. Fetched ones are static.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  foreach(library hwy::hwy hwy::hwy_contrib fmt::fmt)
+    if(TARGET ${library})
+      get_target_property(type ${library} TYPE)
+      if(type STREQUAL SHARED_LIBRARY)
+        install(FILES $<TARGET_FILE:${library}> RENAME $<TARGET_SONAME_FILE_NAME:${library}>
+          DESTINATION samebits/lib ${for_wheel})
+      endif()
+    endif()
+  endforeach()
+  set_property(TARGET samebits_core APPEND PROPERTY INSTALL_RPATH $ORIGIN/lib)
+  set_property(TARGET samebits APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib)
+endif()
+set_target_properties(samebits_core samebits PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

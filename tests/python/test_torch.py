@@ -1,0 +1,183 @@
+import copy
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import samebits
+from recordings import ROOT, document, keywords, raw, sha256, span, streams
+from samebits.torch import Generator
+
+LATENT = np.load(ROOT / "tests/data/torch_randn_latent.npy").reshape(1, 4, 64, 64)
+
+# The parameters in PyTorch's order, with its defaults.
+METHODS = {
+    "torch.uniform": ("uniform", {"low": 0, "high": 1}),
+    "torch.normal": ("normal", {"mean": 0, "std": 1}),
+    "torch.log_normal": ("log_normal", {"mean": 1, "std": 2}),
+    "torch.cauchy": ("cauchy", {"median": 0, "sigma": 1}),
+    "torch.exponential": ("exponential", {"rate": 1}),
+    "torch.bernoulli": ("bernoulli", {"p": 0.5}),
+    "torch.randint": ("randint", {"low": 0, "high": None}),
+    "torch.dropout": ("dropout_mask", {"p": 0.5}),
+}
+
+
+def replay(generator, case, **options):
+    given = keywords(case)
+    method, defaults = METHODS[case["recipe"]]
+    sampler = getattr(generator, method)
+    size = given.get("shape", given["count"])
+    options |= {name: given[name] for name in given.keys() & {"dtype", "strides"}}
+    if not defaults.keys() & given.keys():
+        return sampler(size=size, **options)
+    return sampler(*(given.get(name, value) for name, value in defaults.items()), size, **options)
+
+
+def test_each_sampler_gives_its_recordings():
+    cases = streams("torch.", most=2**19)
+    for case in cases:
+        given = keywords(case)
+        generator = Generator(given["seed"], (given["sm_count"], given["threads_per_sm"]))
+        generator.set_offset(given["offset"])
+        if {"slice", "shape"} <= case["params"].keys():
+            continue  # A part is a box, and this slice is none.
+        part = slice(*span(case)) if "slice" in case["params"] else None
+        assert sha256(replay(generator, case, part=part)) == case["sha256"], case["params"]
+        assert generator.get_offset() == int(case["next_offset"])
+    recipes = {name for name in samebits.recipes() if name.startswith("torch.")}
+    assert {case["recipe"] for case in cases} == recipes
+
+
+def test_a_recorded_program_is_replayed_with_its_states():
+    generator = Generator(-20240229, gpu="h100-sxm")
+    for case in document("tests/data/torch_program.json")["cases"]:
+        assert generator.get_state().tobytes().hex() == case["state_before"]
+        restored = Generator(0, gpu="h200").set_state(bytes.fromhex(case["state_before"]))
+        assert sha256(replay(generator, case)) == sha256(replay(restored, case)) == case["sha256"]
+        assert generator.get_state().tobytes().hex() == case["state_after"]
+
+
+def test_what_pytorch_refuses_is_refused_and_draws_nothing():
+    generator = Generator(1)
+    for case in document("tests/data/torch_refusals.json")["cases"]:
+        with pytest.raises(ValueError, match="must be"):
+            replay(generator.set_offset(keywords(case).get("offset", 0)), case)
+    assert generator.get_offset() == 0
+
+
+def test_a_size_is_given_as_to_pytorch():
+    shape = LATENT.shape
+    for values in (
+        Generator(1234).randn(*shape),
+        Generator(1234).randn(shape),
+        Generator(1234).randn(size=list(shape)),
+        Generator(1234).randn(out=np.empty(shape, np.float32, order="F")),
+    ):
+        assert (values.shape, raw(values)) == (shape, raw(LATENT))
+    assert Generator(1234).randn(()).shape == ()
+    assert raw(Generator(5).rand(2, 3)) == raw(Generator(5).uniform(0, 1, 6))
+    expected = raw(Generator(5).randint(0, 10, (7,)))
+    assert raw(Generator(5).randint(10, (7,))) == expected
+    assert raw(Generator(5).randint(10, size=7)) == raw(Generator(5).randint(high=10, size=7))
+
+
+def test_a_part_moves_the_generator_as_the_whole_does():
+    generator = Generator(1234)
+    out = np.empty((64, 2), np.float32)
+    assert generator.randn(LATENT.shape, part=np.s_[0, 2, :, 5:7], out=out) is out
+    assert (raw(out), generator.get_offset()) == (raw(LATENT[0, 2, :, 5:7]), 4)
+
+
+def test_masks_are_boolean():
+    mask = Generator(3).dropout_mask(0.25, 64, dtype="bfloat16")
+    out = np.zeros(64, bool)
+    assert Generator(3).dropout_mask(0.25, dtype="bfloat16", out=out) is out
+    assert (mask.dtype, mask.tolist()) == (bool, out.tolist())
+    coins = Generator(3).bernoulli(0.25, 64, dtype=bool)
+    assert (coins.dtype, coins.tolist()) == (bool, Generator(3).bernoulli(0.25, 64).tolist())
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda g: g.randn(20000), ValueError, "depends on the GPU"),
+        (lambda g: g.randn(), TypeError, "give a size"),
+        (lambda g: g.randn(2.0), TypeError, "size must be integers"),
+        (lambda g: g.randn(2, size=2), TypeError, "twice"),
+        (lambda g: g.randn(2, device="cuda"), TypeError, "unexpected keyword 'device'"),
+        (lambda g: g.randn(4, out=np.empty(5, "f4")), ValueError, "shape"),
+        (lambda g: g.randn(4, part=4), IndexError, "outside"),
+        (lambda g: g.randn(part=0, out=np.empty(5, "f4")), TypeError, "whole tensor"),
+        (lambda g: g.randint(9, out=np.empty(5, bool)), ValueError, "out is bool"),
+        (lambda g: g.next("triton.rand", count=1), ValueError, "does not draw"),
+        (lambda g: g.set_offset(6), ValueError, "multiple of 4"),
+        (lambda g: g.set_state(bytes(5056)), ValueError, "16 bytes"),
+        (lambda g: g.set_state(np.zeros(2, np.int64)), TypeError, "uint8"),
+        (lambda g: g.manual_seed(2**64), ValueError, "seed must be from"),
+        (lambda g: Generator(1, "h100"), ValueError, "h100-sxm"),
+        (lambda g: Generator(1, 132), TypeError, "gpu must be"),
+    ],
+)
+def test_a_call_that_raises_leaves_the_generator_alone(call, error, message):
+    generator = Generator(1).set_offset(8)
+    with pytest.raises(error, match=message):
+        call(generator)
+    assert (generator.initial_seed(), generator.get_offset()) == (1, 8)
+
+
+def test_the_state_can_be_kept_and_moved():
+    properties = SimpleNamespace(multi_processor_count=132, max_threads_per_multi_processor=2048)
+    generator = Generator(-1, properties)
+    assert generator.reserve(5) == (2**64 - 1, 0)
+    for twin in (copy.copy(generator), pickle.loads(pickle.dumps(generator))):
+        assert (twin.gpu, twin.reserve(1)) == (samebits.gpus()["h100-sxm"], (2**64 - 1, 8))
+    assert generator.next("flaggems.cauchy", count=64).parameters["offset"] == 8
+    assert raw(generator.manual_seed(1234).randn(LATENT.shape)) == raw(LATENT)
+
+
+def test_threads_that_share_a_generator_get_each_draw_once():
+    def draw(generator, index):
+        if index % 2 == 0:
+            return raw(generator.randn(16384))
+        with pytest.raises(ValueError, match="shape"):  # After it has reserved.
+            generator.randn(16384, out=np.empty(3, np.float32))
+        return b""
+
+    shared, alone = Generator(7), Generator(7)
+    with ThreadPoolExecutor(8) as pool:
+        drawn = sorted(pool.map(draw, [shared] * 600, range(600)))
+    assert drawn == sorted(draw(alone, index) for index in range(600))
+
+
+@pytest.mark.parametrize("name", ["float16", "bfloat16", "float64", "complex64"])
+def test_results_go_to_pytorch_with_no_copy(torch, name):
+    case = next(
+        case
+        for case in streams("torch.normal", most=5000)
+        if case["type"] == name and not {"slice", "strides"} & case["params"].keys()
+    )
+    given = keywords(case) | {"dtype": getattr(torch, name)}
+    values = samebits.generate("torch.normal", **given)
+    tensor = torch.from_dlpack(values)
+    assert tensor.dtype == given["dtype"]
+    assert tensor.data_ptr() == getattr(values, "bits", values).ctypes.data
+    out = torch.empty(2 * len(tensor), dtype=tensor.dtype)[::2]
+    samebits.generate("torch.normal", out=out, **given)
+    for each in (tensor, out.contiguous()):
+        assert sha256(each.view(torch.uint8).numpy()) == case["sha256"]
+
+
+def test_a_parameter_is_written_only_without_gradients(torch):
+    weights = torch.nn.Parameter(torch.empty(LATENT.shape))
+    with pytest.raises(ValueError, match="no_grad"):
+        Generator(1234).randn(out=weights)
+    with torch.no_grad():
+        Generator(1234).randn(out=weights)
+    assert raw(weights.detach().numpy()) == raw(LATENT)
+    with pytest.raises(ValueError, match="lazy conjugate"):
+        Generator(1).randn(out=torch.empty(2, dtype=torch.complex64).conj())
+    with pytest.raises(ValueError, match="not on meta"):
+        Generator(1).randn(out=torch.empty(2, device="meta"))
