@@ -4,6 +4,7 @@ if(SAMEBITS_HAS_CUDA)
     src/conj.cu
     src/device.cu
     src/fill.cu
+    src/fill_tuned.cu
     src/flaggems.cu
     src/primitive.cu)
   set_target_properties(samebits_device PROPERTIES CUDA_RUNTIME_LIBRARY Static)

@@ -128,7 +128,10 @@ PartMover<Word> part_mover(const ConjPlan& plan) {
 template <typename Mover>
 void launch_flat(const Mover& mover, ConjOffsets step, std::int64_t first, std::int64_t count,
                  Stream stream) {
-  launch("conj's flat kernel", flat_kernel<Mover>, count, stream, mover, step, first, count);
+  // Blocks that each move one piece and end keep the accesses in order, which memory serves
+  // fastest.
+  launch_grid("conj's flat kernel", flat_kernel<Mover>, blocks_for(count), stream, mover, step,
+              first, count);
 }
 
 template <typename Mover>
@@ -147,8 +150,8 @@ void launch_conj(const ConjPlan& plan, const Mover& mover, Stream stream) {
       break;
     case ConjKernel::tiled: {
       const Tiling tiling(plan);
-      launch_blocks("conj's tiled kernel", tiled_kernel<Mover>, tiling.count(), stream, mover,
-                    tiling);
+      launch_grid("conj's tiled kernel", tiled_kernel<Mover>, tiling.count(), stream, mover,
+                  tiling);
       break;
     }
   }

@@ -1,15 +1,14 @@
-// Two kernels serve every recipe: one with a thread for each block, when a range of the stream goes
-// to packed memory, and one with a thread for each value, for everything else.
+// Two plain kernels can serve every recipe: one with a thread for each block, when a range of the
+// stream goes to packed memory, and one with a thread for each value, for everything else. The
+// tuned kernel takes the first one's place where it can.
 
 #include "samebits/cuda/fill.hpp"
-
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
 
 #include <array>
 #include <stdexcept>
 #include <string>
 
+#include "fill_tuned.cuh"
 #include "launch.cuh"
 #include "philox.cuh"
 #include "samebits/detail/plan.hpp"
@@ -21,56 +20,7 @@ namespace samebits::cuda {
 namespace {
 
 using detail::Axis;
-using detail::CounterRule;
-using detail::Layout;
 using detail::Region;
-
-/// Values `first` to `last - 1` of one layout.
-struct Source {
-  std::uint64_t seed;
-  int rounds;
-  Layout layout;
-  std::uint64_t first;
-  std::uint64_t last;
-};
-
-struct Destination {
-  std::byte* data;
-  DType dtype;
-  std::size_t size;
-
-  template <typename T>
-  __device__ T& at(std::int64_t index) const {
-    return reinterpret_cast<T*>(data)[index];
-  }
-
-  __device__ void store(std::int64_t index, double value) const { at<double>(index) = value; }
-
-  __device__ void store(std::int64_t index, float value) const {
-    if (dtype == DType::float32) {
-      at<float>(index) = value;
-    } else if (dtype == DType::float16) {
-      at<__half>(index) = __float2half_rn(value);
-    } else if (dtype == DType::bfloat16) {
-      at<__nv_bfloat16>(index) = __float2bfloat16_rn(value);
-    } else {
-      at<double>(index) = value;
-    }
-  }
-
-  template <std::integral Integer>
-  __device__ void store(std::int64_t index, Integer value) const {
-    if (size == 4) {
-      at<std::uint32_t>(index) = static_cast<std::uint32_t>(value);
-    } else if (size == 8) {
-      at<std::uint64_t>(index) = static_cast<std::uint64_t>(value);
-    } else if (size == 2) {
-      at<std::uint16_t>(index) = static_cast<std::uint16_t>(value);
-    } else {
-      at<std::uint8_t>(index) = static_cast<std::uint8_t>(value);
-    }
-  }
-};
 
 /// A region's axes, innermost first. A complex element's parts add one to the rank.
 struct Box {
@@ -176,12 +126,14 @@ void fill_region(const detail::Plan& plan, const Region& region, Stream stream) 
   for_each_window(plan, region.first, last, [&](const detail::Window& window) {
     const Source source{plan.seed, plan.rounds, *window.layout, window.first, window.last};
     const std::uint64_t earlier = window.position - region.first;
-    Destination out{region.out, plan.dtype, size_of(plan.dtype)};
+    const Destination out{region.out, plan.dtype, static_cast<int>(size_of(plan.dtype))};
     std::visit(
         [&]<typename Transform>(const Transform& transform) {
           if (region.is_packed() && window.last - window.first >= source.layout.lanes) {
-            out.data += earlier * out.size;
-            launch_by_block(transform, source, out, stream);
+            const Destination rest = out.from(static_cast<std::int64_t>(earlier));
+            if (!fill_tuned(plan.transform, source, rest, stream)) {
+              launch_by_block(transform, source, rest, stream);
+            }
           } else {
             box.corner = window.first - earlier;
             launch("fill_by_value", fill_by_value<Transform>, box.count, stream, transform, source,

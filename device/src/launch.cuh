@@ -15,15 +15,21 @@ inline constexpr int kBlockThreads = 256;
 /// Enough to fill the largest GPU a few times over. Kernels loop over whatever lies beyond.
 inline constexpr std::int64_t kMaxBlocks = 4096;
 
-/// Launches `kernel` on min(`blocks`, kMaxBlocks) blocks of kBlockThreads, or not at all for none.
+/// With a thread for each of `count` things.
+constexpr std::int64_t blocks_for(std::int64_t count) {
+  return count / kBlockThreads + (count % kBlockThreads > 0 ? 1 : 0);
+}
+
+/// Launches `kernel` on `blocks` blocks of kBlockThreads, or the 2^31 - 1 that a grid can have, or
+/// not at all for none.
 template <typename... Parameters, typename... Arguments>
-void launch_blocks(std::string_view name, void (*kernel)(Parameters...), std::int64_t blocks,
-                   Stream stream, const Arguments&... arguments) {
+void launch_grid(std::string_view name, void (*kernel)(Parameters...), std::int64_t blocks,
+                 Stream stream, const Arguments&... arguments) {
   if (blocks <= 0) {
     return;
   }
   cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>(std::min(blocks, kMaxBlocks)));
+  config.gridDim = dim3(static_cast<unsigned>(std::min<std::int64_t>(blocks, INT32_MAX)));
   config.blockDim = dim3(kBlockThreads);
   config.stream = stream;
   check(cudaLaunchKernelEx(&config, kernel, arguments...), name);
@@ -33,8 +39,7 @@ void launch_blocks(std::string_view name, void (*kernel)(Parameters...), std::in
 template <typename... Parameters, typename... Arguments>
 void launch(std::string_view name, void (*kernel)(Parameters...), std::int64_t count, Stream stream,
             const Arguments&... arguments) {
-  const std::int64_t blocks = count / kBlockThreads + (count % kBlockThreads > 0 ? 1 : 0);
-  launch_blocks(name, kernel, blocks, stream, arguments...);
+  launch_grid(name, kernel, std::min(blocks_for(count), kMaxBlocks), stream, arguments...);
 }
 
 /// This thread's share of [0, count): `for (const std::int64_t i : GridStride(count))`.

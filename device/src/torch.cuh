@@ -34,15 +34,21 @@ __device__ inline float output(const detail::CurandUniform& /*uniform*/, const W
   return curand_uniform<float>(block, j);
 }
 
+__device__ inline float curand_radius(float u) { return __fsqrt_rn(-2 * logf(u)); }
+
+__device__ inline float curand_angle(std::uint32_t word) {
+  constexpr float kHalfStep = std::numbers::pi_v<float> * 0x1p-32F;
+  return __fmaf_rn(__uint2float_rn(word), 2 * kHalfStep, kHalfStep);
+}
+
 template <typename Real>
 __device__ Real output(const detail::CurandNormal<Real>& normal, const Words32& block, unsigned j) {
   Real radius = 0;
   Real sine = 0;
   Real cosine = 0;
   if constexpr (kIsFloat<Real>) {
-    constexpr float kHalfStep = std::numbers::pi_v<float> * 0x1p-32F;
-    radius = __fsqrt_rn(-2 * logf(curand_uniform<float>(block, j & 2)));
-    __sincosf(__fmaf_rn(__uint2float_rn(block[j | 1]), 2 * kHalfStep, kHalfStep), &sine, &cosine);
+    radius = curand_radius(curand_uniform<float>(block, j & 2));
+    __sincosf(curand_angle(block[j | 1]), &sine, &cosine);
   } else {
     radius = __dsqrt_rn(-2 * ::log(curand_uniform<double>(block, 0)));
     sincospi(2 * curand_uniform<double>(block, 1), &sine, &cosine);

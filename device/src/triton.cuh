@@ -46,9 +46,13 @@ __device__ inline float box_muller_sin(float u, bool approximate = false) {
   return approximate ? sfu::sin(box_muller_angle(u)) : sinf(box_muller_angle(u));
 }
 
-__device__ inline float uniform_to_cauchy(float u, float median, float sigma) {
+__device__ inline float cauchy_angle(float u) {
   u = fminf(static_cast<float>(1.0 - 1.0e-7), fmaxf(1.0e-7F, u));
-  const float angle = __fmul_rn(3.14159265358979323846F, __fsub_rn(u, 0.5F));
+  return __fmul_rn(3.14159265358979323846F, __fsub_rn(u, 0.5F));
+}
+
+__device__ inline float uniform_to_cauchy(float u, float median, float sigma) {
+  const float angle = cauchy_angle(u);
   float tangent = 0;
   asm("div.full.f32 %0, %1, %2;" : "=f"(tangent) : "f"(sinf(angle)), "f"(cosf(angle)));
   return __fmaf_rn(sigma, tangent, median);

@@ -2,6 +2,7 @@ samebits_test(device_test
   SOURCES
     conj_schedule_test.cpp
     fill_host_test.cpp
+    fill_schedule_test.cpp
     query_test.cpp
   LIBRARIES samebits::device)
 
@@ -12,8 +13,8 @@ samebits_test(gpu_test LABEL gpu
     flaggems_test.cpp
   LIBRARIES samebits::device nlohmann_json::nlohmann_json)
 if(SAMEBITS_HAS_CUDA)
-  target_sources(gpu_test PRIVATE fill_test.cpp)
-  target_link_libraries(gpu_test PRIVATE CUDA::cudart_static)
+  target_sources(gpu_test PRIVATE fill_test.cpp tuned_sweep_test.cu)
+  target_link_libraries(gpu_test PRIVATE CUDA::cudart_static OpenSSL::Crypto)
 endif()
 
 foreach(test device_test gpu_test)

@@ -2,14 +2,80 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "gpu_test.hpp"
+#include "reference/stream_recordings.hpp"
 
 namespace samebits::cuda {
 namespace {
 
 using GpuFill = GpuTest;
+
+/// Fills every `stride`-th element of a buffer from element `margin` on, and returns those. The
+/// rest of the buffer must stay as it was.
+Bytes filled_on_gpu(const Recipe& recipe, std::int64_t first, std::int64_t count,
+                    std::int64_t margin, std::int64_t stride) {
+  constexpr std::uint8_t kPoison = 0xA5;
+  const auto size = static_cast<std::int64_t>(size_of(recipe.dtype()));
+  Bytes memory((margin + count * stride + 16) * size, kPoison);
+  const Buffer buffer(std::as_bytes(std::span(memory)));
+  cuda::fill_slice(View(buffer.data() + margin * size, recipe.dtype(), {count}, {stride}), recipe,
+                   first);
+  buffer.download(std::as_writable_bytes(std::span(memory)));
+  Bytes elements(count * size);
+  for (std::int64_t i = 0; i < count; ++i) {
+    std::uint8_t* const element = &memory[(margin + i * stride) * size];
+    std::memcpy(&elements[i * size], element, size);
+    std::memset(element, kPoison, size);
+  }
+  EXPECT_TRUE(memory == Bytes(memory.size(), kPoison));
+  return elements;
+}
+
+// A packed output takes the tuned kernel, and a strided one a plain kernel.
+TEST_F(GpuFill, TunedAndPlainKernelsGiveTheRecordedBits) {
+  const std::vector<RecordedSlice> slices = stream_recordings(1, 1 << 21);
+  ASSERT_GT(slices.size(), 100);
+  for (const RecordedSlice& slice : slices) {
+    const Recipe recipe(slice.recipe, slice.parameters);
+    for (const int stride : {1, 2}) {
+      EXPECT_EQ(sha256_of(filled_on_gpu(recipe, slice.first, slice.last - slice.first, 0, stride)),
+                slice.entry.at("sha256").get<std::string>())
+          << slice.recipe << " " << slice.entry.at("params") << ", stride " << stride;
+    }
+  }
+}
+
+TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
+  for (const RecipeInfo& info : recipes()) {
+    const auto takes = [&](std::string_view name) {
+      return std::ranges::count(info.parameters, name, &ParameterInfo::name) > 0;
+    };
+    // cuRAND has 65536 lanes, and a shorter slice takes a plain kernel.
+    const std::int64_t count = info.name.starts_with("curand") ? 300001 : 9001;
+    Parameters parameters{{"seed", -7}, {"offset", 0xFFFFFF00}, {"count", count + 11}};
+    if (takes("gpu")) {
+      parameters.insert({{"sm-count", 3}, {"threads-per-sm", 256}});
+    }
+    if (info.name == "torch.randint") {
+      parameters["high"] = 100;
+    }
+    for (const DType dtype :
+         std::span(info.dtypes).first(takes("triton") ? 1 : info.dtypes.size())) {
+      parameters["dtype"] = dtype;
+      const Recipe recipe(info.name, parameters);
+      for (const auto& [first, margin] :
+           {std::pair{0, 0}, {0, 1}, {0, 2}, {3, 0}, {5, 1}, {8, 4}}) {
+        EXPECT_TRUE(filled_on_gpu(recipe, first, count, margin, 1) ==
+                    bytes_of(recipe, first, first + count))
+            << info.name << " " << name_of(dtype) << " from " << first << " at " << margin;
+      }
+    }
+  }
+}
 
 TEST_F(GpuFill, AddressesMoreThan2To32ElementsInOneCall) {
   constexpr std::int64_t kCount = (std::int64_t{1} << 32) + 4096;

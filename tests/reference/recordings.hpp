@@ -44,6 +44,12 @@ std::string hex_of(const Range& bytes) {
   return text.str();
 }
 
+inline std::string sha256_of(const Bytes& bytes) {
+  std::array<std::uint8_t, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(bytes.data(), bytes.size(), digest.data());
+  return hex_of(digest);
+}
+
 inline Bytes bytes_of(const Recipe& recipe, std::int64_t first, std::int64_t last,
                       Execution execution = {}) {
   Bytes bytes((last - first) * size_of(recipe.dtype()));
@@ -60,10 +66,7 @@ inline void expect_as_recorded(const Recipe& recipe, const Json& recorded,
       recorded.at("params").value("slice", "0:" + std::to_string(recipe.count()));
   const Bytes bytes =
       bytes_of(recipe, std::stoll(slice), std::stoll(slice.substr(slice.find(':') + 1)), execution);
-  std::array<std::uint8_t, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(bytes.data(), bytes.size(), digest.data());
-
-  EXPECT_EQ(hex_of(digest), recorded.at("sha256").get<std::string>());
+  EXPECT_EQ(sha256_of(bytes), recorded.at("sha256").get<std::string>());
   EXPECT_EQ(name_of(recipe.dtype()), recorded.at("type").get<std::string>());
   EXPECT_EQ(recipe.next_offset() ? std::to_string(*recipe.next_offset()) : "",
             recorded.value("next_offset", ""));

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "samebits/dtype.hpp"
+
+namespace samebits::cuda {
+
+/// Device memory for values of one dtype.
+struct Destination {
+  std::byte* data;
+  DType dtype;
+  int size;
+
+  /// The same memory, counting from value `index`.
+  Destination from(std::int64_t index) const { return {data + index * size, dtype, size}; }
+
+  /// Calls `use` with `data` as a pointer to what a Value is stored as. A cast to that type rounds
+  /// a float to nearest, and keeps an integer's low bytes.
+  template <typename Value, typename Use>
+  __device__ void visit(Use use) const {
+    if constexpr (std::is_same_v<Value, double>) {
+      use(as<double>());
+    } else if constexpr (std::is_same_v<Value, float>) {
+      visit_floats(use);
+    } else {
+      visit_integers(use);
+    }
+  }
+
+  template <typename Value>
+  __device__ void store(std::int64_t index, Value value) const {
+    visit<Value>([&]<typename T>(T* elements) { elements[index] = static_cast<T>(value); });
+  }
+
+ private:
+  template <typename T>
+  __device__ T* as() const {
+    return reinterpret_cast<T*>(data);
+  }
+
+  template <typename Use>
+  __device__ void visit_floats(Use use) const {
+    if (size == 4) {
+      use(as<float>());
+    } else if (size == 8) {
+      use(as<double>());
+    } else if (dtype == DType::float16) {
+      use(as<__half>());
+    } else {
+      use(as<__nv_bfloat16>());
+    }
+  }
+
+  template <typename Use>
+  __device__ void visit_integers(Use use) const {
+    if (size == 4) {
+      use(as<std::uint32_t>());
+    } else if (size == 8) {
+      use(as<std::uint64_t>());
+    } else if (size == 2) {
+      use(as<std::uint16_t>());
+    } else {
+      use(as<std::uint8_t>());
+    }
+  }
+};
+
+}  // namespace samebits::cuda
