@@ -10,6 +10,7 @@
 #include "bins.hpp"
 #include "deviance.hpp"
 #include "log_p.hpp"
+#include "samebits/stats/detail/held_sample.hpp"
 #include "samebits/stats/ks.hpp"
 
 namespace samebits::stats {
@@ -118,6 +119,17 @@ void Histogram::add(std::span<const double> values) {
       max_ = std::max(max_, values[i]);
     }
   }
+}
+
+void Histogram::add(const detail::HeldSample& sample) {
+  const detail::Tally tally = sample.tally(model_.bins().edges);
+  Histogram part(model_);
+  part.counts_ = tally.counts;
+  part.count_ = std::reduce(tally.counts.begin(), tally.counts.end());
+  part.nan_count_ = sample.size() - part.count_;
+  part.min_ = tally.min;
+  part.max_ = tally.max;
+  merge(part);
 }
 
 void Histogram::merge(const Histogram& other) {

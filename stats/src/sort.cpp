@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <limits>
 
 #if defined(SAMEBITS_HWY_VQSORT) || defined(SAMEBITS_HWY_SORTER)
@@ -26,26 +25,25 @@ void sort_finite(std::span<T> values) {
 // Infinities stay out of the sort, since Highway 1.0.3 pads its vectors with the largest finite
 // value and so can lose them.
 template <typename T>
-std::vector<T> sorted_copy(std::span<const T> values) {
+void sort_in_place(std::span<T> values) {
   constexpr T kInfinity = std::numeric_limits<T>::infinity();
-  const auto lowest = static_cast<std::size_t>(std::ranges::count(values, -kInfinity));
-  std::vector<T> sorted(values.size(), -kInfinity);
-  std::size_t end = lowest;
-  std::size_t highest = 0;
-  for (const T value : values) {
-    if (std::isfinite(value)) {
-      sorted[end++] = value;
-    } else if (value == kInfinity) {
-      ++highest;
-    }
-  }
-  sorted.resize(end);
-  sort_finite(std::span(sorted).subspan(lowest));
-  sorted.resize(end + highest, kInfinity);
+  const auto rest = std::ranges::partition(values, [](T value) { return value == -kInfinity; });
+  const auto highest = std::ranges::partition(rest, [](T value) { return value != kInfinity; });
+  sort_finite(std::span(rest.begin(), highest.begin()));
+}
+
+template <typename T>
+std::vector<T> sorted_copy(std::span<const T> values) {
+  std::vector<T> sorted(values.begin(), values.end());
+  std::erase_if(sorted, [](T value) { return std::isnan(value); });
+  sort_in_place<T>(sorted);
   return sorted;
 }
 
 }  // namespace
+
+void sort_numbers(std::span<float> values) { sort_in_place(values); }
+void sort_numbers(std::span<double> values) { sort_in_place(values); }
 
 std::vector<float> sorted_without_nans(std::span<const float> values) {
   return sorted_copy(values);

@@ -10,6 +10,10 @@
 
 namespace samebits::stats {
 
+namespace detail {
+class HeldSample;
+}  // namespace detail
+
 struct KsBracket {
   /// D is at least this, beyond the model's tolerance.
   double lower = 0;
@@ -45,6 +49,8 @@ class Histogram {
   explicit Histogram(Model model);
 
   void add(std::span<const double> values);
+  /// For the project's own libraries; not a stable interface.
+  void add(const detail::HeldSample& sample);
   /// Throws std::invalid_argument if `other` has another model.
   void merge(const Histogram& other);
 
