@@ -115,8 +115,9 @@ samebits_library(conformance
   src/waivers/built_in.cpp
   src/waivers/waivers.cpp)
 if(SAMEBITS_HAS_CUDA)
-  target_sources(samebits_conformance PRIVATE src/backends/cuda_sweep.cu)
-  set_source_files_properties(src/backends/cuda_sweep.cu PROPERTIES
+  set(cuda_sources src/backends/cuda_held.cu src/backends/cuda_sweep.cu)
+  target_sources(samebits_conformance PRIVATE ${cuda_sources})
+  set_source_files_properties(${cuda_sources} PROPERTIES
     INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/device/src)
 else()
   target_sources(samebits_conformance PRIVATE src/backends/no_cuda_sweep.cpp)

@@ -11,7 +11,8 @@ samebits_test(gpu_test LABEL gpu
     buffer_test.cpp
     conj_test.cpp
     flaggems_test.cpp
-  LIBRARIES samebits::device nlohmann_json::nlohmann_json)
+    held_values_test.cpp
+  LIBRARIES samebits::conformance samebits::device nlohmann_json::nlohmann_json)
 if(SAMEBITS_HAS_CUDA)
   target_sources(gpu_test PRIVATE fill_test.cpp tuned_sweep_test.cu)
   target_link_libraries(gpu_test PRIVATE CUDA::cudart_static OpenSSL::Crypto)

@@ -79,6 +79,10 @@ class CudaBackend final : public Backend {
     mirror.copy_back(out);
   }
 
+  std::shared_ptr<const HeldValues> hold(const RecipeRequest& request) override {
+    return request.start == Start{0} ? hold_on_gpu(request.recipe) : nullptr;
+  }
+
   void answer(const ConjRequest& request, Output& out) override {
     const Mirror input(request.input);
     const Mirror mirror(out);

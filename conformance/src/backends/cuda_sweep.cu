@@ -51,6 +51,17 @@ const cuda::Buffer& with_room(std::optional<cuda::Buffer>& buffer, std::size_t s
 
 }  // namespace
 
+void add_digest(const std::byte* words, std::size_t word_size, std::uint64_t first,
+                std::uint64_t count, std::byte* sum) {
+  const auto signed_count = static_cast<std::int64_t>(count);
+  detail::visit_bits(word_size, [&](auto bits) {
+    using Bits = decltype(bits);
+    cuda::launch("digest", digest_kernel<Bits>, signed_count, nullptr,
+                 reinterpret_cast<const Bits*>(words), first, signed_count,
+                 reinterpret_cast<Sum*>(sum));
+  });
+}
+
 std::uint64_t GpuSweeper::digest(const DigestRequest& request) {
   const Primitive& primitive = request.primitive;
   const Draw draw = draw_of(primitive.operand_dtype, primitive.operands);
@@ -81,12 +92,7 @@ std::uint64_t GpuSweeper::digest(const DigestRequest& request) {
   }
   cuda::evaluate(primitive.name, views, {View(results, primitive.result_dtype, Dims{count})},
                  nullptr);
-  detail::visit_bits(size_of(primitive.result_dtype), [&](auto bits) {
-    using Bits = decltype(bits);
-    cuda::launch("sweep digest", digest_kernel<Bits>, count, nullptr,
-                 reinterpret_cast<const Bits*>(results), request.first, count,
-                 reinterpret_cast<Sum*>(sum));
-  });
+  add_digest(results, size_of(primitive.result_dtype), request.first, request.count, sum);
   std::uint64_t digest = 0;
   answer.download(std::as_writable_bytes(std::span(&digest, 1)));
   return digest;

@@ -9,6 +9,7 @@
 #include "cases/catalogue.hpp"
 #include "cases/recipe_case.hpp"
 #include "elements.hpp"
+#include "held_values.hpp"
 #include "law.hpp"
 #include "picture_data.hpp"
 #include "samebits/detail/plan.hpp"
@@ -43,21 +44,28 @@ stats::Format format_of(const Recipe& recipe) {
 }
 
 Outcome test_distribution(const Recipe& recipe, double threshold, const Trial& trial) {
-  Output out(recipe.dtype(), recipe.shape());
-  trial.backend.answer(RecipeRequest{recipe}, out);
-  const std::vector<double> values = widened(out.view());
+  const RecipeRequest request{recipe};
   const Law law = law_of(recipe.distribution(), recipe.dtype());
-  const stats::KsResult ks =
-      stats::ks_test({std::span(values), format_of(recipe)}, law.distribution);
   stats::Histogram histogram({law.distribution, format_of(recipe), {}, kPictureBins});
-  histogram.add(values);
-
+  stats::KsResult ks;
   Outcome outcome;
+  if (const auto held = trial.backend.hold(request)) {
+    ks = stats::detail::ks_test(*held, format_of(recipe), law.distribution);
+    histogram.add(*held);
+    outcome.digest = held->digest();
+  } else {
+    Output out(recipe.dtype(), recipe.shape());
+    trial.backend.answer(request, out);
+    const std::vector<double> values = widened(out.view());
+    ks = stats::ks_test({std::span(values), format_of(recipe)}, law.distribution);
+    histogram.add(values);
+  }
+
   outcome.pictures.shape = shape_of(histogram, law, threshold);
   outcome.ks = {ks.count, ks.nan_count, ks.statistic, ks.p.value, ks.p.log10, threshold};
   if (ks.nan_count > 0) {
     outcome.cause = "out-of-range";
-    outcome.reason = fmt::format("{} of {} values are NaN", ks.nan_count, values.size());
+    outcome.reason = fmt::format("{} of {} values are NaN", ks.nan_count, ks.count + ks.nan_count);
   } else if (ks.p.value < threshold) {
     outcome.cause = "wrong-distribution";
     outcome.reason =
