@@ -7,3 +7,6 @@ target_link_libraries(samebits_bench PRIVATE samebits::reference benchmark::benc
 # The peer gets its best build. samebits stays the portable one that users install.
 set_source_files_properties(random123.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+
+add_subdirectory(gpu)
+add_subdirectory(ks)

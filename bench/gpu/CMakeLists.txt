@@ -1,0 +1,3 @@
+add_library(samebits_gpu_bridge MODULE bridge.cpp)
+samebits_configure(samebits_gpu_bridge)
+target_link_libraries(samebits_gpu_bridge PRIVATE samebits::device)
