@@ -23,6 +23,7 @@ inline constexpr int kExitError = 2;
 
 struct RunCommand {
   std::vector<std::string> backends;
+  std::string device;
   conformance::Selection selection;
   Execution execution;
   std::optional<conformance::Requirement> require;

@@ -39,7 +39,8 @@ void add_report(CLI::App& app, std::optional<std::string>& report) {
 }
 
 CLI::Option* add_timeout(CLI::App& app, double& seconds) {
-  return add_text(app, "--timeout", "SECONDS", "For each of a plug-in's answers (default: 30)",
+  return add_text(app, "--timeout", "SECONDS",
+                  "For each answer of a plug-in, Triton or PyTorch (default: 30)",
                   [&](const std::string& text) {
                     seconds = detail::as_real(text).value_or(0);
                     if (!std::isfinite(seconds) || seconds <= 0) {
@@ -89,8 +90,13 @@ void add_parameters(CLI::App& app, Parameters& parameters) {
 CLI::App* add_run(CLI::App& app, RunCommand& command) {
   CLI::App* run = app.add_subcommand("run", "Run the conformance cases");
   add_repeatable(*run, "--backend", "NAME",
-                 "cpu, cuda, a plug-in FILE.so or an exported folder (default: cpu and cuda)",
+                 "cpu, cuda, triton, torch, a plug-in FILE.so or an exported folder (default: cpu "
+                 "and cuda)",
                  command.backends);
+  run->add_option("--device", command.device,
+                  "For triton and torch: cuda, cuda:1, xpu, cpu, a vendor's, or interpreter "
+                  "(default: the accelerator, if any)")
+      ->type_name("NAME");
   add_selection(*run, command.selection);
   add_text(
       *run, "--require", "LEVEL",

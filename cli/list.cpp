@@ -3,6 +3,7 @@
 #include <array>
 
 #include "commands.hpp"
+#include "samebits/conformance/python_backend.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/gpu.hpp"
 #include "samebits/reports/text.hpp"
@@ -45,12 +46,25 @@ std::string list_gpus(const ListCommand& /*command*/) {
   return reports::aligned(rows);
 }
 
+std::string availability(std::string_view python_backend) {
+  try {
+    const reports::BackendDescription found =
+        conformance::make_python_backend(python_backend, {this_program()})->description();
+    return fmt::format("available: {} on {}", found.versions.at(found.name), found.device);
+  } catch (const std::invalid_argument& error) {
+    return fmt::format("unavailable: {}", reports::printable(error.what()));
+  }
+}
+
 std::string list_backends(const ListCommand& /*command*/) {
   Rows rows;
   for (const conformance::BackendInfo& each : conformance::backends()) {
     const std::string reason = each.make({})->unavailable_reason();
     rows.push_back({std::string(each.name), std::string(each.summary),
                     reason.empty() ? "available" : "unavailable: " + reason});
+  }
+  for (const conformance::PythonBackendInfo& each : conformance::python_backends()) {
+    rows.push_back({std::string(each.name), std::string(each.summary), availability(each.name)});
   }
   return reports::aligned(rows);
 }

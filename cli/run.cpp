@@ -1,10 +1,14 @@
 #include "samebits/conformance/run.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 
 #include "commands.hpp"
 #include "progress_bar.hpp"
+#include "samebits/conformance/python_backend.hpp"
+#include "samebits/detail/names.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::cli {
@@ -22,6 +26,10 @@ std::vector<std::string> backend_names(const RunCommand& command) {
 
 std::unique_ptr<conformance::Backend> open_backend(const std::string& name,
                                                    const RunCommand& command) {
+  if (conformance::is_python_backend(name)) {
+    return conformance::make_python_backend(
+        name, {this_program(), command.device, command.selection.triton, command.timeout_seconds});
+  }
   const auto built_in = conformance::backends();
   if (std::ranges::find(built_in, name, &conformance::BackendInfo::name) == built_in.end()) {
     if (std::error_code ignored; std::filesystem::is_directory(name, ignored)) {
@@ -30,6 +38,10 @@ std::unique_ptr<conformance::Backend> open_backend(const std::string& name,
     if (name.find_first_of("./") != std::string::npos) {
       return conformance::make_plugin_backend(name, this_program(), command.timeout_seconds);
     }
+    throw std::invalid_argument(
+        fmt::format("unknown backend {}; choose {}, {}, a plug-in FILE.so or an exported folder",
+                    in_quotes(name), joined(built_in, &conformance::BackendInfo::name),
+                    joined(conformance::python_backends(), &conformance::PythonBackendInfo::name)));
   }
   return conformance::make_backend(name, command.execution);
 }
@@ -53,6 +65,10 @@ std::string this_program() {
 }
 
 int execute(const RunCommand& command) {
+  if (!command.device.empty() &&
+      std::ranges::none_of(command.backends, conformance::is_python_backend)) {
+    throw std::invalid_argument("--device is for --backend triton and --backend torch");
+  }
   std::vector<std::unique_ptr<conformance::Backend>> owned;
   std::vector<conformance::Backend*> backends;
   for (const std::string& name : backend_names(command)) {

@@ -36,6 +36,7 @@ samebits_library(conformance
   src/backends/exported.cpp
   src/backends/link.cpp
   src/backends/plugin.cpp
+  src/backends/python.cpp
   src/backends/question.cpp
   src/backends/serve.cpp
   src/backends/support.cpp

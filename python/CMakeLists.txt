@@ -7,15 +7,19 @@ nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS
   src/generator.cpp
   src/module.cpp
   src/parameters.cpp
-  src/recipes.cpp)
+  src/recipes.cpp
+  src/worker.cpp)
 samebits_configure(samebits_core)
 set_target_properties(samebits_core PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY $<1:${package}>)
-target_link_libraries(samebits_core PRIVATE samebits::conformance fmt::fmt)
+target_link_libraries(samebits_core
+  PRIVATE samebits::conformance fmt::fmt nlohmann_json::nlohmann_json)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # PyTorch brings a CUDA runtime and an fmt of its own into the process.
   target_link_options(samebits_core PRIVATE LINKER:--exclude-libs,ALL)
 endif()
+set_source_files_properties(src/worker.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/conformance/src)
 set_source_files_properties(src/module.cpp PROPERTIES
   COMPILE_DEFINITIONS SAMEBITS_VERSION="${PROJECT_VERSION}")
 

@@ -8,4 +8,5 @@ NB_MODULE(_core, module) {
   bind_recipes(module);
   bind_generator(module);
   bind_elementwise(module);
+  bind_worker(module);
 }

@@ -12,5 +12,6 @@ void bind_arrays(nb::module_& module);
 void bind_recipes(nb::module_& module);
 void bind_generator(nb::module_& module);
 void bind_elementwise(nb::module_& module);
+void bind_worker(nb::module_& module);
 
 }  // namespace samebits::python

@@ -61,7 +61,7 @@ TEST(RunCommand, NamesABadFlag) {
   expect_refusal("samebits run --filter 'nothing.*'", "no case matches the filter 'nothing.*'");
   expect_refusal("samebits run --filter ks.triton.rand.large", "need level full");
   expect_refusal("samebits run --filter 'ks.*' --filter 'slip.*'", "the filter 'slip.*'");
-  expect_refusal("samebits run --filter 'bitwise.math.neg.*' --triton 3.6", "holds for Triton 3.6");
+  expect_refusal("samebits run --filter '*.erf_3_9.*' --triton 3.6", "holds for Triton 3.6");
   expect_refusal("samebits run --backend abacus", "unknown backend 'abacus'");
   expect_refusal("samebits run --level thorough", "unknown level 'thorough'");
   expect_refusal("samebits run --triton three", "triton must be a version");

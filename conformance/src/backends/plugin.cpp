@@ -171,7 +171,10 @@ void serve_plugin(const std::string& path) {
 
 std::unique_ptr<Worker> make_plugin_worker(const std::string& path, const std::string& program,
                                            double timeout_seconds) {
-  return make_worker_backend(path, {program, "worker", "--", path}, timeout_seconds);
+  // Loading a library and opening a device can be slow however quick the answers are.
+  constexpr double kSecondsToStart = 5;
+  return make_worker_backend(path, {program, "worker", "--", path}, timeout_seconds,
+                             kSecondsToStart);
 }
 
 std::unique_ptr<Backend> make_plugin_backend(const std::string& path, const std::string& program,

@@ -81,6 +81,8 @@ void QuestionBackend::answer(const RecipeRequest& request, Output& out) {
   if (out.view().count() != recipe.count()) {
     question.start = request.start;
   }
+  question.next_offset = recipe.next_offset();
+  question.any_stream = request.any_stream;
   ask(question, {&out, 1});
 }
 

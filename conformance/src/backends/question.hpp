@@ -29,9 +29,12 @@ struct Question {
   /// Unset unless only a part of a recipe's tensor is wanted.
   std::optional<Start> start{};
   std::vector<ConstView> inputs{};
+  /// These two are a RecipeRequest's, for a backend with a generator of its own.
+  std::optional<std::uint64_t> next_offset{};
+  bool any_stream = false;
 };
 
-/// Without the inputs, whose form depends on the way they travel.
+/// Up to `start`: the form of the rest depends on the way it travels.
 nlohmann::json json_of(const Question& question);
 Question question_from(const nlohmann::json& json);
 

@@ -66,8 +66,10 @@ json reply_to(const json& message, const Service& service, Mapping& mapping) {
     return json::object();
   } catch (const Unsupported& missing) {
     return {{"unsupported", missing.what()}};
+  } catch (const Fault& fault) {
+    return {{"fault", fault.what()}, {"cause", fault.cause()}};
   } catch (const std::exception& error) {
-    return {{"error", error.what()}};
+    return {{"error", error.what()}, {"can_go_on", service.can_go_on()}};
   }
 }
 
@@ -93,6 +95,10 @@ void prepare_process() {
 
 }  // namespace
 
+void tell_compiling(bool is_compiling) {
+  Channel(kWorkerSocket).send({{"compiling", is_compiling}});
+}
+
 void serve(const std::function<Service()>& open) {
   prepare_process();
   Channel channel(kWorkerSocket);
@@ -103,11 +109,7 @@ void serve(const std::function<Service()>& open) {
     channel.send({{"error", error.what()}});
     return;
   }
-  const auto& [flags, supports, triton, configurations] = service.declaration;
-  channel.send({{"flags", flags},
-                {"supports", supports},
-                {"triton", triton},
-                {"configurations", configurations}});
+  channel.send(json_of(service.declaration));
   Mapping mapping;
   while (!channel.is_closed()) {
     if (const std::optional<json> message = channel.receive(std::chrono::minutes(1))) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "samebits/conformance/audit.hpp"
@@ -60,6 +61,30 @@ std::optional<DType> find_dtype(std::string_view word) {
 }
 
 }  // namespace
+
+nlohmann::json json_of(const Declaration& declaration) {
+  nlohmann::json json{{"flags", declaration.flags},
+                      {"supports", declaration.supports},
+                      {"triton", declaration.triton},
+                      {"configurations", declaration.configurations},
+                      {"device", declaration.device},
+                      {"versions", declaration.versions},
+                      {"device_flag", declaration.device_flag}};
+  if (declaration.gpu) {
+    json["gpu"] = {declaration.gpu->sm_count, declaration.gpu->threads_per_sm};
+  }
+  return json;
+}
+
+Declaration declaration_from(const nlohmann::json& json) {
+  Declaration declaration{json.at("flags"),          json.at("supports"), json.at("triton"),
+                          json.at("configurations"), json.at("device"),   json.at("versions"),
+                          json.at("device_flag")};
+  if (json.contains("gpu")) {
+    declaration.gpu = Gpu{json.at("gpu").at(0), json.at("gpu").at(1)};
+  }
+  return declaration;
+}
 
 void require_layout(std::uint32_t flags, const Question& question,
                     std::span<const Output> outputs) {

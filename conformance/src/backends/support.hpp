@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +18,17 @@ struct Declaration {
   std::vector<std::string> supports;
   std::string triton = "latest";
   std::vector<std::string> configurations{};
+  /// As in a BackendDescription.
+  std::string device{};
+  std::map<std::string, std::string> versions{};
+  /// The value of --device that finds the same device again.
+  std::string device_flag{};
+  /// As Backend::gpu().
+  std::optional<Gpu> gpu{};
 };
+
+nlohmann::json json_of(const Declaration& declaration);
+Declaration declaration_from(const nlohmann::json& json);
 
 /// What comes before the distribution in a transform's name.
 struct TransformKind {

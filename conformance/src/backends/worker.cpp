@@ -17,6 +17,7 @@ using nlohmann::json;
 /// So that a backend that hangs does not cost a timeout for each of a thousand cases, it is no
 /// longer asked for a name after this many timeouts in a row, nor for anything after twice as many.
 constexpr int kTimeoutsInARow = 3;
+constexpr Seconds kLeastTimeToCompile{300};
 
 /// Deals out the shared memory for one question.
 class Placer {
@@ -47,13 +48,20 @@ class Placer {
 
 class WorkerBackend final : public Worker {
  public:
-  WorkerBackend(std::string name, std::vector<std::string> command, Seconds timeout)
+  WorkerBackend(std::string name, std::vector<std::string> command, Seconds timeout,
+                Seconds time_to_start)
       : name_(std::move(name)),
         command_(std::move(command)),
         timeout_(timeout),
-        support_(start()) {}
+        time_to_start_(std::max(timeout, time_to_start)),
+        declaration_(start()),
+        support_(declaration_) {}
 
   std::string name() const override { return name_; }
+  reports::BackendDescription description() const override {
+    return {name_, declaration_.device, declaration_.versions};
+  }
+  const Declaration& declaration() const override { return declaration_; }
   const Support& support() const override { return support_; }
   bool runs_on_nvidia() const override { return support_.runs_on_nvidia(); }
   Requirement requirement() const override {
@@ -68,14 +76,11 @@ class WorkerBackend final : public Worker {
 
  private:
   Declaration start() {
-    // Loading a library and opening a device can be slow however quick the answers are.
-    constexpr Seconds kLeastTimeToStart{5};
-    const json hello = worker_.emplace(command_).receive(std::max(timeout_, kLeastTimeToStart));
+    const json hello = worker_.emplace(command_).receive(time_to_start_);
     if (hello.contains("error")) {
       throw std::runtime_error(hello.at("error").get<std::string>());
     }
-    return {hello.at("flags"), hello.at("supports"), hello.at("triton"),
-            hello.at("configurations")};
+    return declaration_from(hello);
   }
 
   void ask(const Question& question, std::span<Output> outputs) override {
@@ -101,9 +106,32 @@ class WorkerBackend final : public Worker {
       throw Unsupported(reply.at("unsupported").get<std::string>());
     }
     timeouts_of_name = timeouts_ = 0;
+    if (reply.contains("fault")) {
+      throw Fault(reply.at("cause"), reply.at("fault"));
+    }
     if (reply.contains("error")) {
-      worker_.reset();  // After a device's error, a process is seldom of any more use.
+      if (!reply.value("can_go_on", false)) {
+        worker_.reset();
+      }
       throw std::runtime_error(reply.at("error").get<std::string>());
+    }
+  }
+
+  json receive_reply() {
+    json message = worker_->receive(timeout_);
+    while (message.contains("compiling")) {
+      message = message.at("compiling") ? await_compiler() : worker_->receive(timeout_);
+    }
+    return message;
+  }
+
+  json await_compiler() {
+    try {
+      return worker_->receive(std::max(timeout_, kLeastTimeToCompile));
+    } catch (const WorkerTimeout&) {
+      throw;
+    } catch (const std::runtime_error& end) {
+      throw Fault("does-not-compile", fmt::format("while the kernel compiled, {}", end.what()));
     }
   }
 
@@ -122,7 +150,7 @@ class WorkerBackend final : public Worker {
     }
     message["memory_bytes"] = placer.end();
     worker_->send(message);
-    json reply = worker_->receive(timeout_);
+    json reply = receive_reply();
     for (std::size_t n = 0; n < outputs.size(); ++n) {
       worker_->read_memory(message["outputs"][n]["storage"], outputs[n].storage());
     }
@@ -132,8 +160,10 @@ class WorkerBackend final : public Worker {
   std::string name_;
   std::vector<std::string> command_;
   Seconds timeout_;
+  Seconds time_to_start_;
   /// Empty after a crash, until the next question.
   std::optional<WorkerProcess> worker_;
+  Declaration declaration_;
   Support support_;
   std::mutex mutex_;
   int timeouts_ = 0;
@@ -143,11 +173,11 @@ class WorkerBackend final : public Worker {
 }  // namespace
 
 std::unique_ptr<Worker> make_worker_backend(std::string name, std::vector<std::string> command,
-                                            double timeout_seconds) {
+                                            double timeout_seconds, double seconds_to_start) {
   const std::string context = "cannot load " + name;
   try {
     return std::make_unique<WorkerBackend>(std::move(name), std::move(command),
-                                           Seconds(timeout_seconds));
+                                           Seconds(timeout_seconds), Seconds(seconds_to_start));
   } catch (const std::exception& error) {
     throw std::invalid_argument(fmt::format("{}: {}", context, error.what()));
   }

@@ -53,7 +53,7 @@ Sampler sampler_of(const Recipe& model, Backend& backend) {
     if (!block.empty()) {
       parameters["block"] = block;
     }
-    const Recipe recipe(model.name(), parameters);
+    const Recipe recipe = on_gpu({model.name(), parameters}, backend);
     backend.answer(RecipeRequest{recipe}, out);
     generator.set_state({generator.seed(), recipe.next_offset().value_or(generator.offset())});
     generator.reserve(offsets_used(recipe));

@@ -44,7 +44,7 @@ stats::Format format_of(const Recipe& recipe) {
 }
 
 Outcome test_distribution(const Recipe& recipe, double threshold, const Trial& trial) {
-  const RecipeRequest request{recipe};
+  const RecipeRequest request{.recipe = recipe, .any_stream = true};
   const Law law = law_of(recipe.distribution(), recipe.dtype());
   stats::Histogram histogram({law.distribution, format_of(recipe), {}, kPictureBins});
   stats::KsResult ks;

@@ -7,6 +7,15 @@
 #include "samebits/detail/triton_release.hpp"
 
 namespace samebits::conformance {
+namespace {
+
+/// From 2.0 on, releases differ only in what they make of 64-bit offsets.
+bool share_stream(const detail::TritonRelease& a, const detail::TritonRelease& b, bool wide) {
+  return &a == &b || (!wide && !detail::triton_is_before(a.first, "2.0") &&
+                      !detail::triton_is_before(b.first, "2.0"));
+}
+
+}  // namespace
 
 bool uses_philox4x64(const detail::Plan& plan) {
   return std::visit(
@@ -35,6 +44,17 @@ Recipe recipe_for_case(const RecipeInfo& info, Parameters parameters) {
   return {info.name, parameters};
 }
 
+Recipe on_gpu(const Recipe& recipe, const Backend& backend) {
+  const std::optional<Gpu> gpu = backend.gpu();
+  Parameters parameters = recipe.parameters();
+  if (!gpu || parameters.erase("gpu") + parameters.erase("sm-count") == 0) {
+    return recipe;
+  }
+  parameters["sm-count"] = gpu->sm_count;
+  parameters["threads-per-sm"] = gpu->threads_per_sm;
+  return {recipe.name(), parameters};
+}
+
 Case recipe_case(std::string id, Layer layer, const Recipe& recipe,
                  std::function<reports::Outcome(const Trial&)> run) {
   Case result{std::move(id), layer, std::move(run)};
@@ -44,10 +64,11 @@ Case recipe_case(std::string id, Layer layer, const Recipe& recipe,
   }
   if (const auto version = recipe.parameters().find("triton");
       version != recipe.parameters().end()) {
-    result.holds_for_triton =
-        [release = &detail::triton_release(version->second.text())](std::string_view other) {
-          return &detail::triton_release(other) == release;
-        };
+    result.holds_for_triton = [release = &detail::triton_release(version->second.text()),
+                               wide = recipe.parameters().at("offset-bits").text() ==
+                                      "64"](std::string_view other) {
+      return share_stream(*release, detail::triton_release(other), wide);
+    };
   }
   return result;
 }

@@ -18,6 +18,9 @@ bool takes(const RecipeInfo& info, std::string_view parameter);
 /// ends of an integer range, and a GPU so small that a few thousand elements pass its thread limit.
 Recipe recipe_for_case(const RecipeInfo& info, Parameters parameters);
 
+/// With the backend's own GPU in place of the one that it names, if both have one.
+Recipe on_gpu(const Recipe& recipe, const Backend& backend);
+
 /// A case whose Triton releases follow from its recipe.
 Case recipe_case(std::string id, Layer layer, const Recipe& recipe,
                  std::function<reports::Outcome(const Trial&)> run);

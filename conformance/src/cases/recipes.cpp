@@ -17,6 +17,27 @@ namespace {
 constexpr std::int64_t k2To32 = std::int64_t{1} << 32;
 constexpr std::uint64_t kWideSeed = 0xDEADBEEF0BADCAFE;
 
+reports::Outcome check(const RecipeRequest& request, const Dims& shape, const Dims& strides,
+                       const Trial& trial) {
+  Output actual(request.recipe.dtype(), shape, strides);
+  trial.backend.answer(request, actual);
+  const Output expected(request.recipe.dtype(), shape);
+  fill_from(expected.view(), request.recipe, request.start, {trial.threads, Target::scalar});
+  const auto* first = std::get_if<std::int64_t>(&request.start);
+  BitComparison comparison;
+  comparison.add(expected.view(), actual, first != nullptr ? *first : 0, {},
+                 bound_for(request, trial.threads));
+  return diagnosed(comparison.outcome(trial.require), request, shape, data_of(actual.packed()),
+                   trial);
+}
+
+/// One value more than the GPU's threads take from their first blocks.
+Recipe past_thread_limit(const RecipeInfo& info, const Gpu& gpu) {
+  return recipe_for_case(info, {{"sm-count", gpu.sm_count},
+                                {"threads-per-sm", gpu.threads_per_sm},
+                                {"count", 4 * gpu.sm_count * gpu.threads_per_sm + 1}});
+}
+
 class RecipeCases {
  public:
   RecipeCases(const RecipeInfo& info, std::vector<Case>& cases) : info_(info), cases_(cases) {}
@@ -43,16 +64,7 @@ class RecipeCases {
   void add(std::string_view name, const RecipeRequest& request, const Dims& shape,
            const Dims& strides) {
     const auto run = [=](const Trial& trial) {
-      const Output expected(request.recipe.dtype(), shape);
-      fill_from(expected.view(), request.recipe, request.start, {trial.threads, Target::scalar});
-      const auto* first = std::get_if<std::int64_t>(&request.start);
-      Output actual(request.recipe.dtype(), shape, strides);
-      trial.backend.answer(request, actual);
-      BitComparison comparison;
-      comparison.add(expected.view(), actual, first != nullptr ? *first : 0, {},
-                     bound_for(request, trial.threads));
-      return diagnosed(comparison.outcome(trial.require), request, shape, data_of(actual.packed()),
-                       trial);
+      return check({on_gpu(request.recipe, trial.backend), request.start}, shape, strides, trial);
     };
     cases_.push_back(recipe_case(fmt::format("bitwise.{}.{}", info_.name, name), Layer::recipe,
                                  request.recipe, run));
@@ -125,7 +137,12 @@ class RecipeCases {
   }
 
   void add_gpus() {
-    add("past-thread-limit", {{"gpu", "t4"}, {"count", 4 * 40960 + 1}});
+    const Gpu t4 = gpu_named("t4");
+    add("past-thread-limit", past_thread_limit(info_, t4).parameters());
+    cases_.back().run = [info = info_, t4](const Trial& trial) {
+      const Recipe recipe = past_thread_limit(info, trial.backend.gpu().value_or(t4));
+      return check({recipe}, recipe.shape(), {1}, trial);
+    };
     add("channels-last", {{"shape", Dims{3, 5, 23, 29}}, {"strides", Dims{3335, 1, 145, 5}}});
   }
 
