@@ -98,7 +98,9 @@ TEST(ConjCases, CatchSubtractionFromZero) {
 TEST(ConjCases, CatchCanonicalNans) {
   const auto canonicalise =
       negating_with([](float x) { return std::isnan(x) ? std::copysign(std::nanf(""), -x) : -x; });
-  EXPECT_EQ(failures("conj.*.edges.complex64", canonicalise).size(), 3);
+  EXPECT_THAT(
+      failures("conj.*.edges.complex64", canonicalise),
+      testing::AllOf(testing::SizeIs(3), testing::Each(testing::Pair(testing::_, "nan-bits"))));
 }
 
 TEST(ConjCases, CatchFlushedSubnormals) {

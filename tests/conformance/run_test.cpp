@@ -67,15 +67,18 @@ TEST(Selection, IdsAreDistinctAndSafeAsFilters) {
   }
 }
 
-TEST(Selection, ATritonVersionKeepsItsOwnRowAndTheOtherFamilies) {
+TEST(Selection, ATritonVersionKeepsItsOwnStreamsAndTheOtherFamilies) {
   std::vector<std::string> ids;
   for (const Case& each :
        select_cases({Level::quick,
-                     {"bitwise.triton.rand.triton-?.?", "bitwise.[ft]*.cauchy.n5"},
+                     {"bitwise.triton.rand.triton-?.?", "bitwise.triton.rand.*64-negative",
+                      "bitwise.[ft]*.cauchy.n5"},
                      "3.1.0"})) {
     ids.push_back(each.id);
   }
-  EXPECT_THAT(ids, ElementsAre("bitwise.triton.rand.triton-2.2", "bitwise.flaggems.cauchy.n5",
+  EXPECT_THAT(ids, ElementsAre("bitwise.triton.rand.triton-2.0", "bitwise.triton.rand.triton-2.2",
+                               "bitwise.triton.rand.triton-2.2.offset64-negative",
+                               "bitwise.triton.rand.triton-3.4", "bitwise.flaggems.cauchy.n5",
                                "bitwise.torch.cauchy.n5"));
 }
 

@@ -26,8 +26,9 @@ constexpr double kSecondsToStart = 300;
 /// It drops the working folder from the path, where a checkout named triton or torch often lies,
 /// and can answer on the worker's socket with no package at all.
 constexpr const char* kBootstrap = R"(
-import json, os, sys
+import sys
 sys.path[:] = filter(None, sys.path + sys.argv[1:2])
+import json, os
 try:
     from samebits._backends.worker import main
 except (ImportError, SyntaxError) as error:

@@ -49,13 +49,9 @@ Model negated(const Model& model) {
   return changed(model, [](std::span<std::byte> imag) { imag.back() ^= kSignBit; });
 }
 
-/// 0 - x is never -0, and may be any NaN for a NaN.
-Model subtracted(const Model& conjugate) {
-  Model model = changed(conjugate, [](std::span<std::byte> imag) {
-    if (imag.back() == kSignBit && std::ranges::count(imag, std::byte{0}) + 1 == std::ssize(imag)) {
-      imag.back() = std::byte{0};
-    }
-  });
+/// An imaginary part that is a NaN may be any NaN.
+Model with_any_nan(const Model& conjugate) {
+  Model model = conjugate;
   model.excuse = [conjugate](std::int64_t first, const ArrayChunk& chunk,
                              std::vector<std::int64_t>& suspects) {
     const Stretch both = stretch_of(conjugate, first, chunk);
@@ -68,6 +64,15 @@ Model subtracted(const Model& conjugate) {
     });
   };
   return model;
+}
+
+/// 0 - x is never -0.
+Model subtracted(const Model& conjugate) {
+  return with_any_nan(changed(conjugate, [](std::span<std::byte> imag) {
+    if (imag.back() == kSignBit && std::ranges::count(imag, std::byte{0}) + 1 == std::ssize(imag)) {
+      imag.back() = std::byte{0};
+    }
+  }));
 }
 
 /// The positions in memory of elements `first` to `first + count - 1`.
@@ -259,6 +264,8 @@ std::vector<Hypothesis> hypotheses_of(const ConjProblem& problem, const Data& da
   if (parts_of(data.dtype) == 2) {
     const bool wanted = problem.conjugate == Conjugate::yes;
     if (wanted) {
+      hypotheses.push_back({{Cause::nan_bits, "negation does not keep a NaN's bits"},
+                            with_any_nan(problem.expected)});
       hypotheses.push_back(
           {{Cause::signed_zero,
             "negation is done as 0 - x, which leaves +0 as it is and does not keep a NaN's bits"},

@@ -26,6 +26,7 @@ constexpr std::array kCauses = std::to_array<CauseRow>({
     {"other-release"},
     {"wrong-block"},
     {"other-gpu"},
+    {"nan-bits"},
     {"signed-zero"},
     {"not-conjugated"},
     {"wrong-stride"},

@@ -24,11 +24,10 @@ from samebits._backends.torch_calls import SAMPLERS, draw
 
 INTEGERS = "int8 uint8 int16 int32 int64"
 # Each primitive that an operator is, with the dtypes for which it is. PyTorch's float32 exp, sin
-# and the like are other functions than Triton's, so those are left out.
+# and the like are other functions than Triton's, as are its abs and negation of a NaN.
 OPERATORS: dict[str, tuple[Callable[..., torch.Tensor], str]] = {
-    "math.neg": (torch.neg, ""),
     "math.neg_by_subtraction": (torch.neg, INTEGERS),
-    "math.abs": (torch.abs, f"{INTEGERS} float16 bfloat16 float32 float64"),
+    "math.abs": (torch.abs, INTEGERS),
     "math.sqrt_rn": (torch.sqrt, ""),
     "math.div_rn": (torch.div, ""),
     "math.fdiv": (torch.div, "float64"),

@@ -1,0 +1,79 @@
+"""The suite on real Triton and PyTorch. Without a GPU, that is the interpreter and the CPU."""
+
+import pytest
+
+from suite_runs import run
+
+INTERPRETER = "--backend triton --device interpreter"
+
+
+def assert_all_pass(result):
+    assert set(result.verdicts.values()) == {"pass"}, result.verdicts
+
+
+@pytest.fixture
+def triton_3_6(torch, triton):
+    if triton.__version__ != "3.6.0":
+        pytest.skip("these are the faults of Triton 3.6.0")
+
+
+def test_the_interpreters_umulhi_is_signed(triton_3_6):
+    result = run(INTERPRETER, "bitwise.umulhi.*.edges", "conj.flat.edges.complex64")
+    assert result.status == 1
+    assert result.verdicts == {
+        "bitwise.umulhi.int32.edges": "fail signed-umulhi",
+        "bitwise.umulhi.int64.edges": "error",
+        "bitwise.umulhi.uint32.edges": "pass",
+        "bitwise.umulhi.uint64.edges": "pass",
+        "conj.flat.edges.complex64": "waived signed-zero",
+    }
+
+
+def test_the_interpreter_runs_every_kernel_in_every_layout(torch, triton):
+    result = run(
+        INTERPRETER,
+        *("bitwise.philox4x32.*", "bitwise.uniform.triton.*", "bitwise.math.log.float32.*"),
+        *("bitwise.triton.rand*.slice.*", "bitwise.triton.randn4x.s*", "bitwise.*s.*.slice.*"),
+        *("bitwise.flaggems.cauchy.block-*", "bitwise.*.cauchy.offset-across-2p32"),
+        *("conj.strided.r*", "conj.*.parts.*", "conj.flat.[em][mi]*", "conj.flat.rank0.*"),
+    )
+    ours = {name: verdict for name, verdict in result.verdicts.items() if ".torch." not in name}
+    assert set(ours.values()) == {"pass"}, ours
+
+
+def test_on_a_cpu_pytorch_is_held_to_what_needs_no_philox(torch):
+    result = run("--backend torch --device cpu", "*.torch.normal.n5", "ks.torch.*", "conj.*")
+    assert result.status == 0
+    assert "not Philox" in result.cases["bitwise.torch.normal.n5"]["reason"]
+    assert "negative strides" in result.cases["conj.flat.reversed.complex64"]["reason"]
+    for name in ("ks.torch.normal", "ks.torch.dropout", "conj.tiled.edges.complex64"):
+        assert result.verdicts[name] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--backend torch --device abacus", "knows no device 'abacus'"),
+        ("--backend torch --device cuda:99", "finds no device 'cuda:99'"),
+        ("--backend triton --device cpu", "try --device interpreter"),
+    ],
+)
+def test_a_missing_device_gets_one_line(triton_3_6, flags, words):
+    result = run(flags)
+    assert (result.status, len(result.err.splitlines())) == (2, 1)
+    assert words in result.err
+
+
+def test_triton_on_a_gpu_has_the_references_bits(triton, cuda):
+    assert_all_pass(run(f"--backend triton --device {cuda}", "*.umulhi.*", "*.triton.randn4x.s*"))
+
+
+def test_a_kernel_that_does_not_compile_fails_its_case(triton_3_6, cuda):
+    name = "bitwise.math.fdiv.float16.edges"  # It compiles from 3.9 on.
+    result = run(f"--backend triton --device {cuda} --triton 3.9", name, "*.fdiv.float32.edges")
+    assert result.verdicts[name] == "fail does-not-compile"
+    assert result.verdicts["bitwise.math.fdiv.float32.edges"] == "pass"
+
+
+def test_pytorch_on_a_gpu_has_the_references_bits(cuda):
+    assert_all_pass(run(f"--backend torch --device {cuda}", "bitwise.torch.*.[cp]*"))
