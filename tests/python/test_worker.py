@@ -43,7 +43,7 @@ def test_a_right_backend_passes_with_strides_slices_and_shards():
 def test_a_failure_has_its_cause_and_a_command_that_repeats_it():
     result = run("--backend triton --device npu:1 --triton 3.5", SIGNED, flaw="signed-umulhi")
     assert (result.status, result.verdicts) == (1, {SIGNED: "fail signed-umulhi"})
-    command = result.cases[SIGNED]["repeat"]
+    command = result.cases[SIGNED]["command"]
     assert "--device npu:1 --triton 3.5" in command
     again = suite_runs.samebits(*shlex.split(command)[1:], STAND_IN="signed-umulhi", **SURROUNDINGS)
     assert again.status == 1

@@ -14,6 +14,15 @@ constexpr std::string_view kFlagGemsBound =
 constexpr std::string_view kFlagGemsBlock =
     "FlagGems' order follows its autotuned BLOCK; samebits.cauchy is the repair";
 
+constexpr BuiltInWaiver tritons_negation(std::string_view cases) {
+  return {.cases = cases,
+          .cause = "signed-zero",
+          .reason = "up to 3.7, Triton compiles -x as 0 - x",
+          .link = "https://github.com/triton-lang/triton/pull/10270",
+          .backend = "triton",
+          .end_triton = "3.8"};
+}
+
 constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.flaggems.cauchy", "stream-overlap", kFlagGemsOverlap},
     {"audit.flaggems.cauchy.*float*", "stream-overlap", kFlagGemsOverlap},
@@ -35,6 +44,13 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.box_muller.radius.*", "truncated-tail",
      "Triton clamps the radius's uniform at 10^-7, which cuts its normal at 5.678"},
     {"audit.cauchy.*", "truncated-tail", "FlagGems clamps its uniform 10^-7 from either end"},
+    tritons_negation("*.math.neg.*"),
+    tritons_negation("conj.*"),
+    {.cases = "conj.*",
+     .cause = "nan-bits",
+     .reason = "PyTorch negates with the GPU's adder, which does not keep a NaN's bits",
+     .backend = "torch",
+     .device = "NVIDIA *"},
 });
 
 }  // namespace
