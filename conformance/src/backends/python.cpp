@@ -100,7 +100,7 @@ class PythonBackend final : public QuestionBackend {
       full.parameters["next-offset"] = std::to_string(*question.next_offset);
     }
     if (question.any_stream) {
-      full.parameters["any-stream"] = "1";
+      full.parameters.emplace("any-stream", "1");
     }
     worker_->ask(full, outputs);
   }
