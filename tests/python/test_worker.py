@@ -33,7 +33,7 @@ def test_a_right_backend_passes_with_strides_slices_and_shards():
     assert result.status == 0
     for name in ("n0", "slice.strided", "slice.across-2p32", "shard.transposed", "seed-negative"):
         assert result.verdicts[f"bitwise.triton.randint.{name}"] == "pass"
-    for name in ("reversed", "output", "misaligned", "flag-off", "edges"):
+    for name in ("reversed", "output", "misaligned", "rank6", "edges"):
         assert result.verdicts[f"conj.strided.{name}.complex64"] == "pass"
     assert result.report["environment"]["backends"] == [
         {"name": "triton", "device": "NumPy", "versions": {"triton": "3.6.0+git1a2b3c"}}
