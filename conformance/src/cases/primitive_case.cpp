@@ -24,7 +24,8 @@ Case primitive_case(std::string_view kind, const Primitive& primitive, std::stri
   result.primitive = name;
   result.needs = needs_of(name);
   result.holds_for_triton = [primitive](std::string_view version) {
-    return detail::triton_computes(version, primitive);
+    // Every release owes a true negation. That it subtracts before 3.8 is a known fault.
+    return primitive.name == "math.neg" || detail::triton_computes(version, primitive);
   };
   return result;
 }

@@ -171,6 +171,20 @@ void explain_by_release(const PrimitiveRequest& request, const ConstView& actual
   }
 }
 
+/// Which of several NaNs a float64 fma passes on rests on the order of its factors.
+void explain_fma(const PrimitiveRequest& request, const ConstView& actual,
+                 Explanations& explanations) {
+  PrimitiveRequest swapped = request;
+  std::swap(swapped.operands[0], swapped.operands[1]);
+  const std::vector<std::int64_t> as_given = differences_from(request.name, request, actual);
+  const std::vector<std::int64_t> as_swapped = differences_from(request.name, swapped, actual);
+  if (std::ranges::none_of(
+          as_given, [&](std::int64_t i) { return std::ranges::binary_search(as_swapped, i); })) {
+    explanations.push_back(
+        {Cause::nan_bits, "another NaN operand comes out, as when the factors change places"});
+  }
+}
+
 void explain_unwritten(std::span<const ConstView> expected, std::span<const ConstView> actual,
                        Explanations& explanations) {
   std::optional<Explanation> explanation;
@@ -208,6 +222,8 @@ Explanations explain_primitive(const PrimitiveRequest& request, std::span<const 
     PhiloxAnswer<std::uint32_t>(request, actual).explain(explanations);
   } else if (request.name == "philox4x64") {
     PhiloxAnswer<std::uint64_t>(request, actual).explain(explanations);
+  } else if (request.name == "math.fma") {
+    explain_fma(request, actual[0], explanations);
   } else {
     explain_by_release(request, actual[0], explanations);
   }

@@ -14,7 +14,7 @@ from triton.language.random import philox_impl
 
 def kernel(function: Callable[..., None]) -> Any:
     annotations = function.__annotations__
-    integers = [name for name, kind in annotations.items() if kind is int or kind is tl.int64]
+    integers = [name for name, kind in annotations.items() if kind is tl.int64 or name == "seed"]
     return triton.jit(do_not_specialize=integers)(function)
 
 
@@ -122,7 +122,7 @@ def stream(
     step: tl.int64,
     count: tl.int64,
     skip: tl.int64,
-    seed: int,
+    seed: tl.tensor,
     offset: tl.int64,
     name: tl.constexpr,
     outputs: tl.constexpr,
