@@ -1,5 +1,6 @@
 """What the C++ side needs to know of Python's arrays and dtypes."""
 
+import functools
 import sys
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -80,6 +81,12 @@ def is_tensor(array: object) -> bool:
     return torch is not None and isinstance(array, torch.Tensor)
 
 
+@functools.lru_cache(maxsize=64)
+def _numpy_name(dtype: np.dtype[Any]) -> str:
+    """NumPy works a name out in Python each time, which is much of a small call's cost."""
+    return str(dtype.name)
+
+
 def dtype_name(dtype: Any) -> str:
     """The name of a dtype of NumPy, PyTorch or Triton. A string is taken as it is."""
     if isinstance(dtype, str):
@@ -89,12 +96,17 @@ def dtype_name(dtype: Any) -> str:
         return str(dtype).removeprefix("torch.")
     if library == "triton":
         return str(dtype).replace("fp", "float").replace("bf", "bfloat")
-    return str(np.dtype(dtype).name)
+    return _numpy_name(np.dtype(dtype))
 
 
 def name_of(array: Array) -> str:
     """The name of the dtype of a NumPy array or a BFloat16Array."""
-    return array.dtype if isinstance(array, BFloat16Array) else str(array.dtype.name)
+    return array.dtype if isinstance(array, BFloat16Array) else _numpy_name(array.dtype)
+
+
+def is_boolean(array: Any) -> bool:
+    """The C++ side takes such an array for one of uint8."""
+    return hasattr(array, "dtype") and dtype_name(array.dtype) == "bool"
 
 
 def stored(array: Array) -> NDArray[Any]:
@@ -129,6 +141,6 @@ def exportable(array: Any, name: str, writable: bool) -> object:
         if writable:
             raise ValueError(f"{name} must be aligned, and in this machine's byte order")
         array = array.astype(array.dtype.newbyteorder("="))
-    if array.dtype.name == BFloat16Array.dtype:  # That of the package ml_dtypes.
+    if name_of(array) == BFloat16Array.dtype:  # That of the package ml_dtypes.
         return BFloat16Array(array.view(np.uint16))
     return array

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits import _core
-from samebits._arrays import Array, BFloat16Array, empty, name_of, stored
+from samebits._arrays import Array, BFloat16Array, empty, is_boolean, name_of, stored
 
 # Enough to keep many threads busy. It bounds the buffers, and the wait after Ctrl-C.
 CHUNK = 2**21
@@ -18,9 +18,10 @@ Kernel = Callable[[list[Array], list[Array]], None]
 def destination(out: Any, shape: tuple[int, ...], dtype: str) -> Array:
     """The memory of `out`, once it is known to fit."""
     values = _core.as_writable(out, "out")
-    if values.shape != shape or name_of(values) != dtype:
+    given = "bool" if is_boolean(out) else name_of(values)
+    if values.shape != shape or given != dtype:
         raise ValueError(
-            f"out must be {dtype} of shape {shape}, not {name_of(values)} of shape {values.shape}"
+            f"out must be {dtype} of shape {shape}, not {given} of shape {values.shape}"
         )
     steps = zip(shape, stored(values).strides, strict=True)
     if values.size and any(extent > 1 and stride == 0 for extent, stride in steps):

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from samebits import _core
 from samebits._arguments import integer, thread_count
-from samebits._arrays import Array, dtype_name, empty
+from samebits._arrays import Array, empty, is_boolean
 
 
 class Gpu(NamedTuple):
@@ -167,9 +167,7 @@ class Recipe:
     def _destination(self, out: Any, shape: tuple[int, ...]) -> Array:
         if out is None:
             return empty(shape, self.dtype)
-        # The C++ side takes booleans for bytes.
-        is_boolean = hasattr(out, "dtype") and dtype_name(out.dtype) == "bool"
-        if is_boolean and self.distribution.name != "bernoulli":
+        if is_boolean(out) and self.distribution.name != "bernoulli":
             raise ValueError(f"out is bool but {self.name} gives {self.dtype}")
         return out
 

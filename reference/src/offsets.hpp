@@ -52,7 +52,7 @@ template <typename Visit>
 void visit_triton_transform(const detail::Plan& plan, Visit visit) {
   std::visit(
       [&]<typename Transform>(const Transform& transform) {
-        using Word = typename Transform::Word;
+        using Word = Transform::Word;
         if constexpr (std::is_same_v<Transform, detail::Bits<Word>> ||
                       std::is_same_v<Transform, detail::TritonUniform<Word>> ||
                       std::is_same_v<Transform, detail::TritonNormal<Word>>) {

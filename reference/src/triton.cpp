@@ -20,7 +20,7 @@ namespace {
 void scalar_form(const detail::Plan& plan, const OffsetArrays& arrays, std::size_t begin,
                  std::size_t end) {
   visit_triton_transform(plan, [&]<typename Transform>(const Transform& transform) {
-    using Word = typename Transform::Word;
+    using Word = Transform::Word;
     const Key<Word> key = OffsetArrays::words_of<Word>(plan.seed);
     for (std::size_t i = begin; i < end; ++i) {
       const Block<Word> block = philox(arrays.counter<Word>(i), key, plan.rounds);

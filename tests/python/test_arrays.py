@@ -51,3 +51,9 @@ def test_a_tensor_is_read_through_its_lazy_flags(torch):
     tensor = torch.tensor([1 + 2j], requires_grad=True)
     assert _core.as_array(tensor.conj(), "x").tolist() == [1 - 2j]
     assert _core.as_array(tensor.conj().imag, "x").tolist() == [-2]
+
+
+def test_tritons_dtypes_have_numpys_names(triton):
+    for name in ("float16", "bfloat16", "float64"):
+        dtype = getattr(triton.language, name)
+        assert samebits.Recipe("torch.normal", seed=1, count=1, dtype=dtype).dtype == name

@@ -108,6 +108,7 @@ def test_out_must_be_the_size_of_the_part():
         ({"seed": 1.5}, ValueError, "seed must be an integer"),
         ({"seed": None}, ValueError, "seed is required"),
         ({"seed": {}}, TypeError, "seed must be a number"),
+        ({"triton": 3.10}, TypeError, "triton must be a string"),
         ({"stdev": 1}, ValueError, "no parameter 'stdev'"),
         ({"dtype": "float"}, ValueError, "unknown dtype"),
         ({"shape": (2, 2.0)}, TypeError, "shape must be"),

@@ -180,6 +180,7 @@ def test_nothing_gives_nothing():
         (lambda: tl.rand(1, 2, release="new"), ValueError, "a version from 1.1 on"),
         (lambda: tl.rand(1, 2, triton="3.6"), TypeError, "unexpected keyword 'triton'"),
         (lambda: tl.rand(1, [2], out=np.empty(1)), ValueError, "out must be float32"),
+        (lambda: tl.abs(np.uint8([7]), out=np.empty(1, bool)), ValueError, "not bool"),
         (lambda: tl.rand4x(1, [2], out=[np.empty(1, "f4")] * 4), ValueError, "share memory"),
         (lambda: tl.exp(np.float64(1)), TypeError, "exact bits for float32, not for float64"),
         (lambda: tl.fma(1.0, 1.0, 1.0, release="2.3"), ValueError, "no fma of float32"),

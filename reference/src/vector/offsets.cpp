@@ -55,7 +55,7 @@ void store_results(const Planes<Value>& values, std::size_t first, std::size_t c
 template <typename Transform>
 HWY_NOINLINE void draw(const Transform& transform, const detail::Plan& plan,
                        const OffsetArrays& arrays, std::size_t begin, std::size_t end) {
-  using Word = typename Transform::Word;
+  using Word = Transform::Word;
   Planes<Word> words;
   for (std::size_t first = begin; first < end; first += kBatchBlocks) {
     const std::size_t count = std::min(kBatchBlocks, end - first);
