@@ -62,6 +62,7 @@ TEST(Intervals, HoldTheGpusBitsAndNotTheirNeighbours) {
       recipe_of("flaggems.cauchy", {{"median", 5}, {"sigma", 0.1}, {"block", 32}}),
       recipe_of("flaggems.cauchy", {{"sigma", 1000}, {"dtype", "float16"}}),
       recipe_of("flaggems.cauchy", {{"dtype", "float64"}}),
+      recipe_of("flaggems.uniform", {{"low", -6.6}, {"high", 1.7}}),
       recipe_of("curand.normal", {{"std", -2}, {"offset", 6}}),
       recipe_of("torch.normal", {{"mean", 1e4}}),
       recipe_of("torch.normal", {{"std", 1e38}}),

@@ -1,16 +1,18 @@
 #include "samebits/flaggems.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "flaggems_recording.hpp"
 #include "recordings.hpp"
+#include "samebits/generator.hpp"
 
 namespace samebits {
 namespace {
@@ -21,6 +23,40 @@ TEST(FlagGems, CauchyGivesTheRecordedBitsAtEdgeParameters) {
   for (const Json& recorded : cases) {
     expect_as_recorded(Recipe("flaggems.cauchy", recorded_parameters(recorded)), recorded);
   }
+}
+
+TEST(FlagGems, SamplersGiveTheRecordedBitsThroughAGenerator) {
+  std::set<std::string> covered;
+  for (const Json& call : recorded_cases("conformance/vectors/flaggems-samplers.json")) {
+    Parameters parameters = recorded_parameters(call);
+    Generator generator(0, "t4");
+    generator.set_state({std::stoull(parameters.extract("seed").mapped().text()),
+                         std::stoull(parameters.extract("offset").mapped().text())});
+    const std::string recipe = call.at("recipe");
+    expect_as_recorded(generator.next(recipe, parameters), call);
+    EXPECT_EQ(std::to_string(generator.offset()), call.at("next_offset").get<std::string>());
+    covered.insert(recipe);
+  }
+  EXPECT_THAT(covered,
+              testing::ElementsAre("flaggems.dropout", "flaggems.rand", "flaggems.uniform"));
+}
+
+TEST(FlagGems, DropoutFillsBytesWhateverItsInput) {
+  std::vector<std::uint8_t> mask(1000);
+  fill(mask, "flaggems.dropout", {{"seed", 1}});
+  EXPECT_EQ(mask, bytes_of(Recipe("flaggems.dropout",
+                                  {{"seed", 1}, {"count", 1000}, {"dtype", "float16"}})));
+}
+
+TEST(FlagGems, UniformRefusesBoundsThatMakeNoInterval) {
+  const auto expect_refused = [](double low, double high, const char* cause) {
+    const Parameters parameters{{"seed", 1}, {"count", 1}, {"low", low}, {"high", high}};
+    EXPECT_THAT([&] { return Recipe("flaggems.uniform", parameters); },
+                testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause)));
+  };
+  expect_refused(2, 1, "at least low");
+  expect_refused(-3e38, 3e38, "no further from low");
+  expect_refused(-1e39, 0, "low");
 }
 
 TEST(FlagGems, UniformGivesTheRecordedBits) {

@@ -124,6 +124,10 @@ Faults layout_faults() {
 
       {"Block256", "wrong-block", {.block = 256}, "flaggems.cauchy", {{"count", 4096}, {"block", 512}},
        {"bitwise.flaggems.cauchy.block-*", "bitwise.flaggems.cauchy.n*"}, "block=256", kFlags},
+      {"Block512InRand", "wrong-block", {.block = 512}, "flaggems.rand", {},
+       {"bitwise.flaggems.rand.n409?"}, "block=512", kFlags},
+      {"Block2048InAMask", "wrong-block", {.block = 2048}, "flaggems.dropout", {{"count", 9000}},
+       {"bitwise.flaggems.dropout.n409?"}, "block=2048", kFlags},
       {"Block4096WithLibm", "wrong-block", {.block = 4096, .maths = Maths::libm}, "flaggems.cauchy", {{"count", 9000}},
        {"bitwise.flaggems.cauchy.n409?"}, "block=4096", kFlags},
 
@@ -153,6 +157,8 @@ Faults value_faults() {
   return {
       {"LibmNormal", "inexact-math", {.maths = Maths::libm}, "torch.normal", {},
        {"bitwise.triton.randn4x.n[0-9]*", "bitwise.torch.normal.n102?"}, "level=bounded", kFlags},
+      {"UnfusedUniform", "inexact-math", {.fuses = false}, "flaggems.uniform", {{"low", -6.6}, {"high", 1.7}},
+       {"bitwise.flaggems.uniform.recorded.n4097.*"}, "level=bounded", kFlags},
       {"LibmCauchy", "inexact-math", {.maths = Maths::libm}, "flaggems.cauchy", {},
        {"bitwise.flaggems.cauchy.n409?"}, "level=bounded", kFlags},
 

@@ -125,6 +125,11 @@ class Kernel {
       }
       return bits;
     }
+    if (name_ == "flaggems.dropout" && real("p") > 0) {
+      std::ranges::transform(draws.words(), std::back_inserter(bits),
+                             [p = real("p")](uint32_t word) { return triton_uniform(word) > p; });
+      return bits;
+    }
     const bool is_randint = name_ == "torch.randint" && number("high") - number("low") < 1 << 28;
     if (!is_randint && !name_.starts_with("triton.randint") && name_ != "curand.bits") {
       throw Unsupported("not ported");
@@ -144,7 +149,7 @@ class Kernel {
   uint64_t number(const char* name, uint64_t otherwise = 0) const {
     return has(name) ? std::stoull(text(name)) : otherwise;
   }
-  float real(const char* name) const { return std::stof(text(name)); }
+  float real(const char* name) const { return static_cast<float>(std::stod(text(name))); }
 
   uint64_t threads() const {
     const Gpu gpu = has("gpu") ? gpu_named(text("gpu"))
@@ -170,7 +175,7 @@ class Kernel {
       step = (offset_ + i) / 4 / 65536;
       subsequence = (offset_ + i) / 4 % 65536;
       output = (offset_ + i) % 4;
-    } else if (name_ == "flaggems.cauchy") {
+    } else if (name_.starts_with("flaggems.")) {
       step = i / (4 * lanes_) * lanes_ + i % lanes_;
       output = i / lanes_ % 4;
       carries = false;
@@ -207,7 +212,10 @@ class Kernel {
       }
       return on_gpu("uniform.triton64", words);
     }
-    if (name_ == "triton.rand" || name_ == "triton.rand4x") {
+    if (name_ == "flaggems.uniform") {
+      return scaled(each(triton_uniform));
+    }
+    if (name_ == "triton.rand" || name_ == "triton.rand4x" || name_ == "flaggems.rand") {
       return quirks_.mantissa_uniform ? each([](uint32_t word) {
         return static_cast<float>(word & 0x7FFFFF) * 0x1p-23F;
       })
@@ -236,6 +244,15 @@ class Kernel {
       return torch_normals(draws);
     }
     throw Unsupported("not ported");
+  }
+
+  Floats scaled(Floats uniforms) const {
+    const float low = real("low");
+    const float range = real("high") - low;
+    for (float& u : uniforms) {
+      u = quirks_.fuses ? std::fma(u, range, low) : u * range + low;
+    }
+    return uniforms;
   }
 
   Floats triton_normals(const Draws& draws) const {

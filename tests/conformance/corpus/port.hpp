@@ -35,6 +35,8 @@ struct Quirks {
   std::optional<bool> philox4x64{};
   bool mantissa_uniform = false;
   Maths maths = Maths::gpu;
+  /// Whether flaggems.uniform rounds its product and sum once.
+  bool fuses = true;
   /// The elements that are stored, and the 32 bits that the others are cleared to, if any.
   std::function<bool(std::uint64_t index, std::uint64_t count)> stores{};
   std::optional<std::uint32_t> cleared_to{};
