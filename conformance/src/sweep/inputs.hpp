@@ -4,7 +4,7 @@
 //
 // Operands that fit in 32 bits together are enumerated: they are the index's digits, the first
 // operand highest. Wider ones are 2^32 tuples drawn from SplitMix64 and shaped by their chunk.
-// tools/record/sweep_inputs.py says the same in Triton, and vectors/sweeps.json rests on both.
+// tools/record/sweeps/inputs.py says the same in Triton, and vectors/sweeps.json rests on both.
 // The functions of one index are constexpr integer code, so a CUDA kernel can call them too.
 
 #include <cstdint>

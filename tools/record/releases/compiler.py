@@ -1,7 +1,6 @@
 """Compiles kernels with whichever Triton is importable, 1.1 to 3.9, on a machine without a GPU.
 
-Only the compiler's surroundings are replaced: PyTorch, the driver and the launcher. Triton 1.1 has
-no wheel beyond Python 3.9, so this file keeps to what that Python accepts.
+Only the compiler's surroundings are replaced: PyTorch, the driver and the launcher.
 """
 
 from __future__ import annotations
@@ -12,7 +11,6 @@ import importlib
 import importlib.metadata
 import importlib.util
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +19,6 @@ from typing import Any
 from unittest import mock
 
 WARPS = 4
-CAPABILITY = 90
 
 # All that Triton 1.1 asks of the driver before it hands back PTX. The answers describe an A100, the
 # newest card that it knows; today's driver compiles that PTX for the card at hand.
@@ -46,15 +43,23 @@ def import_file(path: Path) -> ModuleType:
     return module
 
 
-class Compiler:
-    """Writes each kernel's PTX, and from 2.0 on its cubin, into one folder."""
+def triton_version() -> str:
+    """From the wheel where it has Triton's own name, since old releases misstate theirs."""
+    try:
+        return importlib.metadata.version("triton")
+    except importlib.metadata.PackageNotFoundError:
+        return str(importlib.import_module("triton").__version__)
 
-    def __init__(self, output: Path, scratch: Path) -> None:
-        self.version = importlib.metadata.version("triton")
+
+class Compiler:
+    """Writes each kernel's PTX, and from 2.0 on its cubin, into a folder."""
+
+    def __init__(self, scratch: Path, capability: int) -> None:
+        self.version = triton_version()
         self.release = tuple(int(part) for part in self.version.split(".")[:2])
-        self._output = output
         self._scratch = scratch
-        self._built: dict[str, str] = {}
+        self.capability = capability
+        self._built: dict[tuple[object, ...], str] = {}
         self._modules = 0
         self._torch = mock.MagicMock(**{"version.hip": None, "dtype": type("dtype", (), {})})
         if self.release < (3, 0):
@@ -84,12 +89,12 @@ class Compiler:
         path.write_text(f"import triton\nimport triton.language as tl\n{source}")
         return import_file(path)
 
-    def build(self, source: str, types: list[str]) -> str:
+    def build(self, source: str, types: list[str], folder: Path) -> str:
         """Compiles the function `kernel` of source, once. Returns the name of the file to load."""
-        key = source + ",".join(types)
+        key = (folder, source, *types)
         if key not in self._built:
             module = self.define(source)
-            stem = self._output / module.__name__
+            stem = folder / module.__name__
             if self.release < (2, 0):
                 image = stem.with_suffix(".ptx")
                 image.write_text(self._compile_1x(module.kernel, types))
@@ -102,10 +107,6 @@ class Compiler:
                     image.write_bytes(next(cache.rglob(f"*{suffix}")).read_bytes())
             self._built[key] = image.name
         return self._built[key]
-
-    def forget(self) -> None:
-        """Makes build() compile afresh, after a change to a function that kernels call."""
-        self._built.clear()
 
     def _load_driver_for_1x(self) -> None:
         library = self._scratch / "libcuda.so"
@@ -139,7 +140,7 @@ class Compiler:
             by_name = {kernel.arg_names[i]: name for i, name in by_position.items()}
             source = compiler.ASTSource(kernel, by_name if self.release >= (3, 2) else by_position)
             backends = importlib.import_module("triton.backends.compiler")
-            target = backends.GPUTarget("cuda", CAPABILITY, 32)
+            target = backends.GPUTarget("cuda", self.capability, 32)
             compiler.compile(source, target=target, options=options)
             return
         with contextlib.ExitStack() as stack:
@@ -149,14 +150,6 @@ class Compiler:
                         stack.enter_context(mock.patch.object(module, launcher))
             if self.release == (2, 3):
                 source = compiler.ASTSource(kernel, by_position)
-                compiler.compile(source, target=("cuda", CAPABILITY), options=options)
+                compiler.compile(source, target=("cuda", self.capability), options=options)
             else:
-                compiler.compile(kernel, signature=by_position, cc=CAPABILITY, **options)
-
-
-def entry_point(ptx: str) -> tuple[str, int]:
-    """The kernel's name and its count of parameters, which from 3.3 on includes hidden ones."""
-    entry = re.search(r"\.entry (\w+)\(([^)]*)\)", ptx)
-    if entry is None:
-        raise ValueError("the PTX has no kernel")
-    return entry[1], entry[2].count(".param")
+                compiler.compile(kernel, signature=by_position, cc=self.capability, **options)

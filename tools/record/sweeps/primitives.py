@@ -6,6 +6,10 @@ import triton
 import triton.language as tl
 from triton.language.random import philox_impl
 
+from record.backends import backend_module
+
+transform = backend_module("triton_kernels").from_word
+
 DTYPES = {
     "int8": tl.int8,
     "int16": tl.int16,
@@ -22,14 +26,7 @@ DTYPES = {
     "float32": tl.float32,
     "float64": tl.float64,
 }
-SFU = ("rcp", "sqrt", "rsqrt", "lg2", "ex2", "sin", "cos")
-UNARY_MATH = (
-    *("exp", "exp2", "log", "log2", "cos", "sin", "sqrt", "sqrt_rn", "rsqrt", "abs", "erf"),
-    *("floor", "ceil", "neg_by_subtraction"),
-)
-UNIFORMS = ("triton", "triton_1_1", "triton_1_1_1", "curand")
-TRANSFORMS = ("box_muller.radius", "box_muller.cos", "box_muller.sin", "cauchy")
-FLOATS = ("float16", "bfloat16", "float32", "float64")
+ARITIES = {"umulhi": 2, "math.fdiv": 2, "math.div_rn": 2, "math.div_rn_ftz": 2, "math.fma": 3}
 
 
 @dataclass(frozen=True)
@@ -43,25 +40,12 @@ class Row:
     instruction: str = ""  # The PTX instruction, for a row that is reached by inline assembly.
 
 
-def math_rows() -> list[Row]:
-    """Triton's math module at every type, whether or not Triton accepts it."""
-    arities = {"umulhi": 2, "math.fdiv": 2, "math.div_rn": 2, "math.fma": 3}
-    arities |= {f"math.{name}": 1 for name in UNARY_MATH}
-    return [Row(name, dtype, arity) for name, arity in arities.items() for dtype in DTYPES]
-
-
-def other_rows() -> list[Row]:
-    return [
-        Row("philox4x32", "uint32", arity=6, results=4),
-        Row("philox4x64", "uint64", arity=6, results=4),
-        *(Row(f"sfu.{name}", "float32", instruction=f"{name}.approx.ftz.f32") for name in SFU),
-        *(Row("math.neg", dtype) for dtype in FLOATS),
-        *(Row(f"uniform.{name}", "uint32") for name in UNIFORMS),
-        Row("uniform.triton64", "uint64"),
-        *(Row(name, "uint32") for name in TRANSFORMS),
-        Row("narrow.float16", "float32"),
-        Row("narrow.bfloat16", "float32"),
-    ]
+def row_of(name: str, dtype: str) -> Row:
+    if name.startswith("philox"):
+        return Row(name, dtype, arity=6, results=4)
+    if name.startswith("sfu."):
+        return Row(name, dtype, instruction=f"{name.removeprefix('sfu.')}.approx.ftz.f32")
+    return Row(name, dtype, ARITIES.get(name, 1))
 
 
 @triton.constexpr_function
@@ -80,25 +64,21 @@ def math_function(name: str) -> object:
     return getattr(tl, name.removeprefix("math."), None)
 
 
+@triton.constexpr_function
+def is_transform(name: str) -> bool:
+    return name.partition(".")[0] in ("uniform", "box_muller", "cauchy")
+
+
 @triton.jit
 def from_word(name: tl.constexpr, word: tl.tensor) -> tl.tensor:
-    u = tl.uint_to_uniform_float(word)
     if name == "uniform.triton_1_1":
         u = ((word & 0x7FFFFF) | (127 << 23)).to(tl.float32, bitcast=True) - 1.0
     elif name == "uniform.triton_1_1_1":
         signed = word.to(tl.int32, bitcast=True)
         u = tl.where(signed < 0, -signed - 1, signed) * 4.656613e-10
-    elif name == "uniform.curand":
-        u = tl.fma(word.to(tl.float32), 2.0**-32, 2.0**-33)
-    elif name == "box_muller.radius":
-        u, _ = tl.pair_uniform_to_normal(u, tl.zeros_like(u))
-    elif name == "box_muller.cos":
-        u = tl.cos(6.283185307179586 * u)
-    elif name == "box_muller.sin":
-        u = tl.sin(6.283185307179586 * u)
-    elif name == "cauchy":
-        angle = 3.141592653589793 * (tl.minimum(1.0 - 1.0e-7, tl.maximum(1.0e-7, u)) - 0.5)
-        u = 0.0 + 1.0 * (tl.sin(angle) / tl.cos(angle))
+    else:
+        tl.static_assert(is_transform(name), "no such primitive")
+        u = transform(word, name)
     return u
 
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import triton
 import triton.language as tl
-from sweep_inputs import CHUNK_BITS, digest_term, write_operands
-from sweep_primitives import DTYPES, Row, bits_type, evaluate
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
+
+from record.sweeps.inputs import CHUNK_BITS, digest_term, write_operands
+from record.sweeps.primitives import DTYPES, Row, bits_type, evaluate
 
 BLOCK = tl.constexpr(1024)
 

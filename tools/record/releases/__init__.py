@@ -1,0 +1,1 @@
+"""Kernels of any Triton release: compiling needs no GPU, and running needs no Triton."""

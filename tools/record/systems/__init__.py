@@ -1,0 +1,1 @@
+"""The real systems. Each is imported only in the process that asks it."""
