@@ -61,7 +61,7 @@ class BFloat16Array:
         if copy is False:
             raise ValueError("NumPy has no bfloat16, so it needs a copy; `bits` needs none")
         words = self.bits.astype(np.uint32)
-        words <<= 16
+        words <<= np.uint32(16)
         return np.asarray(words.view(np.float32), dtype)
 
     def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:

@@ -29,17 +29,13 @@ def destination(out: Any, shape: tuple[int, ...], dtype: str) -> Array:
     return values
 
 
-def _stored_dtype(dtype: str) -> np.dtype[Any]:
-    return np.dtype(np.uint16 if dtype == BFloat16Array.dtype else dtype)
+def _packed(chunk: NDArray[Any], dtype: str) -> Array:
+    if dtype == BFloat16Array.dtype:
+        return BFloat16Array(np.ascontiguousarray(chunk))
+    return np.ascontiguousarray(chunk, dtype)
 
 
-def _typed(chunks: Sequence[NDArray[Any]], dtype: str) -> list[Array]:
-    return [BFloat16Array(each) if dtype == BFloat16Array.dtype else each for each in chunks]
-
-
-def apply(
-    kernel: Kernel, operands: Sequence[Array], dtype: str, results: Sequence[Array], result: str
-) -> None:
+def apply(kernel: Kernel, operands: Sequence[Array], dtype: str, results: Sequence[Array]) -> None:
     """Calls `kernel` on packed chunks of the operands, converted to `dtype`, and of the results.
 
     Arrays that are packed already are not copied.
@@ -47,18 +43,21 @@ def apply(
     if dtype != BFloat16Array.dtype:
         operands = [np.asarray(each) for each in operands]
     count = len(operands)
-    access: list[Any] = [["readonly", "contig", "overlap_assume_elementwise"]] * count
-    access += [["writeonly", "contig", "overlap_assume_elementwise"]] * len(results)
+    access: list[Any] = [["readonly", "overlap_assume_elementwise"]] * count
+    access += [["writeonly", "overlap_assume_elementwise"]] * len(results)
+    # The iterator could also pack and convert, but that of NumPy 1.26 garbles single elements.
     with np.nditer(
         [stored(each) for each in (*operands, *results)],
         ["external_loop", "buffered", "copy_if_overlap", "zerosize_ok"],
         access,
-        [_stored_dtype(dtype)] * count + [_stored_dtype(result)] * len(results),
-        casting="unsafe",
         buffersize=CHUNK,
     ) as chunks:
         for chunk in chunks:
-            kernel(_typed(chunk[:count], dtype), _typed(chunk[count:], result))
+            written = [_packed(each, name_of(results[0])) for each in chunk[count:]]
+            kernel([_packed(each, dtype) for each in chunk[:count]], written)
+            for target, values in zip(chunk[count:], written, strict=True):
+                if not target.flags.c_contiguous:
+                    target[...] = stored(values)
 
 
 def outputs(

@@ -107,7 +107,6 @@ def _random(function: str, seed: Any, offset: Any, n_rounds: int, options: Optio
             [offsets if seeds.size == 1 else offsets[*part, ...]],
             f"int{bits}" if name_of(offsets)[0] == "i" else f"uint{bits}",
             [each[*part, ...] for each in results],
-            dtype,
         )
     return returned
 
@@ -125,7 +124,7 @@ def _evaluate(
     name, result = primitive(function, forms, dtype, release)
     returned, arrays = outputs(out, results, operands, result)
     kernel = functools.partial(_core.evaluate, name=name, rounds=rounds, threads=threads)
-    apply(kernel, operands, dtype, arrays, result)
+    apply(kernel, operands, dtype, arrays)
     return returned
 
 
@@ -209,7 +208,7 @@ def pair_uniform_to_normal(u1: Any, u2: Any, **options: Unpack[Options]) -> _Sev
         raise TypeError(f"pair_uniform_to_normal has exact bits for float32, not for {dtype}")
     returned, results = outputs(out, 2, operands, dtype)
     kernel = functools.partial(_core.pair_uniform_to_normal, release=release, threads=threads)
-    apply(kernel, operands, dtype, results, dtype)
+    apply(kernel, operands, dtype, results)
     return returned
 
 

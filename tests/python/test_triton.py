@@ -135,6 +135,14 @@ def test_chunks_of_strided_and_broadcast_operands_join_up():
     assert np.array_equal(tl.umulhi(words, 2**31), words >> 1)
 
 
+@pytest.mark.parametrize("shape", [(), (1,), (1, 1), (3,), (3, 1), (2, 3)], ids=str)
+def test_small_operands_are_converted_and_reach_a_strided_out(shape):
+    x = np.arange(1, 1 + np.prod(shape), dtype=np.int16).reshape(shape)
+    out = np.zeros((*shape, 2))[..., 1]
+    tl.fma(x, np.float64(3), 0.5, out=out)
+    assert out.tolist() == (x * 3 + 0.5).tolist()
+
+
 def test_out_may_overlap_the_operands():
     words = np.arange(1000, dtype=np.uint32)
     tl.randint(1, words[:-1], out=words[1:])
