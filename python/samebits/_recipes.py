@@ -76,7 +76,7 @@ def _box(part: Any, shape: tuple[int, ...]) -> list[range | int]:
             box.append(range(extent)[index])
         elif isinstance(index, bool) or not hasattr(index, "__index__") or np.ndim(index) > 0:
             raise IndexError(f"an index is an integer, a slice of step 1 or ..., not {index!r}")
-        elif -extent <= index < extent:
+        elif -extent <= operator.index(index) < extent:
             box.append(operator.index(index) % extent)
         else:
             raise IndexError(f"index {index} is outside a dimension of {extent}")

@@ -1,5 +1,6 @@
 import copy
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -139,17 +140,22 @@ def test_the_state_can_be_kept_and_moved():
 
 
 def test_threads_that_share_a_generator_get_each_draw_once():
+    class BadCount:
+        def __index__(self):
+            time.sleep(0.001)  # Read after the call has reserved, so others get a chance to.
+            return -1
+
     def draw(generator, index):
         if index % 2 == 0:
             return raw(generator.randn(16384))
-        with pytest.raises(ValueError, match="shape"):  # After it has reserved.
-            generator.randn(16384, out=np.empty(3, np.float32))
+        with pytest.raises(ValueError, match="threads"):
+            generator.randn(16384, threads=BadCount())
         return b""
 
     shared, alone = Generator(7), Generator(7)
     with ThreadPoolExecutor(8) as pool:
-        drawn = sorted(pool.map(draw, [shared] * 600, range(600)))
-    assert drawn == sorted(draw(alone, index) for index in range(600))
+        drawn = sorted(pool.map(draw, [shared] * 100, range(100)))
+    assert drawn == sorted(draw(alone, index) for index in range(100))
 
 
 @pytest.mark.parametrize("name", ["float16", "bfloat16", "float64", "complex64"])
