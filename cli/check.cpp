@@ -3,13 +3,11 @@
 #include <stdexcept>
 
 #include "commands.hpp"
-#include "samebits/reports/writers.hpp"
 
 namespace samebits::cli {
 namespace {
 
-reports::Report check_conj(const CheckCommand& command) {
-  conformance::CheckOptions options = command.options;
+reports::Report check_conj(const CheckCommand& command, conformance::CheckOptions options) {
   for (const auto& [name, value] : command.parameters) {
     if (name != "dtype") {
       throw std::invalid_argument(std::string("conj takes no --").append(name));
@@ -23,20 +21,26 @@ reports::Report check_conj(const CheckCommand& command) {
                                  {options.read.dtype, command.input_tensor});
 }
 
-reports::Report check_recipe(const CheckCommand& command) {
+reports::Report check_recipe(const CheckCommand& command,
+                             const conformance::CheckOptions& options) {
   if (command.input) {
     throw std::invalid_argument("--input is only for conj");
   }
-  return conformance::check_recipe(command.file, command.recipe, command.parameters,
-                                   command.options);
+  return conformance::check_recipe(command.file, command.recipe, command.parameters, options);
 }
 
 }  // namespace
 
 int execute(const CheckCommand& command) {
-  resolve(command.options.execution.target);
-  return deliver(command.report, reports::terminal_text,
-                 [&] { return (command.recipe == "conj" ? check_conj : check_recipe)(command); });
+  conformance::CheckOptions options = command.options;
+  options.command_line = command.reporting.command_line;
+  const auto check = [&](const Observer& /*observer*/) {
+    reports::Report report =
+        command.recipe == "conj" ? check_conj(command, options) : check_recipe(command, options);
+    report.environment.backends = {{"file", command.file}};
+    return report;
+  };
+  return deliver(command.reporting, options.execution, with_waivers(command.reporting, check));
 }
 
 }  // namespace samebits::cli

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,12 +15,20 @@
 #include "samebits/conformance/foreign.hpp"
 #include "samebits/execution.hpp"
 #include "samebits/recipe.hpp"
+#include "samebits/reports/diff.hpp"
 
 namespace samebits::cli {
 
 inline constexpr int kExitPass = 0;
 inline constexpr int kExitFail = 1;
 inline constexpr int kExitError = 2;
+
+/// What the commands that make a report have in common.
+struct Reporting {
+  std::vector<std::string> paths;
+  std::optional<std::string> waivers;
+  std::string command_line;
+};
 
 struct RunCommand {
   std::vector<std::string> backends;
@@ -29,8 +38,8 @@ struct RunCommand {
   std::optional<conformance::Requirement> require;
   double timeout_seconds = conformance::kDefaultTimeoutSeconds;
   bool no_skips = false;
-  std::optional<std::string> report;
-  std::string command_line;
+  std::optional<reports::Shard> shard;
+  Reporting reporting;
 };
 
 struct GenerateCommand {
@@ -51,7 +60,7 @@ struct CheckCommand {
   std::optional<std::string> input;
   std::string input_tensor;
   conformance::CheckOptions options;
-  std::optional<std::string> report;
+  Reporting reporting;
 };
 
 struct AuditCommand {
@@ -64,8 +73,28 @@ struct AuditCommand {
   std::optional<std::string> backend;
   double timeout_seconds = conformance::kDefaultTimeoutSeconds;
   std::optional<std::int64_t> sample_size;
-  std::optional<std::string> report;
-  std::string command_line;
+  Reporting reporting;
+};
+
+struct ShowCommand {
+  std::string file;
+};
+
+struct DiffCommand {
+  std::string old_file;
+  std::string new_file;
+  reports::DiffOptions options;
+  bool all = false;
+};
+
+struct MergeCommand {
+  std::vector<std::string> files;
+  std::vector<std::string> outputs;
+};
+
+struct ConvertCommand {
+  std::string file;
+  std::vector<std::string> outputs;
 };
 
 struct ListCommand {
@@ -88,8 +117,9 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RunCommand, GenerateCommand, CheckCommand, AuditCommand, ListCommand,
-                             ExportCommand, WorkerCommand, PrintCommand>;
+using Command = std::variant<RunCommand, GenerateCommand, CheckCommand, AuditCommand, ShowCommand,
+                             DiffCommand, MergeCommand, ConvertCommand, ListCommand, ExportCommand,
+                             WorkerCommand, PrintCommand>;
 
 /// Throws std::invalid_argument naming the flag that is wrong.
 Command parse_flags(const std::vector<std::string>& words);
@@ -101,16 +131,30 @@ int execute(const RunCommand& command);
 int execute(const GenerateCommand& command);
 int execute(const CheckCommand& command);
 int execute(const AuditCommand& command);
+int execute(const ShowCommand& command);
+int execute(const DiffCommand& command);
+int execute(const MergeCommand& command);
+int execute(const ConvertCommand& command);
 int execute(const ListCommand& command);
 int execute(const ExportCommand& command);
 int execute(const WorkerCommand& command);
 int execute(const PrintCommand& command);
 
-using TerminalWriter = std::string (*)(const reports::Report&, bool colour);
+int exit_status(reports::Status verdict);
 
-/// Makes a report, prints it, writes it to `path` if there is one, and gives the exit status.
-int deliver(const std::optional<std::string>& path, TerminalWriter text_of,
-            const std::function<reports::Report()>& make);
+/// Writes a report to each path, prints it unless one is "-", and gives the exit status.
+int deliver(std::span<const std::string> paths, const reports::Report& report);
+
+/// Is shown the report so far.
+using Observer = std::function<void(const reports::Report&)>;
+using MakeReport = std::function<reports::Report(const Observer&)>;
+
+/// The same for a report yet to be made. An interruption delivers the last one that was observed.
+int deliver(const Reporting& reporting, Execution execution, const MakeReport& make);
+
+std::optional<reports::WaiverFile> waivers_of(const Reporting& reporting);
+/// For a check or an audit.
+MakeReport with_waivers(const Reporting& reporting, MakeReport make);
 
 /// Writes all of `text` to standard output, or throws.
 void print(std::string_view text);

@@ -1,18 +1,100 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
 #include <cstdlib>
+#include <list>
+#include <mutex>
 
 #include "commands.hpp"
+#include "interruption.hpp"
+#include "progress_bar.hpp"
+#include "samebits/conformance/environment.hpp"
+#include "samebits/conformance/waivers.hpp"
 #include "samebits/reports/output_file.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::cli {
 namespace {
 
+using reports::Report;
+using Clock = std::chrono::steady_clock;
+
 bool wants_colour() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
   return ::isatty(STDOUT_FILENO) == 1 && std::getenv("NO_COLOR") == nullptr;
 }
+
+/// Gives out one report: the finished one, or the one so far if an interruption comes first.
+class Delivery {
+ public:
+  /// The files are opened first, so that a bad path does not cost a long run.
+  Delivery(std::span<const std::string> paths, Report empty) : so_far_(std::move(empty)) {
+    for (const std::string& path : paths) {
+      if (std::ranges::count(files_, path, &File::path) == 0) {
+        files_.emplace_back(path);
+      }
+    }
+  }
+
+  /// Each report has the cases of the one before, which need not be copied again.
+  void observe(const Report& report) {
+    const std::scoped_lock lock(mutex_);
+    if (so_far_.cases.empty()) {
+      so_far_ = report;
+    }
+    std::ranges::copy(std::span(report.cases).subspan(so_far_.cases.size()),
+                      std::back_inserter(so_far_.cases));
+  }
+
+  int finish(const Report& report) {
+    const std::scoped_lock lock(mutex_);
+    return give_out(report);
+  }
+
+  int interrupt(std::string_view signal) {
+    const std::scoped_lock lock(mutex_);
+    ProgressBar::wipe();
+    so_far_.complete = false;
+    so_far_.problems.push_back(fmt::format("interrupted by {}", signal));
+    so_far_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    return give_out(so_far_);
+  }
+
+ private:
+  struct File {
+    explicit File(const std::string& name) : path(name), output(name) {}
+    std::string path;
+    reports::OutputFile output;
+  };
+
+  int give_out(const Report& report) {
+    if (status_) {
+      return *status_;
+    }
+    status_ = kExitError;
+    for (File& file : files_) {
+      file.output.write(reports::text_for_path(report, file.path));
+      file.output.commit();
+    }
+    if (std::ranges::count(files_, "-", &File::path) == 0) {
+      print(reports::terminal_text(report, wants_colour()));
+    }
+    std::ranges::for_each(report.problems, complain);
+    return status_.emplace(exit_status(verdict_of(report)));
+  }
+
+  std::mutex mutex_;
+  std::list<File> files_;
+  Report so_far_;
+  Clock::time_point start_ = Clock::now();
+  /// Set once a report is on its way.
+  std::optional<int> status_;
+};
+
+}  // namespace
 
 int exit_status(reports::Status verdict) {
   if (verdict == reports::Status::pass) {
@@ -21,28 +103,36 @@ int exit_status(reports::Status verdict) {
   return verdict == reports::Status::fail ? kExitFail : kExitError;
 }
 
-}  // namespace
+int deliver(std::span<const std::string> paths, const Report& report) {
+  return Delivery(paths, {}).finish(report);
+}
 
-int deliver(const std::optional<std::string>& path, TerminalWriter text_of,
-            const std::function<reports::Report()>& make) {
-  // Opened first, so that a bad path does not cost a long run.
-  std::optional<reports::OutputFile> file;
-  if (path) {
-    file.emplace(*path);
-  }
+int deliver(const Reporting& reporting, Execution execution, const MakeReport& make) {
+  Delivery delivery(reporting.paths,
+                    {conformance::describe_environment(execution, reporting.command_line), {}});
+  const OnInterruption guard([&](std::string_view signal) { return delivery.interrupt(signal); });
+  return delivery.finish(make([&](const Report& so_far) { delivery.observe(so_far); }));
+}
 
-  const reports::Report report = make();
-  if (file) {
-    file->write(reports::text_for_path(report, *path));
-    file->commit();
+std::optional<reports::WaiverFile> waivers_of(const Reporting& reporting) {
+  if (reporting.waivers == "-") {
+    throw std::invalid_argument("--waivers needs a file, which a case's command can read again");
   }
-  if (path != "-") {
-    print(text_of(report, wants_colour()));
-  }
-  for (const std::string& problem : report.problems) {
-    complain(problem);
-  }
-  return exit_status(verdict_of(report));
+  return reporting.waivers ? std::optional(conformance::read_waivers(*reporting.waivers))
+                           : std::nullopt;
+}
+
+MakeReport with_waivers(const Reporting& reporting, MakeReport make) {
+  return [file = waivers_of(reporting), make = std::move(make)](const Observer& observer) {
+    const auto waived = [&](Report report, bool complete) {
+      report.complete = complete;
+      if (file) {
+        conformance::apply_waivers(report, *file);
+      }
+      return report;
+    };
+    return waived(make([&](const Report& so_far) { observer(waived(so_far, false)); }), true);
+  };
 }
 
 }  // namespace samebits::cli

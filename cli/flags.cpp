@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <cmath>
 #include <map>
 
@@ -17,9 +18,9 @@ CLI::Option* add_text(CLI::App& app, const std::string& flag, const std::string&
   return app.add_option_function<std::string>(flag, take, help)->type_name(value_name);
 }
 
-void add_repeatable(CLI::App& app, const std::string& flag, const std::string& value_name,
-                    const std::string& help, std::vector<std::string>& values) {
-  app.add_option(flag, values, help + "; may be repeated")
+CLI::Option* add_repeatable(CLI::App& app, const std::string& flag, const std::string& value_name,
+                            const std::string& help, std::vector<std::string>& values) {
+  return app.add_option(flag, values, help + "; may be repeated")
       ->type_name(value_name)
       ->allow_extra_args(false);
 }
@@ -33,9 +34,32 @@ void add_execution(CLI::App& app, Execution& execution) {
            [&](const std::string& name) { execution.target = target_named(name); });
 }
 
-void add_report(CLI::App& app, std::optional<std::string>& report) {
-  add_text(app, "--report", "FILE", "Write the JSON report; - is standard output",
-           [&](const std::string& path) { report = path; });
+constexpr const char* kFormats = "by its extension: .html, .xml (JUnit), .md, .txt, or else JSON";
+
+void add_reporting(CLI::App& app, Reporting& reporting) {
+  add_repeatable(
+      app, "--report", "FILE",
+      std::string("Write the report, ").append(kFormats).append("; - is standard output"),
+      reporting.paths);
+  add_text(app, "--waivers", "FILE", "A TOML file of the failures that are known and accepted",
+           [&](const std::string& path) { reporting.waivers = path; });
+}
+
+reports::Shard shard_named(std::string_view text) {
+  constexpr unsigned kMostShards = 10'000;
+  const auto number = [](std::string_view digits) {
+    unsigned value = 0;
+    const char* const end = std::to_address(digits.end());
+    return std::from_chars(std::to_address(digits.begin()), end, value).ptr == end ? value : 0;
+  };
+  const std::size_t slash = text.find('/');
+  const reports::Shard shard{number(text.substr(0, slash)), number(text.substr(slash + 1))};
+  if (slash == std::string_view::npos || shard.index < 1 || shard.index > shard.count ||
+      shard.count > kMostShards) {
+    throw std::invalid_argument("--shard must be I/N, with I from 1 to N and N at most " +
+                                std::to_string(kMostShards) + ", not " + in_quotes(text));
+  }
+  return shard;
 }
 
 CLI::Option* add_timeout(CLI::App& app, double& seconds) {
@@ -104,7 +128,9 @@ CLI::App* add_run(CLI::App& app, RunCommand& command) {
       [&](const std::string& name) { command.require = conformance::requirement_named(name); });
   add_timeout(*run, command.timeout_seconds);
   run->add_flag("--no-skips", command.no_skips, "A skipped case fails");
-  add_report(*run, command.report);
+  add_text(*run, "--shard", "I/N", "Run the I-th of N equal shares, for 'report merge' to join",
+           [&](const std::string& text) { command.shard = shard_named(text); });
+  add_reporting(*run, command.reporting);
   add_execution(*run, command.execution);
   return run;
 }
@@ -153,7 +179,7 @@ CLI::App* add_check(CLI::App& app, CheckCommand& command) {
   add_reading(*check, options.read);
   check->add_option("--input-tensor", command.input_tensor, "The same for --input")
       ->type_name("NAME");
-  add_report(*check, command.report);
+  add_reporting(*check, command.reporting);
   add_execution(*check, options.execution);
   return check;
 }
@@ -212,8 +238,54 @@ CLI::App* add_audit(CLI::App& app, AuditCommand& command) {
       ->add_option("--sample-size", command.sample_size, "Of a plug-in's sample (default: 1048576)")
       ->type_name("N")
       ->needs(backend);
-  add_report(*audit, command.report);
+  add_reporting(*audit, command.reporting);
   return audit;
+}
+
+template <typename Paths>
+void add_saved(CLI::App& app, const std::string& name, Paths& paths) {
+  app.add_option(name, paths, "JSON, from --report; - is standard input")
+      ->required()
+      ->type_name("");
+}
+
+void add_outputs(CLI::App& app, std::vector<std::string>& paths) {
+  add_repeatable(app, "-o,--output", "FILE", std::string("The result, ").append(kFormats), paths)
+      ->required();
+}
+
+CLI::App* add_show(CLI::App& report, ShowCommand& command) {
+  CLI::App* show = report.add_subcommand("show", "Print a report, with its run's exit status");
+  add_saved(*show, "file", command.file);
+  return show;
+}
+
+CLI::App* add_diff(CLI::App& report, DiffCommand& command) {
+  CLI::App* diff = report.add_subcommand("diff", "Say what changed; exit 1 on a regression");
+  add_saved(*diff, "old", command.old_file);
+  add_saved(*diff, "new", command.new_file);
+  reports::DiffOptions& options = command.options;
+  diff->add_option("--old-backend", options.old_backend, "Only this backend of the old report")
+      ->type_name("NAME");
+  diff->add_option("--new-backend", options.new_backend, "The same for the new one")
+      ->type_name("NAME");
+  diff->add_flag("--only-common", options.only_common, "Leave out cases that one report lacks");
+  diff->add_flag("--all", command.all, "Name every case that changed");
+  return diff;
+}
+
+CLI::App* add_merge(CLI::App& report, MergeCommand& command) {
+  CLI::App* merge = report.add_subcommand("merge", "Join the reports of a run's shards");
+  add_saved(*merge, "files", command.files);
+  add_outputs(*merge, command.outputs);
+  return merge;
+}
+
+CLI::App* add_convert(CLI::App& report, ConvertCommand& command) {
+  CLI::App* convert = report.add_subcommand("convert", "Write a report in another format");
+  add_saved(*convert, "file", command.file);
+  add_outputs(*convert, command.outputs);
+  return convert;
 }
 
 CLI::App* add_list(CLI::App& app, ListCommand& command) {
@@ -241,26 +313,33 @@ CLI::App* add_worker(CLI::App& app, WorkerCommand& command) {
   return worker;
 }
 
+/// Adds a command, whose flags become `chosen` if it is the one that was named.
+template <typename Flags>
+void offer(CLI::App& app, CLI::App* (*add)(CLI::App&, Flags&), std::optional<Command>& chosen) {
+  const auto flags = std::make_shared<Flags>();
+  add(app, *flags)->callback([flags, &chosen] { chosen = *flags; });
+}
+
 }  // namespace
 
 Command parse_flags(const std::vector<std::string>& words) {
   CLI::App app("The bits of GPU random kernels, on any CPU.", "samebits");
   app.set_version_flag("--version", "samebits " SAMEBITS_VERSION);
   app.require_subcommand(0, 1);
-  RunCommand run;
-  GenerateCommand generate;
-  CheckCommand check;
-  AuditCommand audit;
-  ListCommand list;
-  const CLI::App* const run_app = add_run(app, run);
-  const CLI::App* const generate_app = add_generate(app, generate);
-  const CLI::App* const check_app = add_check(app, check);
-  const CLI::App* const audit_app = add_audit(app, audit);
-  const CLI::App* const list_app = add_list(app, list);
-  ExportCommand exporter;
-  WorkerCommand worker;
-  const CLI::App* const export_app = add_export(app, exporter);
-  const CLI::App* const worker_app = add_worker(app, worker);
+  std::optional<Command> chosen;
+  offer(app, add_run, chosen);
+  offer(app, add_generate, chosen);
+  offer(app, add_check, chosen);
+  offer(app, add_audit, chosen);
+  CLI::App& report = *app.add_subcommand("report", "Show, compare, merge or convert reports");
+  report.require_subcommand(0, 1);
+  offer(report, add_show, chosen);
+  offer(report, add_diff, chosen);
+  offer(report, add_merge, chosen);
+  offer(report, add_convert, chosen);
+  offer(app, add_list, chosen);
+  offer(app, add_export, chosen);
+  offer(app, add_worker, chosen);
 
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
@@ -275,32 +354,20 @@ Command parse_flags(const std::vector<std::string>& words) {
     throw std::invalid_argument(error.what());
   }
 
-  if (run_app->parsed()) {
-    run.command_line = "samebits " + reports::shell_command(words);
-    return run;
+  if (!chosen) {
+    throw std::invalid_argument(
+        report.parsed()
+            ? "name what to do with the report: show, diff, merge or convert"
+            : "name a command: run, generate, check, audit, report, export or list; see --help");
   }
-  if (generate_app->parsed()) {
-    return generate;
-  }
-  if (check_app->parsed()) {
-    check.options.command_line = "samebits " + reports::shell_command(words);
-    return check;
-  }
-  if (audit_app->parsed()) {
-    audit.command_line = "samebits " + reports::shell_command(words);
-    return audit;
-  }
-  if (list_app->parsed()) {
-    return list;
-  }
-  if (export_app->parsed()) {
-    return exporter;
-  }
-  if (worker_app->parsed()) {
-    return worker;
-  }
-  throw std::invalid_argument(
-      "name a command: run, generate, check, audit, export or list; see --help");
+  std::visit(
+      [&](auto& command) {
+        if constexpr (requires { command.reporting; }) {
+          command.reporting.command_line = "samebits " + reports::shell_command(words);
+        }
+      },
+      *chosen);
+  return *chosen;
 }
 
 }  // namespace samebits::cli

@@ -1,12 +1,10 @@
-#include <unistd.h>
-
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
 #include <new>
 
 #include "commands.hpp"
+#include "interruption.hpp"
 #include "samebits/reports/output_file.hpp"
 #include "samebits/reports/text.hpp"
 
@@ -27,22 +25,6 @@ int execute(const PrintCommand& command) {
   return kExitPass;
 }
 
-namespace {
-
-extern "C" void on_interruption(int /*signal*/) {
-  constexpr std::string_view kMessage = "samebits: interrupted\n";
-  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
-  std::_Exit(kExitError);
-}
-
-void exit_on(int signal) {
-  // A shell starts its background jobs with Ctrl-C ignored, and so they stay.
-  if (std::signal(signal, on_interruption) == SIG_IGN) {
-    std::signal(signal, SIG_IGN);
-  }
-}
-
-}  // namespace
 }  // namespace samebits::cli
 
 int main(int argc, char** argv) {
@@ -50,8 +32,7 @@ int main(int argc, char** argv) {
   // A closed pipe or a file at its size limit is then a write that fails, with a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  cli::exit_on(SIGINT);
-  cli::exit_on(SIGTERM);
+  cli::exit_on_interruption();
   try {
     return std::visit([](const auto& command) { return cli::execute(command); },
                       cli::parse_flags({argv + 1, argv + argc}));

@@ -33,6 +33,12 @@ ProgressBar::ProgressBar() : on_terminal_(::isatty(STDERR_FILENO) == 1) {}
 
 ProgressBar::~ProgressBar() {
   if (last_shown_ != start_) {
+    wipe();
+  }
+}
+
+void ProgressBar::wipe() {
+  if (::isatty(STDERR_FILENO) == 1) {
     std::fputs(kWipeLine, stderr);
   }
 }

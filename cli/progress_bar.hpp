@@ -15,6 +15,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   void show(double fraction, std::string_view label);
+  /// Clears the line on which a bar may stand.
+  static void wipe();
 
  private:
   using Clock = std::chrono::steady_clock;

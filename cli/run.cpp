@@ -9,7 +9,6 @@
 #include "progress_bar.hpp"
 #include "samebits/conformance/python_backend.hpp"
 #include "samebits/detail/names.hpp"
-#include "samebits/reports/writers.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -46,14 +45,26 @@ std::unique_ptr<conformance::Backend> open_backend(const std::string& name,
   return conformance::make_backend(name, command.execution);
 }
 
-reports::Report run_with_progress(const RunCommand& command,
-                                  std::span<const conformance::Case> cases,
-                                  std::span<conformance::Backend* const> backends) {
+reports::Report run_with_progress(const RunCommand& command, const Observer& observer) {
+  std::optional<reports::WaiverFile> waivers = waivers_of(command.reporting);
+  std::vector<std::unique_ptr<conformance::Backend>> owned;
+  std::vector<conformance::Backend*> backends;
+  for (const std::string& name : backend_names(command)) {
+    backends.push_back(owned.emplace_back(open_backend(name, command)).get());
+  }
   ProgressBar bar;
   return conformance::run(
-      cases, backends,
-      {command.execution, !command.backends.empty(), command.no_skips, command.command_line,
-       [&](double fraction, std::string_view id) { bar.show(fraction, id); }, command.require});
+      conformance::select_cases(command.selection), backends,
+      {.execution = command.execution,
+       .backends_were_named = !command.backends.empty(),
+       .no_skips = command.no_skips,
+       .command_line = command.reporting.command_line,
+       .progress = [&](double fraction, std::string_view id) { bar.show(fraction, id); },
+       .require = command.require,
+       .selection = command.selection,
+       .shard = command.shard,
+       .waiver_file = std::move(waivers),
+       .observer = observer});
 }
 
 }  // namespace
@@ -69,14 +80,8 @@ int execute(const RunCommand& command) {
       std::ranges::none_of(command.backends, conformance::is_python_backend)) {
     throw std::invalid_argument("--device is for --backend triton and --backend torch");
   }
-  std::vector<std::unique_ptr<conformance::Backend>> owned;
-  std::vector<conformance::Backend*> backends;
-  for (const std::string& name : backend_names(command)) {
-    backends.push_back(owned.emplace_back(open_backend(name, command)).get());
-  }
-  const std::vector<conformance::Case> cases = conformance::select_cases(command.selection);
-  return deliver(command.report, reports::terminal_text,
-                 [&] { return run_with_progress(command, cases, backends); });
+  return deliver(command.reporting, command.execution,
+                 [&](const Observer& observer) { return run_with_progress(command, observer); });
 }
 
 }  // namespace samebits::cli

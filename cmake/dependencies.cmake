@@ -43,6 +43,11 @@ if(SAMEBITS_SUITE)
     URL https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.5.0.tar.gz
     SHA256 17e02b4cddc2fa348e5dbdbb582c59a3486fa2b2433e70a0c3bacb871334fd55
     HEADERS include)
+  samebits_dependency(tomlplusplus TARGET tomlplusplus::tomlplusplus FIND 3.3 CONFIG
+    APT libtomlplusplus-dev BREW tomlplusplus
+    URL https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.4.0.tar.gz
+    SHA256 8517f65938a4faae9ccf8ebb36631a38c1cadfb5efa85d9a72e15b9e97d25155
+    HEADERS include)
   # OpenSSL has no CMake build.
   samebits_dependency(OpenSSL TARGET OpenSSL::Crypto FIND 1.1.1 COMPONENTS Crypto
     APT libssl-dev BREW openssl)

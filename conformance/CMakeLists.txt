@@ -106,14 +106,17 @@ samebits_library(conformance
   src/review.cpp
   src/run.cpp
   src/sha256.cpp
+  src/shards/merge.cpp
   src/shards/share.cpp
   src/slice.cpp
   src/sweep/digest.cpp
   src/sweep/distance.cpp
+  src/sweep/findings.cpp
   src/sweep/inputs.cpp
   src/sweep/sweep.cpp
   src/sweep/tasks.cpp
   src/waivers/built_in.cpp
+  src/waivers/file.cpp
   src/waivers/waivers.cpp)
 if(SAMEBITS_HAS_CUDA)
   set(cuda_sources src/backends/cuda_held.cu src/backends/cuda_sweep.cu)
@@ -132,5 +135,12 @@ target_link_libraries(samebits_conformance
   PUBLIC samebits::reference samebits::reports
   PRIVATE samebits::device samebits::stats Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
           OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
+# Only its headers, even where a system builds it as a library, so that nothing more is needed at
+# run time. Optimising them takes long and gains nothing on a file of a few lines.
+target_include_directories(samebits_conformance SYSTEM PRIVATE
+  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+set_source_files_properties(src/waivers/file.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS TOML_ENABLE_FORMATTERS=0
+  COMPILE_OPTIONS $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-O0>)
 set_source_files_properties(src/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "SAMEBITS_VERSION=\"${PROJECT_VERSION}\";SAMEBITS_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")

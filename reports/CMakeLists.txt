@@ -7,6 +7,8 @@ add_custom_command(OUTPUT ${embedded_assets}
   VERBATIM)
 
 samebits_library(reports
+  src/diff.cpp
+  src/facts.cpp
   ${embedded_assets}
   src/account.cpp
   src/glossary.cpp

@@ -33,6 +33,8 @@ class BitComparison {
   reports::Outcome outcome(Requirement require = Requirement::exact) const;
 
  private:
+  friend struct SavedMembers;
+
   reports::Outcome judged(Requirement require) const;
 
   reports::Comparison comparison_;

@@ -25,6 +25,10 @@ std::string field_of(const char* path, std::string_view key) {
   return {};
 }
 
+}  // namespace
+
+std::string_view version() { return SAMEBITS_VERSION; }
+
 std::optional<reports::GpuInfo> describe_gpu() {
   const std::optional<cuda::Gpu> gpu = cuda::query_gpu().gpu;
   if (!gpu) {
@@ -40,13 +44,11 @@ std::optional<reports::GpuInfo> describe_gpu() {
       gpu->sm_count, driver, gpu->runtime_version};
 }
 
-}  // namespace
-
 reports::Environment describe_environment(Execution execution, std::string command_line) {
   utsname system{};
   ::uname(&system);
   const std::string model = field_of("/proc/cpuinfo", "model name");
-  return {SAMEBITS_VERSION,
+  return {std::string(version()),
           std::move(command_line),
           fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
           fmt::format("{} {}", system.sysname, system.machine),

@@ -28,12 +28,19 @@ Columns::Columns(std::size_t columns, DType dtype, std::int64_t count) {
 }
 
 PrimitiveJudge::PrimitiveJudge(const Primitive& primitive, const Trial& trial)
+    : PrimitiveJudge(primitive, &trial.backend, trial.require) {}
+
+PrimitiveJudge::PrimitiveJudge(const Primitive& primitive)
+    : PrimitiveJudge(primitive, nullptr, Requirement::bounded) {}
+
+PrimitiveJudge::PrimitiveJudge(const Primitive& primitive, Backend* backend, Requirement require)
     : primitive_(primitive),
-      backend_(&trial.backend),
-      require_(trial.require),
+      backend_(backend),
       exact_(has_reference(primitive.name, primitive.operand_dtype)),
       bound_(find_error_bound(primitive.name, primitive.operand_dtype)),
-      vendor_(exact_ || (require_ == Requirement::exact && trial.backend.runs_on_nvidia())
+      require_(require),
+      vendor_(exact_ || (require_ == Requirement::exact && backend != nullptr &&
+                         backend->runs_on_nvidia())
                   ? Vendor::nvidia
                   : Vendor::other) {}
 

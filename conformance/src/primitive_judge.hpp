@@ -29,6 +29,9 @@ class Columns {
   std::vector<ConstView> const_views() const { return {views_.begin(), views_.end()}; }
 
  private:
+  friend struct SavedMembers;
+
+  PrimitiveJudge(const Primitive& primitive, Backend* backend, Requirement require);
   std::vector<Output> outputs_;
   std::vector<View> views_;
 };
@@ -38,6 +41,8 @@ class Columns {
 class PrimitiveJudge {
  public:
   PrimitiveJudge(const Primitive& primitive, const Trial& trial);
+  /// One that cannot ask, to hold what another has found.
+  explicit PrimitiveJudge(const Primitive& primitive);
 
   /// Returns the backend's answer. `expected` may be empty if the primitive has no reference.
   /// `first` is the index to report for the first element.
@@ -67,9 +72,9 @@ class PrimitiveJudge {
 
   Primitive primitive_;
   Backend* backend_;
-  Requirement require_;
   bool exact_;
   const ErrorBound* bound_;
+  Requirement require_;
   Vendor vendor_;
   BitComparison bits_;
   std::uint64_t wrong_digests_ = 0;

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "audit/findings.hpp"
+#include "digest.hpp"
 #include "elements.hpp"
 #include "picture_data.hpp"
 #include "samebits/conformance/environment.hpp"
@@ -153,6 +154,20 @@ CallOutput as_rounded_floats(const ArrayReader& file) {
   return call;
 }
 
+std::uint64_t digest_of_calls(std::span<const CallOutput> calls) {
+  std::uint64_t digest = 0;
+  std::uint64_t earlier = 0;
+  for (const CallOutput& call : calls) {
+    const std::int64_t count = element_count(call.shape);
+    for (std::int64_t first = 0; first < count; first += kAuditChunk) {
+      digest +=
+          digest_of(call.read(first, std::min(kAuditChunk, count - first)).view(), earlier + first);
+    }
+    earlier += count;
+  }
+  return digest;
+}
+
 }  // namespace
 
 CallOutput::CallOutput(const ConstView& values) : dtype(values.dtype()), shape(values.shape()) {
@@ -227,7 +242,10 @@ reports::Report audit_files(std::span<const std::string> paths, const ReadOption
     }
   }
   AuditResult result = audit(calls, distribution, options);
+  report.environment.backends = {{"file", joined(paths, std::identity{}, " ")}};
+  const std::uint64_t digest = digest_of_calls(calls);
   for (AuditCase& each : result.cases) {
+    each.outcome.digest = digest;
     report.cases.push_back({each.id, "file", "audit", std::move(each.outcome), command_line});
   }
   std::ranges::move(result.notes, std::back_inserter(report.notes));

@@ -20,6 +20,9 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(Execution execution) : execution_(execution) {}
 
   std::string name() const override { return "cpu"; }
+  reports::BackendDescription description() const override {
+    return {name(), std::string(name_of(resolve(execution_.target)))};
+  }
   std::optional<Target> reference_target() const override { return resolve(execution_.target); }
 
   void answer(const PrimitiveRequest& request, std::span<Output> results) override {

@@ -1,5 +1,6 @@
 #include "backends/built_in.hpp"
 #include "backends/cuda_sweep.hpp"
+#include "samebits/conformance/environment.hpp"
 #include "samebits/cuda/conj.hpp"
 #include "samebits/cuda/fill.hpp"
 #include "samebits/cuda/primitive.hpp"
@@ -49,6 +50,12 @@ void require_function(std::string_view name, DType dtype) {
 class CudaBackend final : public Backend {
  public:
   std::string name() const override { return "cuda"; }
+  reports::BackendDescription description() const override {
+    if (const std::optional<reports::GpuInfo> card = describe_gpu()) {
+      return {name(), card->name, {{"cuda", card->cuda}, {"driver", card->driver}}};
+    }
+    return {name()};
+  }
   std::string unavailable_reason() const override { return cuda::query_gpu().reason; }
   bool runs_on_nvidia() const override { return true; }
 

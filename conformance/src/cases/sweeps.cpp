@@ -64,14 +64,25 @@ Chunks sample_of(const Primitive& primitive) {
   return chunks;
 }
 
+/// `which`, with the sweep as its work.
+Case performing(Case which, const std::shared_ptr<Sweep>& sweep) {
+  which.run = [sweep](const Trial& trial) { return sweep->run(trial); };
+  which.cost = sweep->cost();
+  which.shared_cost = sweep->shared_cost();
+  return which;
+}
+
 Case sweep_case(const SweepRecording& recording, Chunks chunks, std::string_view suffix,
                 Level level) {
   const auto sweep = std::make_shared<Sweep>(recording, std::move(chunks));
-  Case result = primitive_case("sweep", recording.primitive, suffix,
-                               [sweep](const Trial& trial) { return sweep->run(trial); });
-  result.level = level;
-  result.cost = sweep->cost();
-  result.shared_cost = sweep->shared_cost();
+  Case bare = primitive_case("sweep", recording.primitive, suffix, {});
+  bare.level = level;
+  Case result = performing(bare, sweep);
+  result.chunks = sweep->divisible_chunks();
+  result.part = [bare, sweep](std::uint64_t first, std::uint64_t count) {
+    return performing(bare, std::make_shared<Sweep>(sweep->part(first, count)));
+  };
+  result.join = [sweep](std::span<const reports::Part> parts) { return sweep->join(parts); };
   return result;
 }
 

@@ -25,8 +25,8 @@ namespace {
 constexpr std::int64_t kSampleElements = 4096;
 /// A bound spans about 2^4 values.
 constexpr double kBitsOfABound = 4;
-/// After this many full searches in vain, a backend's other cases get a short one.
-constexpr int kMostFutileSearches = 8;
+/// After this many full searches in vain, the recipe's other cases get a short one.
+constexpr int kMostFutileSearches = 1;
 constexpr std::int64_t kShortReach = std::int64_t{1} << 12;
 
 /// From a stream with the recipe's transform and nothing else of it.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compare.hpp"
+#include "digest.hpp"
 #include "elements.hpp"
 #include "picture_data.hpp"
 #include "sweep/inputs.hpp"
@@ -61,7 +62,9 @@ Survey survey_of(const Model& model, const Data& data, Requirement require,
   BitComparison judged;
   Differences total;
   std::uint64_t wrong = 0;
+  std::uint64_t digest = 0;
   for_each_chunk(data, 0, [&](std::int64_t first, ArrayChunk chunk) {
+    digest += digest_of(chunk.view(), first_index + first);
     const Stretch stretch = stretch_of(model, first, std::move(chunk));
     if (!stretch.is_exact()) {
       add(stretch, first_index + first, total);
@@ -79,6 +82,7 @@ Survey survey_of(const Model& model, const Data& data, Requirement require,
   });
 
   Survey survey{judged.outcome(require)};
+  survey.outcome.digest = digest;
   reports::Comparison& comparison = *survey.outcome.comparison;
   if (std::cmp_less(comparison.compared, data.count)) {
     comparison = {static_cast<std::uint64_t>(data.count), total.count, comparison.first_mismatches};

@@ -31,6 +31,8 @@ class Range {
   std::int32_t highest_place() const { return highest_; }
 
  private:
+  friend struct SavedMembers;
+
   std::int32_t lowest_ = std::numeric_limits<std::int32_t>::max();
   std::int32_t highest_ = std::numeric_limits<std::int32_t>::min();
 };

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "elements.hpp"
-#include "primitive_judge.hpp"
+#include "sweep/findings.hpp"
 #include "sweep/inputs.hpp"
 #include "sweep/tasks.hpp"
 
@@ -82,6 +82,15 @@ double Sweep::shared_cost() const {
   return each * static_cast<double>(chunks_.size() * chunk_size_);
 }
 
+std::uint64_t Sweep::divisible_chunks() const { return has_distance() ? 1 : chunks_.size(); }
+
+Sweep Sweep::part(std::uint64_t first, std::uint64_t count) const {
+  const std::span chunks = std::span(chunks_).subspan(first, count);
+  Sweep sweep(recording_, {chunks.begin(), chunks.end()});
+  sweep.is_part_ = true;
+  return sweep;
+}
+
 DigestRequest Sweep::request_for(std::size_t n) const {
   return {recording_.primitive, chunks_[n] * chunk_size_, chunk_size_};
 }
@@ -150,19 +159,20 @@ double Sweep::measure_distance(const std::vector<Survey>& surveys, Target target
   return kolmogorov_distance({ranges, kPieceSize, compute}, *ideal_, threads, progress);
 }
 
-/// Returns the range of the backend's values, for a primitive with an ideal distribution.
-Range Sweep::judge_chunk(std::size_t n, Backend& backend, PrimitiveJudge& judge) const {
+void Sweep::judge_chunk(std::size_t n, Backend& backend, SweepFindings& findings) const {
   const DigestRequest chunk = request_for(n);
   const Survey& survey = surveys_[n];
-  Range range;
-  const std::uint64_t digest =
-      backend.reference_target() == surveyed_on_ ? survey.digest : backend.digest(chunk);
+  auto& [judge, range, digest, unlike_recording] = findings;
+  if (survey.digest != recording_.digests.at(chunks_[n])) {
+    unlike_recording.push_back(chunks_[n]);
+  }
+  digest = backend.reference_target() == surveyed_on_ ? survey.digest : backend.digest(chunk);
   if (digest == survey.digest) {
     judge.add_equal(chunk.count, survey.accuracy);
     for (const Range& piece : survey.ranges) {
       range.merge(piece);
     }
-    return range;
+    return;
   }
   // A digest cannot say where an answer is wrong, or how often.
   const std::uint64_t size = std::min(kRequestSize, chunk.count);
@@ -179,24 +189,6 @@ Range Sweep::judge_chunk(std::size_t n, Backend& backend, PrimitiveJudge& judge)
   // Other bits may be within their bounds, but they must be the bits that were digested.
   if (digest_again != digest) {
     judge.add_wrong_digest();
-  }
-  return range;
-}
-
-void Sweep::hold_to_recording(Outcome& outcome) const {
-  std::vector<std::uint64_t> wrong;
-  for (std::size_t n = 0; n < chunks_.size(); ++n) {
-    if (surveys_[n].digest != recording_.digests.at(chunks_[n])) {
-      wrong.push_back(chunks_[n]);
-    }
-  }
-  if (!wrong.empty()) {
-    outcome.status = reports::Status::fail;
-    outcome.cause = "unknown";
-    outcome.reason = fmt::format(
-        "the reference itself differs from the digests recorded from Triton in {} of {} chunks, "
-        "first in chunk {}",
-        wrong.size(), chunks_.size(), wrong.front());
   }
 }
 
@@ -224,6 +216,29 @@ reports::SweepValues Sweep::describe_values(const Range& range, bool equals_refe
   return values;
 }
 
+Outcome Sweep::outcome_of(const SweepFindings& findings) const {
+  const auto& [judge, range, digest, unlike_recording] = findings;
+  Outcome outcome = judge.verdict();
+  if (!unlike_recording.empty()) {
+    outcome.status = reports::Status::fail;
+    outcome.cause = "unknown";
+    outcome.reason = fmt::format(
+        "the reference itself differs from the digests recorded from Triton in {} of {} chunks, "
+        "first in chunk {}",
+        unlike_recording.size(), chunks_.size(), unlike_recording.front());
+  }
+  reports::SweepFigures figures{chunks_.size(), recording_.digests.size(), judge.mismatches()};
+  if (bound_ != nullptr) {
+    figures.accuracy = describe_accuracy(judge.accuracy());
+  }
+  if (ideal_ != nullptr) {
+    figures.values = describe_values(range, figures.mismatches == 0);
+  }
+  outcome.sweep = figures;
+  outcome.digest = digest;
+  return outcome;
+}
+
 Outcome Sweep::run(const Trial& trial) {
   Backend& backend = trial.backend;
   // A backend that lacks the primitive says so before the reference has worked for minutes.
@@ -235,33 +250,27 @@ Outcome Sweep::run(const Trial& trial) {
            part_of(trial.progress, 0, split));
   }
 
-  PrimitiveJudge judge(recording_.primitive, trial);
-  std::vector<PrimitiveJudge> judges(chunks_.size(), judge);
-  std::vector<Range> ranges(chunks_.size());
+  SweepFindings all{PrimitiveJudge(recording_.primitive, trial)};
+  std::vector<SweepFindings> findings(chunks_.size(), all);
   run_tasks(
-      chunks_.size(), trial.threads,
-      [&](std::size_t n) {
-        ranges[n] = judge_chunk(n, backend, judges[n]);
-        judges[n].add_profile_of_chunk(chunks_[n]);
-      },
+      chunks_.size(), trial.threads, [&](std::size_t n) { judge_chunk(n, backend, findings[n]); findings[n].judge.add_profile_of_chunk(chunks_[n]); },
       part_of(trial.progress, split, 1));
-  Range range;
-  for (std::size_t n = 0; n < chunks_.size(); ++n) {
-    judge.merge(judges[n]);
-    range.merge(ranges[n]);
+  for (const SweepFindings& each : findings) {
+    all.merge(each);
   }
-
-  Outcome outcome = judge.verdict();
-  hold_to_recording(outcome);
-  reports::SweepFigures figures{chunks_.size(), recording_.digests.size(), judge.mismatches()};
-  if (bound_ != nullptr) {
-    figures.accuracy = describe_accuracy(judge.accuracy());
+  Outcome outcome = outcome_of(all);
+  if (is_part_) {
+    outcome.part = reports::Part{.state = all.saved()};
   }
-  if (ideal_ != nullptr) {
-    figures.values = describe_values(range, figures.mismatches == 0);
-  }
-  outcome.sweep = figures;
   return outcome;
+}
+
+Outcome Sweep::join(std::span<const reports::Part> parts) const {
+  SweepFindings all = SweepFindings::restored(recording_.primitive, parts.front().state);
+  for (const reports::Part& later : parts.subspan(1)) {
+    all.merge(SweepFindings::restored(recording_.primitive, later.state));
+  }
+  return outcome_of(all);
 }
 
 }  // namespace samebits::conformance

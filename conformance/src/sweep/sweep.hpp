@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "bounds.hpp"
@@ -11,7 +12,7 @@
 
 namespace samebits::conformance {
 
-class PrimitiveJudge;
+struct SweepFindings;
 
 /// Holds the reference to the recorded digests of some chunks, and backends to the reference.
 /// What depends on the reference alone is computed for the first backend and kept for the others.
@@ -26,6 +27,10 @@ class Sweep {
   /// As in Case.
   double cost() const;
   double shared_cost() const;
+  /// 1 for a sweep with an exact distance, which takes all its values at once.
+  std::uint64_t divisible_chunks() const;
+  Sweep part(std::uint64_t first, std::uint64_t count) const;
+  reports::Outcome join(std::span<const reports::Part> parts) const;
 
  private:
   /// What the reference gives on one chunk, or a part of one.
@@ -44,8 +49,8 @@ class Sweep {
   void survey(Target target, unsigned threads, const Progress& progress);
   double measure_distance(const std::vector<Survey>& surveys, Target target, unsigned threads,
                           const Progress& progress) const;
-  Range judge_chunk(std::size_t n, Backend& backend, PrimitiveJudge& judge) const;
-  void hold_to_recording(reports::Outcome& outcome) const;
+  void judge_chunk(std::size_t n, Backend& backend, SweepFindings& findings) const;
+  reports::Outcome outcome_of(const SweepFindings& findings) const;
   reports::SweepAccuracy describe_accuracy(const Accuracy& accuracy) const;
   reports::SweepValues describe_values(const Range& range, bool equals_reference) const;
 
@@ -54,6 +59,7 @@ class Sweep {
   std::uint64_t chunk_size_;
   const ErrorBound* bound_;
   const Ideal* ideal_;
+  bool is_part_ = false;
 
   /// Empty until the first run.
   std::vector<Survey> surveys_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <future>
 #include <mutex>
 #include <system_error>
@@ -15,16 +16,22 @@ void run_tasks(std::size_t count, unsigned threads, const std::function<void(std
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t done = 0;
+  std::size_t failed_at = count;
+  std::exception_ptr failure;
   const auto work = [&] {
-    try {
-      for (std::size_t number = next++; number < count; number = next++) {
+    for (std::size_t number = next++; number < count; number = next++) {
+      try {
         task(number);
         const std::scoped_lock lock(mutex);
         progress(static_cast<double>(++done) / static_cast<double>(count));
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        if (number < failed_at) {
+          failed_at = number;
+          failure = std::current_exception();
+        }
       }
-    } catch (...) {
-      next = count;
-      throw;
     }
   };
   const std::size_t wanted = threads > 0 ? threads : std::thread::hardware_concurrency();
@@ -39,6 +46,9 @@ void run_tasks(std::size_t count, unsigned threads, const std::function<void(std
   work();
   for (std::future<void>& other : others) {
     other.get();
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
   }
 }
 

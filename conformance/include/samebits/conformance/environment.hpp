@@ -1,11 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "samebits/execution.hpp"
 #include "samebits/reports/report.hpp"
 
 namespace samebits::conformance {
+
+/// Of samebits.
+std::string_view version();
+
+/// Unset if this machine has none that CUDA can use.
+std::optional<reports::GpuInfo> describe_gpu();
 
 /// This machine and this build, now, with no backends yet.
 reports::Environment describe_environment(Execution execution, std::string command_line);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "samebits/conformance/foreign.hpp"
@@ -15,6 +16,8 @@ struct PluginAuditOptions {
   Judgement judgement{};
   /// For the report.
   std::string command_line{};
+  /// Shown the report so far, before the first case and after each.
+  std::function<void(const reports::Report&)> observer = [](const reports::Report&) {};
 };
 
 /// Audits the sampler and the transforms that the plug-in at `path` declares for `distribution`, in

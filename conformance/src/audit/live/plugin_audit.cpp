@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 
 #include "audit/live/driver.hpp"
 #include "audit/live/findings.hpp"
 #include "backends/worker.hpp"
+#include "digest.hpp"
 #include "samebits/conformance/environment.hpp"
 #include "samebits/conformance/transform_audit.hpp"
 
@@ -42,10 +44,13 @@ class PluginAudit {
               const PluginAuditOptions& options)
       : distribution_(distribution),
         judgement_(options.judgement),
+        observer_(options.observer),
         dtypes_(dtypes_for(distribution)),
         report_{describe_environment({.threads = 1}, options.command_line), {}} {
     live::checked_law(distribution, dtypes_.front(), judgement_);
     worker_ = make_plugin_worker(path, options.program, options.timeout_seconds);
+    report_.environment.backends = {worker_->description()};
+    observer_(report_);
   }
 
   reports::Report run() && {
@@ -118,6 +123,7 @@ class PluginAudit {
         throw std::runtime_error(fmt::format("{}: {}", live::described({call}), error.what()));
       }
       out = std::move(outputs[0]);
+      digest_ += digest_of(out.packed());
       const auto* const words = static_cast<const std::uint64_t*>(outputs[1].view().data());
       states = {{{words[0], words[1]}, {words[2], words[3]}}};
       generator.set_state({states[0].seed, 0});
@@ -133,6 +139,7 @@ class PluginAudit {
       Question asked = question(Operation::transform, kind.name);
       asked.inputs.assign(words.begin(), words.end());
       worker_->ask(asked, {&out, 1});
+      digest_ += digest_of(out.packed());
     };
     return audit_transform({apply, dtype, kind.word, kind.words}, distribution_, judgement_);
   }
@@ -140,9 +147,14 @@ class PluginAudit {
   /// The case `id` if there is no finding, and otherwise `id`.CAUSE for each.
   void record(const std::string& id, const std::function<LiveAudit()>& audit) {
     const Clock::time_point start = Clock::now();
+    digest_ = 0;
     const auto add = [&](std::string case_id, reports::Outcome outcome) {
+      if (outcome.status != Status::skipped && outcome.status != Status::error) {
+        outcome.digest = digest_;
+      }
       report_.cases.push_back({std::move(case_id), worker_->name(), "audit", std::move(outcome),
                                report_.environment.command_line, seconds_since(start)});
+      observer_(report_);
     };
     try {
       const LiveAudit result = audit();
@@ -168,9 +180,12 @@ class PluginAudit {
 
   const Distribution& distribution_;
   Judgement judgement_;
+  std::function<void(const reports::Report&)> observer_;
   std::vector<DType> dtypes_;
   reports::Report report_;
   std::unique_ptr<Worker> worker_;
+  /// Of the answers for the current case.
+  std::atomic<std::uint64_t> digest_ = 0;
 };
 
 }  // namespace

@@ -1,0 +1,231 @@
+#include "samebits/reports/diff.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <stdexcept>
+
+#include "samebits/reports/text.hpp"
+
+namespace samebits::reports {
+namespace {
+
+constexpr std::size_t kCasesShown = 3;
+
+std::set<std::string> backends_of(const Report& report) {
+  std::set<std::string> names;
+  for (const BackendDescription& backend : report.environment.backends) {
+    names.insert(backend.name);
+  }
+  for (const CaseResult& result : report.cases) {
+    names.insert(result.backend);
+  }
+  return names;
+}
+
+void keep_only(const std::string& name, Report& report, std::string_view which) {
+  if (name.empty()) {
+    return;
+  }
+  if (const std::set<std::string> names = backends_of(report); !names.contains(name)) {
+    throw std::invalid_argument(fmt::format("the {} report has no backend '{}'; choose from {}",
+                                            which, name, fmt::join(names, ", ")));
+  }
+  std::erase_if(report.cases, [&](const CaseResult& result) { return result.backend != name; });
+  std::erase_if(report.environment.backends, [&](const auto& each) { return each.name != name; });
+}
+
+/// A plug-in that has moved is still the same backend, so it gets its new name in the old report.
+void pair_leftovers(Report& before, const Report& after, Diff& result) {
+  const auto only_in = [](const Report& one, const Report& other) {
+    std::vector<std::string> names;
+    std::ranges::set_difference(backends_of(one), backends_of(other), std::back_inserter(names));
+    return names;
+  };
+  const std::vector<std::string> gone = only_in(before, after);
+  const std::vector<std::string> come = only_in(after, before);
+  if (gone.size() != 1 || come.size() != 1) {
+    return;
+  }
+  for (CaseResult& each : before.cases) {
+    each.backend = each.backend == gone[0] ? come[0] : each.backend;
+  }
+  for (BackendDescription& each : before.environment.backends) {
+    each.name = each.name == gone[0] ? come[0] : each.name;
+  }
+  result.notes.push_back(
+      fmt::format("the old backend {} is compared with the new backend {}", gone[0], come[0]));
+}
+
+bool is_bad(Status status) { return status == Status::fail || status == Status::error; }
+
+std::string_view level_of(const Outcome& outcome) {
+  return outcome.comparison ? outcome.comparison->level() : "";
+}
+
+/// A shard's part of a sweep is a case of its own.
+std::string id_of(const CaseResult& result) {
+  const std::optional<Part>& part = result.outcome.part;
+  return part ? fmt::format("{} (chunks {} to {})", result.id, part->first_chunk,
+                            part->first_chunk + part->chunks - 1)
+              : result.id;
+}
+
+CaseChange change_to(const CaseResult& result, std::string kind, bool is_regression) {
+  const Outcome& outcome = result.outcome;
+  const bool has_cause = !outcome.cause.empty() || outcome.status == Status::pass;
+  return {id_of(result), result.backend, std::move(kind),
+          has_cause ? outcome.cause : outcome.reason, is_regression};
+}
+
+std::optional<CaseChange> change_between(const Outcome& before, const CaseResult& result) {
+  const Outcome& after = result.outcome;
+  const std::string_view status = name_of(after.status);
+  if (before.status != after.status) {
+    return change_to(
+        result, fmt::format("{} -> {}", name_of(before.status), status),
+        before.status == Status::pass || (is_bad(after.status) && !is_bad(before.status)));
+  }
+  if (before.cause != after.cause) {
+    CaseChange change = change_to(result, fmt::format("{}, with another cause", status), false);
+    change.detail = fmt::format("{} -> {}", before.cause, after.cause);
+    return change;
+  }
+  const bool is_pass = after.status == Status::pass;
+  const bool level_differs = is_pass && level_of(before) != level_of(after);
+  if (!level_differs && (!before.digest || !after.digest || before.digest == after.digest)) {
+    return std::nullopt;
+  }
+  // Bits that are the expected ones cannot have become worse, and nor can a failure.
+  if (is_pass && level_of(after) == "exact") {
+    return change_to(result, "pass, with other bits, which are exact", false);
+  }
+  CaseChange change = change_to(result, fmt::format("{}, with other bits", status), is_pass);
+  change.detail = level_of(before) == "exact" ? "no longer exact" : change.detail;
+  return change;
+}
+
+void compare_cases(const Report& before, const Report& after, bool only_common, Diff& result) {
+  // An audit can have several cases with one id, which are paired in order.
+  std::multimap<std::pair<std::string, std::string>, const CaseResult*> unpaired;
+  for (const CaseResult& each : before.cases) {
+    unpaired.emplace(std::pair(each.backend, id_of(each)), &each);
+  }
+  std::size_t without_digest = 0;
+  for (const CaseResult& each : after.cases) {
+    const Outcome& outcome = each.outcome;
+    const auto [old, end] = unpaired.equal_range({each.backend, id_of(each)});
+    if (old == end) {
+      if (!only_common && before.complete) {
+        result.cases.push_back(change_to(each, fmt::format("appeared: {}", name_of(outcome.status)),
+                                         is_bad(outcome.status)));
+      }
+      continue;
+    }
+    const Outcome& was = old->second->outcome;
+    if (std::optional<CaseChange> change = change_between(was, each)) {
+      result.cases.push_back(*std::move(change));
+    } else {
+      ++result.unchanged;
+      const bool is_open = outcome.status == Status::pass && level_of(outcome) != "exact";
+      without_digest += is_open && !(was.digest && outcome.digest) ? 1 : 0;
+    }
+    unpaired.erase(old);
+  }
+  if (unpaired.size() == before.cases.size() && !(before.cases.empty() && after.cases.empty()) &&
+      before.complete && after.complete && backends_of(before) != backends_of(after)) {
+    throw std::invalid_argument(fmt::format(
+        "the reports have no case in common: the old one is of {}, and the new one of {}",
+        fmt::join(backends_of(before), ", "), fmt::join(backends_of(after), ", ")));
+  }
+  if (only_common && unpaired.size() == before.cases.size()) {
+    result.problems.emplace_back("the reports have no case in common");
+  }
+  if (!only_common && after.complete) {
+    for (const auto& [key, old] : unpaired) {
+      const Status status = old->outcome.status;
+      result.cases.push_back(
+          change_to(*old, fmt::format("vanished: {}", name_of(status)), status == Status::pass));
+    }
+  }
+  if (without_digest > 0) {
+    result.notes.push_back(
+        fmt::format("a report has no digest for {} of the passes, so their bits were not compared",
+                    without_digest));
+  }
+}
+
+std::string changes_text(const Diff& diff, bool regressions, bool all) {
+  std::map<std::string_view, std::vector<const CaseChange*>> by_kind;
+  for (const CaseChange& change : diff.cases) {
+    if (change.is_regression == regressions) {
+      by_kind[change.kind].push_back(&change);
+    }
+  }
+  if (by_kind.empty()) {
+    return {};
+  }
+  std::string text = regressions ? "regressions\n" : "other changes\n";
+  for (const auto& [kind, changes] : by_kind) {
+    text += fmt::format("  {} ({})\n", kind, changes.size());
+    const std::size_t shown = all ? changes.size() : std::min(changes.size(), kCasesShown);
+    for (const CaseChange* change : std::span(changes).first(shown)) {
+      text += fmt::format("    {} on {}{}{}\n", printable(change->id), printable(change->backend),
+                          change->detail.empty() ? "" : ": ", printable(change->detail));
+    }
+    if (shown < changes.size()) {
+      text += fmt::format("    and {} more, which --all lists\n", changes.size() - shown);
+    }
+  }
+  return text.append("\n");
+}
+
+}  // namespace
+
+Diff diff(Report before, Report after, const DiffOptions& options) {
+  Diff result;
+  keep_only(options.old_backend, before, "old");
+  keep_only(options.new_backend, after, "new");
+  pair_leftovers(before, after, result);
+  result.facts = changed_facts(before, after);
+  compare_cases(before, after, options.only_common, result);
+  for (const auto& [report, which] : {std::pair(&before, "old"), std::pair(&after, "new")}) {
+    if (!report->complete) {
+      result.problems.push_back(fmt::format(
+          "the {} report is incomplete, so the cases that it lacks were not compared", which));
+    }
+  }
+  return result;
+}
+
+Status verdict_of(const Diff& diff) {
+  if (std::ranges::any_of(diff.cases, &CaseChange::is_regression)) {
+    return Status::fail;
+  }
+  return diff.problems.empty() ? Status::pass : Status::error;
+}
+
+std::string diff_text(const Diff& diff, bool all) {
+  std::string text = diff.facts.empty() ? "" : "environment\n";
+  for (const FactChange& fact : diff.facts) {
+    text += fmt::format("  {}: {} -> {}\n", printable(fact.name), printable(fact.before),
+                        printable(fact.after));
+  }
+  text.append(text.empty() ? "" : "\n")
+      .append(changes_text(diff, true, all))
+      .append(changes_text(diff, false, all));
+  for (const std::string& note : diff.notes) {
+    text += fmt::format("note: {}\n", printable(note));
+  }
+  const auto regressed =
+      static_cast<std::size_t>(std::ranges::count_if(diff.cases, &CaseChange::is_regression));
+  const std::string_view undecided = diff.problems.empty() ? "NO REGRESSION" : "UNDECIDED";
+  return text + fmt::format("{}: {} regressed, {} changed otherwise, {} unchanged\n",
+                            regressed > 0 ? "REGRESSION" : undecided, regressed,
+                            diff.cases.size() - regressed, diff.unchanged);
+}
+
+}  // namespace samebits::reports
