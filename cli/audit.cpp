@@ -29,7 +29,7 @@ int execute(const AuditCommand& command) {
                : conformance::audit_files(command.files, command.read, distribution,
                                           command.options, command.reporting.command_line);
   };
-  return deliver(command.reporting, {.threads = 1}, with_waivers(command.reporting, audit));
+  return deliver(command.reporting, {.threads = 1}, for_check_or_audit(command.reporting, audit));
 }
 
 }  // namespace samebits::cli

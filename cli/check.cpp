@@ -40,7 +40,8 @@ int execute(const CheckCommand& command) {
     report.environment.backends = {{"file", command.file}};
     return report;
   };
-  return deliver(command.reporting, options.execution, with_waivers(command.reporting, check));
+  return deliver(command.reporting, options.execution,
+                 for_check_or_audit(command.reporting, check));
 }
 
 }  // namespace samebits::cli

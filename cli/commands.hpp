@@ -28,6 +28,8 @@ struct Reporting {
   std::vector<std::string> paths;
   std::optional<std::string> waivers;
   std::string command_line;
+  /// Without --report, so that repeating a case keeps the report that led to it.
+  std::string repeat_command;
 };
 
 struct RunCommand {
@@ -153,8 +155,8 @@ using MakeReport = std::function<reports::Report(const Observer&)>;
 int deliver(const Reporting& reporting, Execution execution, const MakeReport& make);
 
 std::optional<reports::WaiverFile> waivers_of(const Reporting& reporting);
-/// For a check or an audit.
-MakeReport with_waivers(const Reporting& reporting, MakeReport make);
+/// Applies the waivers, and gives each case the command that repeats it, as run() does itself.
+MakeReport for_check_or_audit(const Reporting& reporting, MakeReport make);
 
 /// Writes all of `text` to standard output, or throws.
 void print(std::string_view text);

@@ -79,10 +79,14 @@ class Delivery {
       file.output.write(reports::text_for_path(report, file.path));
       file.output.commit();
     }
-    if (std::ranges::count(files_, "-", &File::path) == 0) {
+    const bool has_summary = std::ranges::count(files_, "-", &File::path) == 0;
+    if (has_summary) {
       print(reports::terminal_text(report, wants_colour()));
     }
-    std::ranges::for_each(report.problems, complain);
+    // On a terminal the summary has just shown them.
+    if (!has_summary || ::isatty(STDOUT_FILENO) != 1) {
+      std::ranges::for_each(report.problems, complain);
+    }
     return status_.emplace(exit_status(verdict_of(report)));
   }
 
@@ -122,17 +126,21 @@ std::optional<reports::WaiverFile> waivers_of(const Reporting& reporting) {
                            : std::nullopt;
 }
 
-MakeReport with_waivers(const Reporting& reporting, MakeReport make) {
-  return [file = waivers_of(reporting), make = std::move(make)](const Observer& observer) {
-    const auto waived = [&](Report report, bool complete) {
-      report.complete = complete;
-      if (file) {
-        conformance::apply_waivers(report, *file);
-      }
-      return report;
-    };
-    return waived(make([&](const Report& so_far) { observer(waived(so_far, false)); }), true);
-  };
+MakeReport for_check_or_audit(const Reporting& reporting, MakeReport make) {
+  return
+      [&reporting, file = waivers_of(reporting), make = std::move(make)](const Observer& observer) {
+        const auto waived = [&](Report report, bool complete) {
+          report.complete = complete;
+          if (file) {
+            conformance::apply_waivers(report, *file);
+          }
+          for (reports::CaseResult& result : report.cases) {
+            result.command = reporting.repeat_command;
+          }
+          return report;
+        };
+        return waived(make([&](const Report& so_far) { observer(waived(so_far, false)); }), true);
+      };
 }
 
 }  // namespace samebits::cli

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -313,6 +314,20 @@ CLI::App* add_worker(CLI::App& app, WorkerCommand& command) {
   return worker;
 }
 
+std::vector<std::string> without_reports(const std::vector<std::string>& words) {
+  const auto end_of_flags = std::ranges::find(words, "--");
+  std::vector<std::string> kept;
+  for (auto word = words.begin(); word != end_of_flags; ++word) {
+    if (*word == "--report" && word + 1 != end_of_flags) {
+      ++word;
+    } else if (!word->starts_with("--report=")) {
+      kept.push_back(*word);
+    }
+  }
+  kept.insert(kept.end(), end_of_flags, words.end());
+  return kept;
+}
+
 /// Adds a command, whose flags become `chosen` if it is the one that was named.
 template <typename Flags>
 void offer(CLI::App& app, CLI::App* (*add)(CLI::App&, Flags&), std::optional<Command>& chosen) {
@@ -364,6 +379,8 @@ Command parse_flags(const std::vector<std::string>& words) {
       [&](auto& command) {
         if constexpr (requires { command.reporting; }) {
           command.reporting.command_line = "samebits " + reports::shell_command(words);
+          command.reporting.repeat_command =
+              "samebits " + reports::shell_command(without_reports(words));
         }
       },
       *chosen);

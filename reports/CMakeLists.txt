@@ -7,10 +7,10 @@ add_custom_command(OUTPUT ${embedded_assets}
   VERBATIM)
 
 samebits_library(reports
-  src/diff.cpp
-  src/facts.cpp
   ${embedded_assets}
   src/account.cpp
+  src/diff.cpp
+  src/facts.cpp
   src/glossary.cpp
   src/html/cases.cpp
   src/html/error_figure.cpp

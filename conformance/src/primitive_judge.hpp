@@ -29,9 +29,6 @@ class Columns {
   std::vector<ConstView> const_views() const { return {views_.begin(), views_.end()}; }
 
  private:
-  friend struct SavedMembers;
-
-  PrimitiveJudge(const Primitive& primitive, Backend* backend, Requirement require);
   std::vector<Output> outputs_;
   std::vector<View> views_;
 };
@@ -65,6 +62,9 @@ class PrimitiveJudge {
   reports::Outcome verdict() const;
 
  private:
+  friend struct SavedMembers;
+
+  PrimitiveJudge(const Primitive& primitive, Backend* backend, Requirement require);
   void measure(const PrimitiveRequest& request, const ConstView& results, std::uint64_t first);
   /// Keeps the explanations that also account for another part of the answer.
   void narrow_explanations(const std::vector<Explanation>& of_part);

@@ -22,8 +22,10 @@ samebits_test(conformance_test
   SOURCES
     recipe_cases_test.cpp
     run_test.cpp
+    shards_test.cpp
     slice_test.cpp
   LIBRARIES samebits::conformance)
+target_include_directories(conformance_test PRIVATE ${PROJECT_SOURCE_DIR}/conformance/src)
 
 samebits_test(primitive_cases_test SOURCES primitive_cases_test.cpp LIBRARIES samebits::conformance)
 target_include_directories(primitive_cases_test PRIVATE ${PROJECT_SOURCE_DIR}/conformance/src)

@@ -113,9 +113,12 @@ static int fill_part(const SamebitsRequest* request) {
 __attribute__((visibility("default"))) const SamebitsPlugin* samebits_plugin(void) {
   static const char* const misspelt[] = {"triton.randn round", NULL};
   static const char* const unknown[] = {"triton.gauss", NULL};
+  static const char* const versions[] = {"firmware 7.1 beta", NULL};
   static SamebitsPlugin plugin;
   plugin = *sound_plugin();
   plugin.fill = faulty_fill;
+  plugin.device = "Faulty 9000";
+  plugin.versions = versions;
   if (has_fault("crash-on-load")) {
     abort();
   }

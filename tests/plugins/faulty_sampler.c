@@ -1,6 +1,7 @@
 // The example sampler, with the fault that the variable FAULT names.
 
 #include <samebits/plugin.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -33,6 +34,10 @@ static int faulty_sample(const SamebitsRequest* request, SamebitsGenerator* gene
 
 static int faulty_transform(const SamebitsRequest* request) {
   const SamebitsArray* out = request->outputs[0];
+  while (has_fault("hang-in-transform")) {
+    fputs("hanging\n", stderr);
+    pause();
+  }
   transform(request);
   for (int64_t i = 0; i < out->count && has_fault("clamp"); ++i) {
     ((float*)out->data)[i] = fminf(((float*)out->data)[i], 16);

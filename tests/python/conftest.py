@@ -1,5 +1,9 @@
 """Fixtures for tests that need what may be absent. Each skips, with the reason."""
 
+import shutil
+import subprocess
+from pathlib import Path
+
 import pytest
 
 
@@ -19,3 +23,25 @@ def cuda(torch):
     if not torch.cuda.is_available() or torch.version.cuda is None:
         pytest.skip("needs an NVIDIA GPU")
     return "cuda"
+
+
+@pytest.fixture(scope="session")
+def plugins(tmp_path_factory):
+    """A folder with the example plug-ins, which have the fault that the variable FAULT names."""
+    compiler = shutil.which("cc") or pytest.skip("needs a C compiler")
+    root = Path(__file__).parents[2]
+    folder = tmp_path_factory.mktemp("plugins")
+    flags = ["-shared", "-fPIC", "-O1", "-ffp-contract=off"]
+    flags += ["-I", root / "conformance/include", "-I", root / "examples/plugin"]
+    for name in ("faulty", "faulty_sampler"):
+        source = root / f"tests/plugins/{name}.c"
+        subprocess.run([compiler, *flags, source, "-o", folder / f"{name}.so", "-lm"], check=True)
+    return folder
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch, plugins):
+    """The current folder, empty but for the plug-ins."""
+    shutil.copytree(plugins, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

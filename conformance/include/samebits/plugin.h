@@ -117,7 +117,8 @@ typedef struct SamebitsPlugin {
   int (*evaluate)(const SamebitsRequest* request);
   int (*conjugate)(const SamebitsRequest* request);
 
-  // The rest is for `samebits audit --backend FILE.so`. The parameters are the distribution's.
+  // The next four are for `samebits audit --backend FILE.so`. The parameters are the
+  // distribution's.
 
   /// For a line such as "sample.normal float32 mean std". It fills the output and adds what it used
   /// to the offset, which is then rounded up to a multiple of 4.
@@ -130,6 +131,13 @@ typedef struct SamebitsPlugin {
   const char* const* configurations;
   /// Null, or the state of the generator that `sample` would use if it were given none.
   SamebitsGenerator (*default_generator)(void);
+
+  // These are for the report, where waivers, diffs and merges go by them. Each may be null.
+
+  /// What computes the answers, such as the card's name.
+  const char* device;
+  /// A line such as "driver 7.1.2" for each software that decides the bits, and then null.
+  const char* const* versions;
 } SamebitsPlugin;
 
 /// The one symbol that a plug-in exports. It is called once in each process, so it may open the

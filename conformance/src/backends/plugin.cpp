@@ -122,6 +122,19 @@ std::vector<std::string> lines_of(const char* const* list) {
   return lines;
 }
 
+std::map<std::string, std::string> versions_of(const SamebitsPlugin& plugin) {
+  std::map<std::string, std::string> versions;
+  for (const std::string& line : lines_of(plugin.versions)) {
+    const std::size_t space = line.find(' ');
+    if (space == std::string::npos) {
+      throw std::invalid_argument(
+          fmt::format("its version '{}' must be a name, a space and a version", line));
+    }
+    versions[line.substr(0, space)] = line.substr(space + 1);
+  }
+  return versions;
+}
+
 void call(const SamebitsPlugin& plugin, const Question& question,
           std::span<const SharedArray> inputs, std::span<const SharedArray> outputs) {
   const auto function = function_for(plugin, question.operation, outputs);
@@ -162,9 +175,11 @@ void call(const SamebitsPlugin& plugin, const Question& question,
 void serve_plugin(const std::string& path) {
   serve([&]() -> Service {
     const SamebitsPlugin plugin = load(path);
-    const Declaration declaration{plugin.flags, lines_of(plugin.supports),
-                                  plugin.triton != nullptr ? plugin.triton : "latest",
-                                  lines_of(plugin.configurations)};
+    Declaration declaration{plugin.flags, lines_of(plugin.supports),
+                            plugin.triton != nullptr ? plugin.triton : "latest",
+                            lines_of(plugin.configurations)};
+    declaration.device = plugin.device != nullptr ? plugin.device : "";
+    declaration.versions = versions_of(plugin);
     return {declaration, std::bind_front(call, plugin)};
   });
 }

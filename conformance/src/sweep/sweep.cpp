@@ -253,7 +253,11 @@ Outcome Sweep::run(const Trial& trial) {
   SweepFindings all{PrimitiveJudge(recording_.primitive, trial)};
   std::vector<SweepFindings> findings(chunks_.size(), all);
   run_tasks(
-      chunks_.size(), trial.threads, [&](std::size_t n) { judge_chunk(n, backend, findings[n]); findings[n].judge.add_profile_of_chunk(chunks_[n]); },
+      chunks_.size(), trial.threads,
+      [&](std::size_t n) {
+        judge_chunk(n, backend, findings[n]);
+        findings[n].judge.add_profile_of_chunk(chunks_[n]);
+      },
       part_of(trial.progress, split, 1));
   for (const SweepFindings& each : findings) {
     all.merge(each);
