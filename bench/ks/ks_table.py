@@ -5,6 +5,7 @@ Needs SciPy, and 6 GB of memory for each job. The exit status is 1 if a statisti
 
 import argparse
 import ctypes
+import multiprocessing
 import resource
 import sys
 import time
@@ -88,7 +89,9 @@ def main() -> int:
     tests = (partial(with_samebits, arguments.bridge.resolve()), with_scipy)
     agreed = True
     # A process for each measurement, since a peak cannot be reset.
-    with ProcessPoolExecutor(arguments.jobs, max_tasks_per_child=1) as pool:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["scipy.stats"])
+    with ProcessPoolExecutor(arguments.jobs, context, max_tasks_per_child=1) as pool:
         rows = {
             f"{law}, {kind}": [
                 pool.submit(measure, test, law, scale, arguments.count) for test in tests

@@ -86,7 +86,7 @@ TEST_F(GpuConj, TakesManyDimensionsThatDoNotMerge) {
   EXPECT_EQ(expect_solved(DType::complex64, shape, strides), ConjKernel::strided);
 }
 
-TEST_F(GpuConj, ReusesABlockForSeveralTiles) {
+TEST_F(GpuConj, TakesThousandsOfSmallMatrices) {
   EXPECT_EQ(expect_solved(DType::complex64, {4100, 16, 17}, {272, 1, 16}), ConjKernel::tiled);
 }
 

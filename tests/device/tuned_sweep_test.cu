@@ -56,7 +56,7 @@ struct TritonAngle {
 
 struct CurandRadius {
   __device__ bool operator()(std::uint32_t word) const {
-    const float u = curand_uniform<float>({word, 0, 0, 0}, 0);
+    const auto u = curand_uniform<float>({word, 0, 0, 0}, 0);
     return same(tuned::rounded_radius(u), curand_radius(u));
   }
 };
@@ -103,7 +103,7 @@ TEST_F(GpuTunedSweep, TransformsAgreeOnEveryWord) {
 /// Lacks the guard for a uniform of 1, which the top 128 words round to.
 struct UnguardedRadius {
   __device__ bool operator()(std::uint32_t word) const {
-    const float u = curand_uniform<float>({word, 0, 0, 0}, 0);
+    const auto u = curand_uniform<float>({word, 0, 0, 0}, 0);
     const float nan_at_one = 0 * sfu::rsqrt(tuned::minus_twice_log(u));
     return same(tuned::rounded_radius(u) + nan_at_one, curand_radius(u));
   }

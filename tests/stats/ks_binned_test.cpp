@@ -25,7 +25,7 @@ class HeldVector final : public detail::HeldSample {
   explicit HeldVector(std::vector<double> values)
       : size_(values.size()), sorted_(std::move(values)) {
     std::erase_if(sorted_, [](double value) { return std::isnan(value); });
-    std::sort(sorted_.begin(), sorted_.end());
+    std::ranges::sort(sorted_);
   }
 
   const std::vector<double>& sorted() const { return sorted_; }
