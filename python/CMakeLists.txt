@@ -8,6 +8,8 @@ nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS
   src/module.cpp
   src/parameters.cpp
   src/recipes.cpp
+  src/testing.cpp
+  src/testing_reports.cpp
   src/worker.cpp)
 samebits_configure(samebits_core)
 set_target_properties(samebits_core PROPERTIES
@@ -30,6 +32,8 @@ list(REMOVE_ITEM entries __pycache__)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/samebits/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/pytest_samebits
+  ${CMAKE_CURRENT_BINARY_DIR}/pytest_samebits SYMBOLIC)
 
 add_custom_target(samebits_python ALL
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:samebits> ${package}/bin/samebits

@@ -50,9 +50,6 @@ std::optional<ArrayCheck> misfit_of(const ConstView& values, const ConstView& ot
 /// Of the elements from `begin` to `end` - 1, which hold `first_wrong`.
 FailingPart smallest_part(const std::string& cause, std::int64_t begin, std::int64_t first_wrong,
                           std::int64_t end, const PartJudge& judge) {
-  if (cause == "unknown") {
-    return {.first = first_wrong, .shows_cause = true};
-  }
   for (std::int64_t count = 1; count <= kLongestPart; count += 1 + count / 4) {
     // A stride or an order shows only beside the elements that come before.
     for (const std::int64_t first : {first_wrong, begin}) {
@@ -116,12 +113,12 @@ ArrayCheck check_array(const ConstView& values, std::string_view recipe, Paramet
   if (auto check = misfit_of(values, slice.shape, options.slice ? "the slice" : "the recipe")) {
     return *std::move(check);
   }
-  SearchLog searches;
-  const auto judge = [&](const Slice& part, const ConstView& held) {
+  const auto judge = [&](const Slice& part, const ConstView& held, int futile_searches) {
+    SearchLog searches{.shifts = {}, .futile = futile_searches};
     return judge_in_any_dtype(sized, any_launch, part, data_of(held),
                               {options.require, options.execution, &searches});
   };
-  std::optional<Outcome> outcome = judge(slice, values);
+  std::optional<Outcome> outcome = judge(slice, values, 0);
   if (!outcome) {
     return wrong_dtype(values, sized.dtype(), "the recipe");
   }
@@ -140,12 +137,13 @@ ArrayCheck check_array(const ConstView& values, std::string_view recipe, Paramet
   const auto in_tensor = [&](std::int64_t i) {
     return tensor_index(slice.start, slice.shape, row_major_strides(sized.shape()), i);
   };
-  // An offset that explains the whole is in the log by now, so the parts need no long search.
-  searches.futile = std::numeric_limits<int>::max() / 2;
+  // A long search for a part's offset is worth its time only if it explained the whole.
+  const int futile =
+      check.outcome.cause == "wrong-offset" ? 0 : std::numeric_limits<int>::max() / 2;
   check.part = smallest_part(check.outcome.cause, begin, first_wrong, begin + row,
                              [&](std::int64_t first, std::int64_t count) {
                                return judge({in_tensor(first), {count}},
-                                            data_of(values).read(first, count).view())
+                                            data_of(values).read(first, count).view(), futile)
                                    .value_or(Outcome{});
                              });
   check.part->tensor_index = in_tensor(check.part->first);

@@ -9,4 +9,6 @@ NB_MODULE(_core, module) {
   bind_generator(module);
   bind_elementwise(module);
   bind_worker(module);
+  bind_testing_reports(module);
+  bind_testing(module);
 }

@@ -13,5 +13,7 @@ void bind_recipes(nb::module_& module);
 void bind_generator(nb::module_& module);
 void bind_elementwise(nb::module_& module);
 void bind_worker(nb::module_& module);
+void bind_testing(nb::module_& module);
+void bind_testing_reports(nb::module_& module);
 
 }  // namespace samebits::python

@@ -15,6 +15,8 @@ namespace samebits::conformance {
 namespace {
 
 constexpr std::int64_t kSampleElements = 4096;
+/// A shorter array cannot show that a constant is unlikely among its values.
+constexpr std::int64_t kFewestToShowRarity = 16;
 constexpr int kShiftBits = 16;
 
 /// How the differing floats differ, counting complex parts singly.
@@ -74,7 +76,7 @@ std::optional<Explanation> explain_floats(const Model& model, const Data& data,
     return Explanation{Cause::not_conjugated, "these are the conjugates of the expected values"};
   }
   if (found.others == 0) {
-    remark = ", all of them NaNs with another sign or payload";
+    return Explanation{Cause::nan_bits, "all are NaNs with another sign or payload"};
   }
   if (found.nans > 0 || found.leaves_the_numbers) {
     return std::nullopt;
@@ -139,7 +141,8 @@ std::optional<Explanation> explain_places(const Data& data, const Data& expected
                                           const Survey& survey) {
   const Model model = model_of(expected);
   const Rarity rarity(expected.read(0, std::min(data.count, kSampleElements)).view());
-  if (auto unwritten = find_unwritten(model, data, survey.first_wrong, rarity)) {
+  if (auto unwritten = find_unwritten(model, data, survey.first_wrong, rarity);
+      unwritten && data.count >= kFewestToShowRarity) {
     return unwritten;
   }
   if (auto shift = find_shift(data, expected, rarity)) {
@@ -171,7 +174,7 @@ reports::Outcome judge_expected(const ConstView& values, const ConstView& expect
   if (!is_integer(data.dtype)) {
     explanation = explain_floats(model, data, *outcome.comparison, remark);
   }
-  if (!explanation) {
+  if (!explanation && remark.empty()) {
     explanation = explain_places(data, data_of(expected), survey);
   }
   if (explanation) {

@@ -38,7 +38,7 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.torch.randint.range-2e8", "modulo-bias",
      "PyTorch reduces a 32-bit word modulo any range below 2^28"},
     {"audit.torch.dropout*", "stream-overlap",
-     "at a width of 2, PyTorch's dropout uses half of each block and reserves as if it used all"},
+     "at a width of 2 or 8, PyTorch's dropout uses more blocks than it reserves"},
     {"audit.*triton*1?1?1*", "out-of-range",
      "Triton 1.1.1 and 1.1.2 scale by 2^-31, which rounds the top words up to 1"},
     {"audit.box_muller.radius.*", "truncated-tail",

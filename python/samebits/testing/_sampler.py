@@ -1,0 +1,190 @@
+"""A Python function, as the sampler that the C++ audit calls."""
+
+import contextlib
+import importlib
+import inspect
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samebits import _core
+from samebits._arrays import BFloat16Array, dtype_name, is_tensor
+from samebits.testing._generators import (
+    OFFSET_STEP,
+    DeviceAndCpu,
+    Source,
+    State,
+    global_sources,
+    seed_for,
+    source_of,
+)
+from samebits.testing._host import on_host, place_of, storage_of
+
+__tracebackhide__ = True
+
+_SUPPLIED = ("generator", "seed", "offset", "dtype", "device", "configuration")
+_HELD_AS = {"bfloat16": "uint16"}
+
+
+def device_of(device: Any, dtypes: Sequence[Any], generator: Any) -> Any:
+    """PyTorch's device, with its index, if an argument speaks of PyTorch. Otherwise None."""
+    if device is None and any(type(dtype).__module__ == "torch" for dtype in dtypes):
+        device = getattr(generator, "device", "cpu")
+    elif device is None:
+        device = getattr(generator, "device", None)
+    if device is None:
+        return None
+    # Making a tensor also makes the device's generators.
+    return importlib.import_module("torch").empty(0, device=device).device
+
+
+def _parameter_names(function: Callable[..., Any]) -> list[str]:
+    try:
+        return list(inspect.signature(function).parameters)
+    except ValueError:  # A built-in, such as torch.Tensor.normal_.
+        return []
+
+
+def _is_array(result: object) -> bool:
+    return hasattr(result, "__dlpack__")
+
+
+class Sampler:
+    """Calls `function` with what its parameters' names ask for."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        device: Any,
+        generator: Any,
+        dtypes: Mapping[str, str],
+        configurations: Mapping[str, Any],
+        seed_bits: int,
+    ) -> None:
+        """`dtypes` and `configurations` are the function's own, by the names that the audit has."""
+        if not callable(function):
+            raise TypeError(f"sampler must be a function, not {type(function).__name__}")
+        names = _parameter_names(function)
+        self._function, self._device, self._seed_bits = function, device, seed_bits
+        self._dtypes, self._configurations = dtypes, configurations
+        self._asked = {name for name in names if name in _SUPPLIED}
+        target = next((name for name in names if name not in _SUPPLIED), None)
+        self._takes_shape = target in ("shape", "size")
+        self._keyword = target if names and target != names[0] else None
+        if configurations and "configuration" not in self._asked:
+            raise TypeError("with configurations, the sampler needs a parameter `configuration`")
+        if "offset" in self._asked and "seed" not in self._asked:
+            raise TypeError("a sampler with a parameter `offset` needs one named `seed` too")
+        if "seed" in self._asked and generator is not None:
+            raise TypeError("a sampler with a parameter `seed` takes no generator")
+        self._globals = global_sources(device)
+        self._source = None if "seed" in self._asked else self._source_for(generator)
+
+    def _source_for(self, generator: Any) -> Source:
+        if generator is not None:
+            return source_of(generator)
+        if "generator" in self._asked:
+            if self._device is None:
+                return source_of(np.random.default_rng(0))
+            return source_of(sys.modules["torch"].Generator(self._device))
+        if self._device is None or self._device.type == "cpu":
+            return self._globals[0]
+        if len(self._globals) == 1:
+            raise ValueError(f"PyTorch lists no global generator for {self._device}: give one")
+        return DeviceAndCpu(*self._globals)
+
+    @property
+    def jumps(self) -> bool:
+        """Whether any offset can be set at no cost."""
+        return self._source is None or self._source.jumps
+
+    def default_generator(self) -> State:
+        """Changes if a sampler with a generator or a seed of its own moves a global one."""
+        own = self._source and self._source.generator
+        if any(each.generator is own for each in self._globals):
+            return 0, 0
+        return self._globals[0].fingerprint(), self._globals[-1].fingerprint()
+
+    @contextlib.contextmanager
+    def leaving_generators_as_they_were(self) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            for source in [*self._globals, *filter(None, [self._source])]:
+                stack.callback(source.restore, source.save())
+            yield
+
+    def draw(self, memory: NDArray[np.uint8], start: int, call: _core.Call) -> State:
+        """Fills the call's elements, which begin `start` bytes into `memory`."""
+        assert call.state is not None
+        dtype = self._dtypes[call.dtype]
+        held = np.dtype(_HELD_AS.get(call.dtype, call.dtype))
+        byte_strides = [stride * held.itemsize for stride in call.strides]
+        elements: NDArray[Any] = np.ndarray(call.shape, held, memory, start, byte_strides)
+
+        out: Any
+        uploaded = None
+        if self._takes_shape:
+            if not elements.flags.c_contiguous:
+                raise _core.Unsupported("it makes its own output")
+            out = elements.shape
+        elif self._device is None:
+            out = BFloat16Array(elements) if dtype == "bfloat16" else elements.view(dtype)
+        else:
+            torch = sys.modules["torch"]
+            uploaded = torch.from_numpy(memory).to(self._device)
+            typed = uploaded.view(getattr(torch, dtype))
+            out = typed.as_strided(call.shape, call.strides, start // held.itemsize)
+
+        result, state = self._call(out, dtype, call.state, call)
+        if uploaded is not None and self._device.type != "cpu":
+            sys.modules["torch"].from_numpy(memory).copy_(uploaded)
+        if self._takes_shape or (_is_array(result) and result is not out):
+            elements[...] = self._values_of(result, dtype, elements.shape)
+        return state
+
+    def _call(self, out: Any, dtype: str, state: State, call: _core.Call) -> tuple[Any, State]:
+        seed, offset = state
+        has_offset = "offset" in self._asked
+        supplies = {
+            "generator": self._source and self._source.generator,
+            "seed": seed_for(seed, 0 if has_offset else offset, self._seed_bits),
+            "offset": offset,
+            "dtype": dtype if self._device is None else getattr(sys.modules["torch"], dtype),
+            "device": self._device,
+            "configuration": self._configurations.get(call.configuration),
+        }
+        keywords = {name: supplies[name] for name in self._asked}
+        if self._source is not None:
+            self._source.start(state)
+        if self._keyword is None:
+            result = self._function(out, **keywords)
+        else:
+            result = self._function(**{self._keyword: out}, **keywords)
+        if self._source is not None:
+            return result, self._source.finish(math.prod(call.shape))
+        if not has_offset:
+            return result, (seed, offset + OFFSET_STEP)
+        result, end = result if isinstance(result, tuple) and len(result) == 2 else (None, result)
+        if not isinstance(end, int | np.integer):
+            raise TypeError(
+                "a sampler with a parameter `offset` must return the offset of the next call, "
+                f"alone or after its values, not {type(end).__name__}"
+            )
+        return result, (seed, int(end) % 2**64)
+
+    def _values_of(self, result: Any, dtype: str, shape: tuple[int, ...]) -> NDArray[Any]:
+        if not _is_array(result):
+            raise TypeError(f"the sampler must return an array, not {type(result).__name__}")
+        is_global = any(self._source is each for each in self._globals)
+        if is_global and place_of(result) != self._device:
+            advice = f"give device='{result.device}'" if is_tensor(result) else "give no device"
+            raise TypeError(f"the sampler draws from another device's generator: {advice}")
+        values = storage_of(on_host(result, "the sampler's result"))
+        if (got := dtype_name(result.dtype)) != dtype:
+            raise TypeError(f"the sampler was asked for {dtype} and gave {got}: give dtype={got!r}")
+        if values.size != math.prod(shape):
+            raise ValueError(f"the sampler was asked for shape {shape} and gave {values.shape}")
+        return values.reshape(shape)

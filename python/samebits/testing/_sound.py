@@ -1,0 +1,149 @@
+"""The audit of a sampler, as an assertion."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from samebits import _core
+from samebits._arguments import integer, word
+from samebits._arrays import dtype_name
+from samebits._recipes import Distribution
+from samebits.testing._reproducers import (
+    Call,
+    Name,
+    call_source,
+    calls_source,
+    import_source,
+    script,
+)
+from samebits.testing._results import Assertion, Waivers, reasons_for
+from samebits.testing._sampler import Sampler, device_of
+
+__tracebackhide__ = True
+
+_DEFAULT_DTYPES = {"randint": "int64", "poisson": "int64", "bits": "uint32"}
+_AUDITED_AS = {"bool": "uint8"}
+_LAST_OFFSET = 2**64 - 1
+
+
+def _for_audit(call: Call, dtype: str) -> _core.Call:
+    shape = [call.shape] if isinstance(call.shape, int) else call.shape
+    if call.seed is None and call.offset != 0:
+        raise ValueError("a call with an offset needs a seed")
+    state = None if call.seed is None else (word(call.seed, "seed"), word(call.offset, "offset"))
+    configuration = "" if call.configuration is None else str(call.configuration)
+    return _core.Call(dtype, shape, state, call.strides or (), configuration)
+
+
+def _from_audit(call: _core.Call, configurations: dict[str, Any]) -> Call:
+    seed, offset = call.state or (None, 0)
+    shape = call.shape[0] if len(call.shape) == 1 else tuple(call.shape)
+    strides = tuple(call.strides) or None
+    return Call(shape, seed, offset, strides, configurations.get(call.configuration))
+
+
+def _largest_offset(sampler: Sampler, sample_size: int) -> int:
+    # Drawing up to an offset takes time. This much holds the audit's own successive calls.
+    return _LAST_OFFSET if sampler.jumps else 16 * max(sample_size, 2**20) - 8
+
+
+def assert_sound(
+    sampler: Callable[..., Any],
+    distribution: str | Distribution,
+    /,
+    *,
+    dtype: Any = None,
+    device: Any = None,
+    generator: Any = None,
+    configurations: Iterable[int | str] = (),
+    waive: Waivers = (),
+    calls: Sequence[Call] | None = None,
+    closed: bool = False,
+    false_alarms: float = 1e-6,
+    sample_size: int = 2**20,
+    seed_bits: int = 64,
+    largest_offset: int | None = None,
+    **parameters: Any,
+) -> list[str]:
+    """Asserts that `sampler` draws independent values from `distribution` with `parameters`.
+
+    The sampler is given an array to fill or, if its parameter is named `shape` or `size`, the shape
+    of one to return. It also gets `generator`, `seed`, `offset`, `dtype`, `device` and
+    `configuration`, if it has parameters of those names. With no generator and no seed it draws
+    from the global generator. With `offset` it returns the offset of the next call. It may decline
+    a call by raising `Unsupported`.
+
+    dtype: One or several. By default float32, or an integer type for a law of integers.
+    device: PyTorch's. With none, the arrays and the global generator are NumPy's.
+    generator: The one that the sampler draws from. It is left as it was, as the global ones are.
+    configurations: Ways to launch it, such as block sizes, which must all give the same values.
+    waive: Known causes, or a mapping from them to reasons. Each must be found.
+    calls: Makes only these calls, as a failure's reproducer does.
+    closed: A uniform may return `high`.
+    false_alarms: The chance that a sound sampler fails. Seeds are fixed, so a verdict repeats.
+    sample_size: About the number of values in the largest call. The time follows it.
+    seed_bits, largest_offset: The limits of a sampler's `seed` and `offset`.
+
+    Returns notes on what could have been detected, and on what went unchecked.
+    """
+    with Assertion("audit", "audit") as assertion:
+        if not isinstance(distribution, str):
+            parameters = distribution.parameters | parameters
+            distribution = distribution.name
+        dtype = _DEFAULT_DTYPES.get(distribution, "float32") if dtype is None else dtype
+        given = list(dtype) if isinstance(dtype, list | tuple) else [dtype]
+        dtypes = {_AUDITED_AS.get(name, name): name for name in map(dtype_name, given)}
+        if calls is not None:
+            if len(dtypes) != 1:
+                raise ValueError("calls need a single dtype")
+            configurations = [c.configuration for c in calls if c.configuration is not None]
+        named = {str(each): each for each in configurations}
+        assertion.device = device_of(device, given, generator)
+        seed_bits = integer(seed_bits, "seed_bits", 31, 64)
+        adapted = Sampler(sampler, assertion.device, generator, dtypes, named, seed_bits)
+        waivers = reasons_for(waive)
+
+        with adapted.leaving_generators_as_they_were():
+            findings, notes = _core.audit_sampler(
+                draw=adapted.draw,
+                default_generator=adapted.default_generator,
+                distribution=distribution,
+                parameters=parameters,
+                dtypes=list(dtypes),
+                configurations=list(named),
+                calls=None if calls is None else [_for_audit(c, *dtypes) for c in calls],
+                waivers=list(waivers),
+                closed=closed,
+                false_alarms=false_alarms,
+                sample_size=sample_size,
+                largest_offset=_largest_offset(adapted, sample_size)
+                if largest_offset is None
+                else word(largest_offset, "largest_offset"),
+            )
+        assertion.notes = notes
+
+        def explain(finding: _core.Finding) -> str:
+            keywords = parameters | {
+                "calls": Name("calls"),
+                "dtype": dtypes[finding.calls[0].dtype],
+                "device": assertion.device and str(assertion.device),
+                "generator": None if generator is None else Name("generator"),
+                "closed": closed or None,
+                "false_alarms": None if false_alarms == 1e-6 else false_alarms,
+                "sample_size": None if sample_size <= 2**20 else sample_size,
+                "seed_bits": None if seed_bits == 64 else seed_bits,
+            }
+            lines = [
+                "from samebits.testing import Call, assert_sound",
+                import_source(sampler, "sampler"),
+                *([] if generator is None else [import_source(generator, "generator")]),
+                f"calls = {calls_source([_from_audit(call, named) for call in finding.calls])}",
+                call_source("assert_sound", ["sampler", repr(distribution)], keywords),
+            ]
+            return f"{finding.cause}: {finding.reason}\n\n{script('Reproducer', lines)}"
+
+        assertion.conclude(
+            _core.Outcome.of_faults([(each.cause, each.reason) for each in findings]),
+            waivers,
+            lambda: "\n".join(explain(each) for each in findings if each.cause not in waivers),
+        )
+        return notes

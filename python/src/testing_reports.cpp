@@ -1,0 +1,157 @@
+// The results of samebits.testing, and the reports that pytest makes of them.
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "module.hpp"
+#include "samebits/conformance/environment.hpp"
+#include "samebits/conformance/waivers.hpp"
+#include "samebits/reports/output_file.hpp"
+#include "samebits/reports/writers.hpp"
+
+namespace samebits::python {
+namespace {
+
+using nb::literals::operator""_a;
+using reports::Outcome;
+using reports::Report;
+using reports::Status;
+using Texts = std::map<std::string, std::string>;
+/// Causes with their reasons.
+using Faults = std::vector<std::pair<std::string, std::string>>;
+
+Outcome outcome_of(const Faults& faults) {
+  Outcome outcome;
+  for (const auto& [cause, reason] : faults) {
+    if (std::exchange(outcome.status, Status::fail) == Status::pass) {
+      outcome.cause = cause;
+      outcome.reason = reason;
+    } else {
+      outcome.other_faults.push_back({cause, reason});
+    }
+  }
+  return outcome;
+}
+
+Faults faults_of(const Outcome& outcome) {
+  if (outcome.status != Status::fail) {
+    return {};
+  }
+  Faults faults{{outcome.cause, outcome.reason}};
+  for (const reports::Fault& fault : outcome.other_faults) {
+    faults.emplace_back(fault.cause, fault.reason);
+  }
+  return faults;
+}
+
+Outcome waived(const Outcome& outcome, const Texts& reasons) {
+  reports::WaiverFile file;
+  for (const auto& [cause, reason] : reasons) {
+    file.waivers.push_back({.cases = {"*"}, .cause = cause, .reason = reason});
+  }
+  Report report{{}, {{"", "", "", outcome, ""}}};
+  report.environment.backends.push_back({""});
+  conformance::apply_waivers(report, file);
+  return report.cases.front().outcome;
+}
+
+/// As `samebits check` prints it.
+std::string text_of(const Outcome& outcome) {
+  return reports::terminal_text({{}, {{"", "file", "", outcome, ""}}}, false);
+}
+
+void describe(Report& report, const reports::BackendDescription& backend) {
+  std::vector<reports::BackendDescription>& known = report.environment.backends;
+  const auto same = std::ranges::find(known, backend.name, &reports::BackendDescription::name);
+  if (same == known.end()) {
+    known.push_back(backend);
+  } else {
+    same->versions.insert(backend.versions.begin(), backend.versions.end());
+  }
+}
+
+void absorb(Report& report, const std::string& json) {
+  Report other = reports::report_from_json(json);
+  std::ranges::move(other.cases, std::back_inserter(report.cases));
+  std::ranges::move(other.notes, std::back_inserter(report.notes));
+  for (const reports::BackendDescription& backend : other.environment.backends) {
+    describe(report, backend);
+  }
+}
+
+void describe_environment(Report& report, const std::string& command_line,
+                          const std::string& started) {
+  const auto backends = report.environment.backends;
+  report.environment = conformance::describe_environment({}, command_line);
+  report.environment.started = started;
+  report.environment.backends = backends;
+}
+
+class ReportFile {
+ public:
+  explicit ReportFile(const std::filesystem::path& path) : path_(path.string()), file_(path_) {}
+
+  void commit(const Report& report) {
+    file_.write(reports::text_for_path(report, path_));
+    file_.commit();
+  }
+
+ private:
+  std::string path_;
+  reports::OutputFile file_;
+};
+
+}  // namespace
+
+void bind_testing_reports(nb::module_& module) {
+  nb::class_<Outcome>(module, "Outcome")
+      .def_static("of_faults", outcome_of, "faults"_a)
+      .def_static(
+          "of_error", [](const std::string& reason) { return Outcome{Status::error, "", reason}; },
+          "reason"_a)
+      .def_prop_ro("status", [](const Outcome& self) { return std::string(name_of(self.status)); })
+      .def_prop_ro("faults", faults_of)
+      .def_prop_ro("passes_with", [](const Outcome& self) { return self.diagnosis.passes_with; })
+      .def("text", text_of)
+      .def("waived", waived, "reasons"_a);
+
+  nb::class_<Report>(module, "Report")
+      .def("__init__", [](Report* self) { std::construct_at(self); })
+      .def(
+          "add",
+          [](Report& self, const std::string& id, const std::string& backend,
+             const std::string& layer, const Outcome& outcome, const std::string& command,
+             double seconds) {
+            self.cases.push_back({id, backend, layer, outcome, command, seconds});
+          },
+          "id"_a, "backend"_a, "layer"_a, "outcome"_a, "command"_a, "seconds"_a)
+      .def(
+          "describe_backend",
+          [](Report& self, const std::string& name, const std::string& device,
+             const Texts& versions) { describe(self, {name, device, versions}); },
+          "name"_a, "device"_a, "versions"_a)
+      .def("describe_environment", describe_environment, "command_line"_a, "started"_a)
+      .def("absorb", absorb, "json"_a)
+      .def("json", [](const Report& self) { return reports::json_text(self); })
+      .def_rw("notes", &Report::notes)
+      .def_rw("problems", &Report::problems)
+      .def_rw("seconds", &Report::seconds)
+      .def_rw("complete", &Report::complete);
+
+  nb::class_<ReportFile>(module, "ReportFile")
+      .def(nb::init<const std::filesystem::path&>(), "path"_a)
+      .def("commit", &ReportFile::commit, "report"_a, nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace samebits::python
