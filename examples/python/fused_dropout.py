@@ -10,9 +10,9 @@ def kernel(
     x: tl.tensor,
     out: tl.tensor,
     mask: tl.tensor,
-    count: int,
-    p: float,
-    seed: int,
+    count: tl.tensor,
+    p: tl.tensor,
+    seed: tl.tensor,  # Triton would take `int` to mean 32 bits.
     BLOCK: tl.constexpr,
 ) -> None:
     offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)

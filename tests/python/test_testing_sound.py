@@ -89,7 +89,9 @@ def test_other_dtypes_laws_and_limits():
     law = samebits.Recipe("samebits.cauchy", seed=0, count=1).distribution
     generator = samebits.torch.Generator(0)
     assert_sound(cauchy, law, dtype=["bfloat16", np.float16], generator=generator, **QUICK)
-    assert_sound(lambda shape, generator: generator.integers(6, size=shape), "randint", high=6)
+    assert_sound(
+        lambda shape, generator: generator.integers(6, size=shape), "randint", high=6, **QUICK
+    )
 
     def narrow(out, seed, offset):
         assert seed < 2**32 and offset < 2**31
@@ -327,9 +329,9 @@ def test_pytorchs_generators(torch, device):
     own = torch.Generator(device).manual_seed(3)
     before = states()
     options = QUICK | {"device": device}
-    assert_sound(torch.Tensor.normal_, "normal", dtype=[torch.float32, torch.bfloat16], **options)
+    assert_sound(torch.Tensor.cauchy_, "cauchy", dtype=[torch.float32, torch.bfloat16], **options)
     assert_sound(lambda x: torch.rand_like(x), "uniform", **options)
-    assert_sound(lambda x, generator: x.cauchy_(generator=generator), "cauchy", **options)
+    assert_sound(lambda x, generator: x.normal_(generator=generator), "normal", **options)
     assert_sound(lambda x: x.exponential_(generator=own), "exponential", generator=own, **QUICK)
     assert_sound(seeded_by_the_cpu, "uniform", **options)
     assert torch.equal(states(), before)

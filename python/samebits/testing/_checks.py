@@ -26,6 +26,18 @@ def _slice_text(part: Any) -> str | None:
     )
 
 
+def _diagnosis(outcome: _core.Outcome) -> list[str]:
+    """What the command prints, in Python's terms. pytest's summary shows the first line."""
+    cause, reason = outcome.faults[0]
+    _heading, *lines = outcome.text().splitlines()
+    flags = outcome.passes_with
+    return [
+        f"{cause}: {reason}",
+        *([f"  passes with: {flags_as_keywords(flags)}"] if flags else []),
+        *(line for line in lines if line.strip() not in (reason, "repeat:") and " --" not in line),
+    ]
+
+
 def _conclude(
     assertion: Assertion,
     check: _core.ArrayCheck,
@@ -36,14 +48,9 @@ def _conclude(
     """`statement` is the reproducer's assertion, on the parts of `arrays` by their names."""
 
     def explain() -> str:
-        part, flags = check.part, check.outcome.passes_with
+        part = check.part
         if part is None:
             return check.outcome.faults[0][1]
-        text = check.outcome.text()
-        if flags:
-            text = text.replace(f"passes with: {flags}", f"passes with: {flags_as_keywords(flags)}")
-        _heading, reason, *details = (x for x in text.splitlines() if not x.startswith("  repeat:"))
-        diagnosis = [f"{check.outcome.faults[0][0]}: {reason.lstrip()}", *details]
         last = statement(part)
         lines = ["import numpy as np"]
         lines += ["import samebits"] * any(isinstance(a, BFloat16Array) for a in arrays.values())
@@ -54,7 +61,7 @@ def _conclude(
         end = part.first + part.count - 1
         where = f"element {end}" if part.count == 1 else f"elements {part.first} to {end}"
         heading = f"Reproducer, from {where}{'' if part.shows_cause else ', too few to show why'}"
-        return "\n".join([*diagnosis, "", script(heading, [*lines, last])])
+        return "\n".join([*_diagnosis(check.outcome), "", script(heading, [*lines, last])])
 
     assertion.conclude(check.outcome, waivers, explain)
 

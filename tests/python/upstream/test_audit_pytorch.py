@@ -1,4 +1,4 @@
-"""Audits of PyTorch's own operators on a GPU. docs/findings.md explains each waiver."""
+"""Audits of PyTorch's own operators. docs/findings.md explains each waiver."""
 
 import pytest
 
@@ -64,6 +64,13 @@ def test_dropout(torch, cuda, dtype):
     def mask(out):
         return torch.nn.functional.dropout(torch.ones_like(out), 0.25).sign()
 
-    # The sample must be larger than twice the GPU's threads.
-    known = {"stream-overlap": "at a width of 2, a call uses more counters than it reserves"}
+    # In float32, it shows only in a sample larger than twice the GPU's threads.
+    known = {"stream-overlap": "at a width of 2 or 8, a call uses more counters than it reserves"}
     assert_sound(mask, "bernoulli", p=0.75, dtype=dtype, device=cuda, waive=known)
+
+
+@floats
+def test_normal_on_the_cpu(torch, dtype):
+    causes = {"float16": ["truncated-tail"], "bfloat16": ["wrong-distribution", "repeats"]}
+    waive = dict.fromkeys(causes.get(dtype, []), "its uniforms have only the bits of the dtype")
+    assert_sound(torch.Tensor.normal_, "normal", dtype=dtype, device="cpu", waive=waive)

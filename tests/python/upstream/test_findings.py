@@ -9,8 +9,8 @@ narrow = pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
 
 
 @pytest.fixture(autouse=True)
-def seeded(torch, cuda):
-    with torch.random.fork_rng([0]):
+def seeded(torch):
+    with torch.random.fork_rng(range(torch.cuda.device_count())):
         torch.manual_seed(0)
         yield
 
@@ -110,3 +110,11 @@ def test_pytorch_dropout_at_width_2_repeats_its_mask(torch, cuda, dtype_):
 def test_pytorch_cpu_generator_drops_the_seeds_high_half(torch):
     first, second = (torch.Generator().manual_seed(seed) for seed in (1, 1 + 2**32))
     assert torch.equal(torch.rand(100, generator=first), torch.rand(100, generator=second))
+
+
+@narrow
+def test_pytorch_16_bit_normal_on_the_cpu_has_zeros_and_no_tails(torch, dtype_):
+    values = torch.randn(2**22, dtype=dtype_)
+    zeros, largest = int((values == 0).sum()), float(values.abs().max())
+    print(f"of 2^22 values, {zeros} are 0, and the largest is {largest}")
+    assert zeros > 1000 and largest < 4  # A normal has 266 values beyond 4.
