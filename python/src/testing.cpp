@@ -3,12 +3,14 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -16,7 +18,7 @@
 #include "module.hpp"
 #include "parameters.hpp"
 #include "samebits/conformance/check_array.hpp"
-#include "samebits/conformance/live_audit.hpp"
+#include "samebits/conformance/live_outcome.hpp"
 
 namespace samebits::python {
 namespace {
@@ -105,7 +107,7 @@ conformance::Sampler sampler_of(nb::handle draw, nb::handle declined) {
   };
 }
 
-std::pair<std::vector<LiveFinding>, Strings> audit_sampler(
+std::tuple<reports::Outcome, std::vector<LiveFinding>, Strings> audit_sampler(
     nb::handle draw, nb::handle default_generator, const std::string& name,
     const nb::dict& keywords, const Strings& dtypes, const Strings& configurations,
     const std::optional<std::vector<Call>>& calls, const Strings& waivers, bool closed,
@@ -123,10 +125,10 @@ std::pair<std::vector<LiveFinding>, Strings> audit_sampler(
   const conformance::Sampler sampler = sampler_of(draw, declined);
 
   const nb::gil_scoped_release unlocked;
-  conformance::LiveAudit audit =
+  const conformance::LiveAudit audit =
       calls ? conformance::audit_calls(sampler, distribution, *calls, traits, judgement)
             : conformance::audit_sampler(sampler, distribution, traits, judgement);
-  return {std::move(audit.findings), std::move(audit.notes)};
+  return {outcome_of(audit), audit.findings, audit.notes};
 }
 
 void bind_call(nb::module_& module) {

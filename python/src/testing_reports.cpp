@@ -31,19 +31,6 @@ using Texts = std::map<std::string, std::string>;
 /// Causes with their reasons.
 using Faults = std::vector<std::pair<std::string, std::string>>;
 
-Outcome outcome_of(const Faults& faults) {
-  Outcome outcome;
-  for (const auto& [cause, reason] : faults) {
-    if (std::exchange(outcome.status, Status::fail) == Status::pass) {
-      outcome.cause = cause;
-      outcome.reason = reason;
-    } else {
-      outcome.other_faults.push_back({cause, reason});
-    }
-  }
-  return outcome;
-}
-
 Faults faults_of(const Outcome& outcome) {
   if (outcome.status != Status::fail) {
     return {};
@@ -116,7 +103,12 @@ class ReportFile {
 
 void bind_testing_reports(nb::module_& module) {
   nb::class_<Outcome>(module, "Outcome")
-      .def_static("of_faults", outcome_of, "faults"_a)
+      .def_static(
+          "of_failure",
+          [](const std::string& cause, const std::string& reason) {
+            return Outcome{Status::fail, cause, reason};
+          },
+          "cause"_a, "reason"_a)
       .def_static(
           "of_error", [](const std::string& reason) { return Outcome{Status::error, "", reason}; },
           "reason"_a)

@@ -8,6 +8,7 @@
 #include "cases/catalogue.hpp"
 #include "cases/primitive_case.hpp"
 #include "cases/recipe_case.hpp"
+#include "samebits/conformance/live_outcome.hpp"
 #include "samebits/conformance/transform_audit.hpp"
 #include "samebits/detail/plan.hpp"
 
@@ -15,22 +16,8 @@ namespace samebits::conformance {
 namespace {
 
 using reports::Outcome;
-using reports::Status;
 
 constexpr std::int64_t kQuickSample = std::int64_t{1} << 15;
-
-Outcome outcome_of(const LiveAudit& audit) {
-  Outcome outcome;
-  for (const LiveFinding& finding : audit.findings) {
-    if (outcome.status == Status::pass) {
-      outcome = {Status::fail, finding.cause, finding.reason};
-    } else {
-      outcome.other_faults.push_back({finding.cause, finding.reason});
-    }
-    outcome.pictures.merge({.shape = finding.shape});
-  }
-  return outcome;
-}
 
 /// How far a caller must move the offset of a recipe that has no generator.
 std::uint64_t offsets_used(const Recipe& recipe) {

@@ -79,7 +79,7 @@ class Assertion:
             raise AssertionError(explain())
         if unneeded:
             reason = f"{' and '.join(unneeded)} is waived, but was not found: remove the waiver"
-            self.outcome = _core.Outcome.of_faults([("waiver-not-needed", reason)])
+            self.outcome = _core.Outcome.of_failure("waiver-not-needed", reason)
             raise AssertionError(reason)
 
 

@@ -103,7 +103,7 @@ def assert_sound(
         waivers = reasons_for(waive)
 
         with adapted.leaving_generators_as_they_were():
-            findings, notes = _core.audit_sampler(
+            outcome, findings, notes = _core.audit_sampler(
                 draw=adapted.draw,
                 default_generator=adapted.default_generator,
                 distribution=distribution,
@@ -142,7 +142,7 @@ def assert_sound(
             return f"{finding.cause}: {finding.reason}\n\n{script('Reproducer', lines)}"
 
         assertion.conclude(
-            _core.Outcome.of_faults([(each.cause, each.reason) for each in findings]),
+            outcome,
             waivers,
             lambda: "\n".join(explain(each) for each in findings if each.cause not in waivers),
         )

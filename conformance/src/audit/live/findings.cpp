@@ -6,9 +6,24 @@
 #include <array>
 #include <stdexcept>
 
+#include "samebits/conformance/live_outcome.hpp"
+
 namespace samebits::conformance {
 
 bool LiveAudit::passed() const { return std::ranges::all_of(findings, &LiveFinding::waived); }
+
+reports::Outcome outcome_of(const LiveAudit& audit) {
+  reports::Outcome outcome;
+  for (const LiveFinding& finding : audit.findings) {
+    if (outcome.status == reports::Status::pass) {
+      outcome = {reports::Status::fail, finding.cause, finding.reason};
+    } else {
+      outcome.other_faults.push_back({finding.cause, finding.reason});
+    }
+    outcome.pictures.merge({.shape = finding.shape});
+  }
+  return outcome;
+}
 
 namespace live {
 
