@@ -25,11 +25,15 @@ constexpr std::size_t kFewestEdges = 8;
 constexpr double kQuantileSpacing = 0.45;
 constexpr double kLongestOdds = 15;
 
-/// To two decimal places, or three significant digits if that is coarser.
-double shortened(double value) {
-  const std::string text = fmt::format(fmt::runtime(value < 10 ? "{:.2f}" : "{:.3g}"), value);
+double with_digits(double value, int digits) {
+  const std::string text = fmt::format("{:.{}g}", value, digits);
   std::from_chars(text.data(), text.data() + text.size(), value);
-  return value + 0.0;  // Not -0.
+  return value;
+}
+
+/// To two decimal places, or three significant digits if that is coarser. Never -0.
+double shortened(double value) {
+  return std::abs(value) < 10 ? std::round(100 * value) / 100 + 0.0 : with_digits(value, 3);
 }
 
 double odds_of(double chance) {
@@ -94,9 +98,7 @@ std::vector<reports::Quantile> quantiles_of(const stats::Histogram& histogram,
 std::string decimal_of(double value, double other) {
   const double more = std::ceil(std::log10(std::abs(value / (value - other))));
   const int digits = more > 1 && more < 15 ? 2 + static_cast<int>(more) : 3;
-  return fmt::format(
-      "{:.{}g}", value,
-      std::abs(value) < 1e5 && std::abs(value) >= 999 ? std::max(digits, 5) : digits);
+  return fmt::format("{:.{}g}", with_digits(value, digits), std::max(digits, 6));
 }
 
 /// At the median, and at even steps of the odds to either side.

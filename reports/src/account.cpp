@@ -293,7 +293,7 @@ std::vector<Fact> circumstances_of(const Report& report) {
   const Environment& environment = report.environment;
   std::vector<Fact> facts{{"command", environment.command_line},
                           {"started", environment.started},
-                          {"samebits", environment.version},
+                          {"version", environment.version},
                           {"system", environment.system},
                           {"CPU", environment.cpu},
                           {"vector target", environment.vector_target},

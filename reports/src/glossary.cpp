@@ -121,8 +121,8 @@ constexpr std::array kCauses = std::to_array<CauseRow>({
       "Take it out of the file of waivers."}},
 });
 
-constexpr Gloss kUnknown{"The results are wrong in no known way",
-                         "None of the faults that samebits knows accounts for all of the data.",
+constexpr Gloss kUnknown{"Something is wrong, and the cause is unknown",
+                         "None of the faults that samebits knows accounts for all that was seen.",
                          "Start from the lowest layer that fails, and from its first mismatch."};
 
 constexpr Gloss kError{"Some cases could not be run",

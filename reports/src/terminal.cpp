@@ -175,11 +175,14 @@ std::string waivers_text(const Report& report) {
   }
   for (const Cases& cases : waivers) {
     const CaseResult& first = *cases.front();
-    text += line("waived: {} on {}{}, cause {}: {}", first.id, first.backend,
-                 cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "",
-                 first.outcome.cause, first.outcome.reason);
+    const std::string lead =
+        fmt::format("waived: {} on {}{}", first.id, first.backend,
+                    cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "");
+    if (first.outcome.excuses.empty()) {
+      text += line("{}, cause {}: {}", lead, first.outcome.cause, first.outcome.reason);
+    }
     for (const Excuse& excuse : first.outcome.excuses) {
-      text += line("  because: {}", excuse_text(excuse));
+      text += line("{}, cause {}: {}", lead, excuse.cause, excuse_text(excuse));
     }
   }
   return text;

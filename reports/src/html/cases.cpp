@@ -1,6 +1,7 @@
 #include "html/cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -16,7 +17,7 @@ namespace {
 // Of a card's cases, which may be thousands.
 constexpr std::size_t kUnfolded = 5;
 constexpr std::size_t kInFull = 24;
-constexpr std::size_t kMismatchesShown = 3;
+constexpr std::size_t kMismatchesShown = 4;
 
 template <typename Picture>
 std::string drawn(const std::optional<Picture>& picture, std::string_view source = {}) {
@@ -76,26 +77,44 @@ std::string name_of(const CaseResult& result) {
 }
 
 /// `place` is among those of its card.
-std::string fault_of(const Report& report, const CaseResult& result, std::size_t place) {
+std::string fault_of(const Report& report, const CaseResult& result, std::size_t place,
+                     bool is_open) {
   const Outcome& outcome = result.outcome;
   std::vector<Fact> facts = findings_of(outcome);
-  facts.push_back({"measured", measures_of(outcome)});
+  // The reason has a plain comparison's figures.
+  facts.push_back({"measured", outcome.comparison && !outcome.sweep ? "" : measures_of(outcome)});
   facts.push_back({"digest", digest_of(outcome)});
-  const std::string evidence = place < kInFull ? drawn(outcome.pictures) + mismatches_of(outcome, 4)
-                                               : mismatches_of(outcome, kMismatchesShown);
+  const bool in_full = place < kInFull;
+  const std::string evidence = (in_full ? drawn(outcome.pictures) : "") +
+                               mismatches_of(outcome, in_full ? kMismatchesShown : 1) +
+                               definitions_of(facts);
   return fmt::format(
       R"(<details class="case" data-tags="{}"{}><summary>{}</summary><div class="body"{}>)"
-      R"(<p class="reason">{}</p>{}{}{}{}</div></details>)"
+      R"(<p class="reason">{}</p>{}{}{}</div></details>)"
       "\n",
-      escaped(result.layer), place == 0 && outcome.status != Status::waived ? " open" : "",
-      name_of(result), place > 0 ? fmt::format(R"( id="{}")", anchor_of(report, result)) : "",
+      escaped(result.layer), is_open ? " open" : "", name_of(result),
+      place > 0 ? fmt::format(R"( id="{}")", anchor_of(report, result)) : "",
       sentence(outcome.reason), excuses_of(outcome),
       evidence.empty() ? "" : fmt::format(R"(<div class="figures">{}</div>)", evidence),
-      definitions_of(facts),
       result.command.empty()
           ? ""
           : fmt::format(R"(<div class="repeat"><b>Repeat it</b><pre>{}</pre></div>)",
                         escaped(result.command)));
+}
+
+std::string advice_of(const Cases& cases) {
+  std::vector<std::string> reasons;
+  for (const CaseResult* result : cases) {
+    for (const Excuse& excuse : result->outcome.excuses) {
+      if (result->outcome.status == Status::waived && excuse.cause == result->outcome.cause &&
+          reasons.size() < kUnfolded && std::ranges::count(reasons, sentence(excuse.reason)) == 0) {
+        reasons.push_back(sentence(excuse.reason));
+      }
+    }
+  }
+  return reasons.empty()
+             ? fmt::format("<b>What to do</b>{}", gloss_of(cases.front()->outcome).advice)
+             : fmt::format("<b>Why it is accepted</b>{}", fmt::join(reasons, "<br>"));
 }
 
 std::string row_of(const CaseResult& result) {
@@ -129,13 +148,13 @@ const CaseResult* best_of(const Cases& cases, const Merit& merit) {
   return best;
 }
 
-/// Of the largest samples, those whose tails matter most.
+/// Of the laws whose tails matter most, the plainest case of the largest order of size.
 const CaseResult* best_shape(const Cases& cases, std::string_view other_law) {
   return best_of(cases, [&](const CaseResult& result) {
     const std::optional<SampleShape>& shape = result.outcome.pictures.shape;
     const std::string_view law = shape ? std::string_view(shape->law) : other_law;
-    return std::tuple(law != other_law, law == "cauchy", law == "normal", shape ? shape->count : 0,
-                      -std::ssize(result.id));
+    return std::tuple(law != other_law, law == "cauchy", law == "normal",
+                      shape ? std::to_string(shape->count).size() : 0, -std::ssize(result.id));
   });
 }
 
@@ -186,23 +205,26 @@ std::string anchor_of(const Report& report, const CaseResult& result) {
 std::string card_of(const Report& report, const Cases& cases) {
   const Outcome& first = cases.front()->outcome;
   const Gloss gloss = gloss_of(first);
+  const std::span unfolded = std::span(cases).first(std::min(cases.size(), kUnfolded));
+  const CaseResult* const telling = std::ranges::min(
+      unfolded, {}, [](const CaseResult* result) { return result->outcome.pictures.empty(); });
   std::string list;
   for (std::size_t n = 0; n < cases.size(); ++n) {
     if (n == kUnfolded) {
       list += fmt::format(R"(<details class="group more"><summary>{} more</summary>)",
                           grouped(cases.size() - n));
     }
-    list += fault_of(report, *cases[n], n);
+    list += fault_of(report, *cases[n], n, cases[n] == telling && first.status != Status::waived);
   }
   return fmt::format(
       R"(<article class="group card {0}" id="{1}" data-tags="{2} {3} {4}">)"
       R"(<header><h3>{5}{4}</h3><p class="tags">{6}{7} {2}</p></header>)"
-      R"(<div class="gloss"><p><b>What it means</b>{8}</p><p><b>What to do</b>{9}</p></div>)"
+      R"(<div class="gloss"><p><b>What it means</b>{8}</p><p>{9}</p></div>)"
       "\n{10}{11}</article>\n",
       reports::name_of(first.status), anchor_of(report, *cases.front()),
       participle_of(first.status), escaped(first.cause), gloss.title, sign_of(first.status),
       first.cause.empty() ? "" : fmt::format("<code>{}</code> ", escaped(first.cause)),
-      amount(cases.size(), "case"), gloss.meaning, gloss.advice, list,
+      amount(cases.size(), "case"), gloss.meaning, advice_of(cases), list,
       cases.size() > kUnfolded ? "</details>" : "");
 }
 

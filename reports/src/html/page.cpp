@@ -46,7 +46,7 @@ std::string subject_of(const Report& report) {
     const bool has_device = backend != backends.end() && !backend->device.empty();
     names.push_back(
         name == "file"
-            ? fmt::format("the saved values in <code>{}</code>",
+            ? fmt::format("saved values, with <code>{}</code>",
                           escaped(report.environment.command_line))
             : fmt::format("<b>{}</b>{}", escaped(name),
                           has_device ? fmt::format(" ({})", escaped(backend->device)) : ""));
@@ -70,8 +70,34 @@ std::string counts_of(const Tally& tally) {
   return markup;
 }
 
-std::string causes_of(const Report& report) {
+/// What the passes amount to.
+std::string assurances_of(const Report& report) {
+  std::uint64_t exact = 0;
+  std::uint64_t bounded = 0;
+  std::uint64_t samples = 0;
+  for (const CaseResult* result : cases_with(report, {Status::pass})) {
+    const Outcome& outcome = result->outcome;
+    if (const std::optional<Comparison>& comparison = outcome.comparison) {
+      exact += comparison->precision.empty() ? comparison->compared - comparison->mismatches : 0;
+      bounded += comparison->mismatches;
+    }
+    samples += outcome.pictures.shape || outcome.ks ? 1 : 0;
+  }
   std::string items;
+  const auto add = [&](std::uint64_t count, std::string_view noun, std::string_view rest) {
+    if (count > 0) {
+      items += fmt::format("<li>{}<div><b>{}</b> {}</div></li>\n", sign_of(Status::pass),
+                           amount(count, noun), rest);
+    }
+  };
+  add(exact, "value", "matched the reference, bit for bit");
+  add(bounded, "value", "differed from it, within the error bounds");
+  add(samples, "sample", "passed a test of the distribution");
+  return items;
+}
+
+std::string causes_of(const Report& report) {
+  std::string items = verdict_of(report) == Status::pass ? assurances_of(report) : "";
   for (const std::string& problem : problems_of(report)) {
     items +=
         fmt::format("<li>{}<div><b>{}</b></div></li>\n", sign_of(Status::error), sentence(problem));
@@ -148,11 +174,12 @@ std::string matrix_of(const Report& report, const Matrix& matrix) {
     }
     rows += "</tr>\n";
   }
-  return matrix.layers.empty()
+  return report.cases.size() < 2
              ? notes_text(report)
-             : fmt::format(R"(<p class="total">{}</p><div class="scroll" tabindex="0">)"
-                           R"(<table class="matrix">{}</table></div>{})",
-                           counts_of(tally_of(report)), rows, notes_text(report));
+             : section("overview", "By layer and backend",
+                       fmt::format(R"(<p class="total">{}</p><div class="scroll" tabindex="0">)"
+                                   R"(<table class="matrix">{}</table></div>{})",
+                                   counts_of(tally_of(report)), rows, notes_text(report)));
 }
 
 std::string cards_of(const Report& report, const std::vector<Cases>& groups) {
@@ -188,8 +215,7 @@ std::string body_of(const Report& report) {
               pictures.empty() ? "" : fmt::format(R"(<div class="figures">{}</div>)", pictures));
   std::vector<Fact> facts = circumstances_of(report);
   facts.push_back({"took", fmt::format("{:.1f} s", rounded_seconds(report.seconds))});
-  return verdict_of_page(report) +
-         section("overview", "By layer and backend", matrix_of(report, Matrix(report))) +
+  return verdict_of_page(report) + matrix_of(report, Matrix(report)) +
          (faults_of(report).empty() ? gallery + cases_of(report) : cases_of(report) + gallery) +
          section("about", "About this run", definitions_of(facts));
 }

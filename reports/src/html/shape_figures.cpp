@@ -13,6 +13,10 @@ namespace {
 /// Gaps are in percent of the band.
 constexpr double kBand = 100;
 
+std::string_view law_of(const SampleShape& shape) {
+  return shape.law == "cauchy" ? "Cauchy" : std::string_view(shape.law);
+}
+
 Figure gap_figure(const SampleShape& shape) {
   std::vector<Point> points{{0, 0}};
   double largest = 0;
@@ -25,7 +29,8 @@ Figure gap_figure(const SampleShape& shape) {
   const bool is_outside = largest > kBand;
   const double reach = std::max(1.3 * kBand, 1.15 * largest);
 
-  Plot plot({0, -reach}, {1, reach}, fmt::format("Percentile of the {} distribution", shape.law),
+  Plot plot({0, -reach}, {1, reach},
+            fmt::format("Percentile of the {} distribution", law_of(shape)),
             "Sample's CDF less the true one");
   plot.area(std::array<Point, 4>{{{0, -kBand}, {1, -kBand}, {1, kBand}, {0, kBand}}}, "band");
   for (int percent = 0; percent <= 100; percent += 25) {
@@ -36,7 +41,10 @@ Figure gap_figure(const SampleShape& shape) {
     plot.y_tick(gap, figure(gap / kBand * shape.band, 2));
   }
   plot.line(points, is_outside ? "data bad" : "data");
-  plot.label({1, -kBand}, {-4, reach > 4 * kBand ? 12.0 : -5.0}, "remark end", "KS band");
+  // On the side that the line leaves free, and inside the band if there is room.
+  const double side = shape.gaps.empty() || shape.gaps.back() > 0 ? -1 : 1;
+  plot.label({1, side * kBand}, {-4, 4 + side * (reach > 3 * kBand ? -9 : 9)}, "remark end",
+             "KS band");
   return plot.figure(
       "Distance from the true CDF",
       is_outside ? fmt::format("The CDF of {} leaves the band that chance explains, by a factor "
@@ -71,8 +79,10 @@ Interval chance_interval(double in_sample, std::uint64_t count) {
 }
 
 bool is_stray(const Quantile& point, std::uint64_t count) {
+  // Both figures were rounded to two decimal places.
+  constexpr double kSlack = 0.011;
   const Interval interval = chance_interval(point.in_sample, count);
-  return point.in_law < interval.low || point.in_law > interval.high;
+  return point.in_law < interval.low - kSlack || point.in_law > interval.high + kSlack;
 }
 
 std::string tails_reading(const SampleShape& shape, std::size_t strays) {
@@ -89,9 +99,11 @@ std::string tails_reading(const SampleShape& shape, std::size_t strays) {
   add_if_short(lowest, -1, fmt::format("below {}", shape.lowest));
   add_if_short(highest, 1, fmt::format("above {}", shape.highest));
   if (!ends.empty()) {
+    // The odds are good to two digits.
+    const double unit = std::pow(10.0, std::floor(std::log10(std::max(beyond, 10.0))) - 1);
     return fmt::format("The dots flatten out: no value is {}{}, where about {:.0f} are due.",
                        ends.front(), ends.size() > 1 ? fmt::format(" or {}", ends.back()) : "",
-                       beyond);
+                       std::round(beyond / unit) * unit);
   }
   return fmt::format("The dots {}. The values run from {} to {}.",
                      strays > 0 ? "leave the range of chance" : "follow the line into both tails",
@@ -104,7 +116,8 @@ Figure quantile_figure(const SampleShape& shape) {
   const double end = std::log10(static_cast<double>(shape.count) / 0.69);
   const double reach = 1.25 * end + 0.3;
   Plot plot({-reach, -reach}, {reach, reach},
-            fmt::format("Value due from the {} distribution", shape.law), "Value in the sample");
+            fmt::format("Value due from the {} distribution", law_of(shape)),
+            "Value in the sample");
   constexpr int kSteps = 12;
   std::vector<Point> band;
   for (int step = -kSteps; step <= kSteps; ++step) {
