@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "samebits/reports/text.hpp"
 
@@ -65,6 +67,47 @@ TEST(Terminal, ShowsAFailureAndHowToRepeatIt) {
   EXPECT_THAT(text, HasSubstr("FAIL: 1 passed, 1 failed, 0 skipped"));
   EXPECT_THAT(text, testing::Not(HasSubstr("\x1b")));
   EXPECT_THAT(terminal_text(report, true), HasSubstr("\x1b["));
+}
+
+TEST(Printable, MendsBytesAsJsonDoes) {
+  constexpr std::string_view kBytes = "a\x80\x8f\x90\x9f\xa0\xbf\xc1\xc2\xe0\xe1\xed\xf0\xf4\xf5";
+  for (unsigned digits = 0; digits < 15 * 15 * 15 * 15; ++digits) {
+    std::string text;
+    for (unsigned rest = digits; rest > 0; rest /= 15) {
+      text += kBytes[rest % 15];
+    }
+    const std::string mended =
+        json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+    ASSERT_EQ(printable(text), printable(mended)) << digits;
+    ASSERT_NO_THROW(static_cast<void>(json(printable(text)).dump())) << digits;
+  }
+}
+
+TEST(Pictures, MapsMergeInAnyOrder) {
+  std::vector<std::uint64_t> marks{1000, 1001, 1511, 1512, 9183, 9184, 1 << 20, UINT64_MAX - 1};
+  std::vector<std::vector<std::uint64_t>> levels(15);
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    for (const std::uint64_t mark : marks) {
+      const std::uint64_t cell = (mark >> (4 * level)) - (marks[0] >> (4 * level));
+      if (cell < ElementMap::kCells) {
+        levels[level].resize(cell + 1);
+        ++levels[level].back();
+      }
+    }
+  }
+  std::mt19937 random(testing::UnitTest::GetInstance()->random_seed());
+  for (int round = 0; round < 200; ++round) {
+    std::ranges::shuffle(marks, random);
+    std::array<Pictures, 2> halves;
+    for (const std::uint64_t mark : marks) {
+      halves.at(random() % 2).merge({.map = ElementMap{mark, mark + 1, mark, {{1}}}});
+    }
+    halves[0].merge(halves[1]);
+    const ElementMap map = halves[0].map.value_or(ElementMap{});
+    ASSERT_EQ(map.levels, levels);
+    ASSERT_EQ(map.first, 1000);
+    ASSERT_EQ(map.end, UINT64_MAX);
+  }
 }
 
 TEST(ShellCommand, QuotesWhatAShellWouldExpand) {
