@@ -35,7 +35,11 @@ def report_of(program: Path, command: str) -> Any:
     )
     if finished.returncode not in (0, 1):
         raise SystemExit(f"samebits {command} could not be run")
-    return json.loads(finished.stdout)
+    report = json.loads(finished.stdout)
+    for case in report["cases"]:
+        if "command" in case:
+            case["command"] = f"samebits {command}"
+    return report
 
 
 def joined_report(program: Path) -> Any:
@@ -46,7 +50,8 @@ def joined_report(program: Path) -> Any:
     ]
     first = named[0][1]
     return first | {
-        "environment": first["environment"] | {"command_line": "tools/make_specimen_report.py"},
+        "environment": first["environment"]
+        | {"command_line": "tools/make_specimen_report.py", "backends": []},
         "summary": {
             "problems": [],
             "notes": [

@@ -39,6 +39,9 @@ std::string markdown_escaped(std::string_view text) {
     if (result.size() >= kLongest && starts_character) {
       return result + "...";
     }
+    if (letter == ' ' && result.ends_with("\\:")) {
+      result.erase(result.size() - 2, 1);  // This colon starts nothing.
+    }
     if (kMarks.find(letter) != std::string_view::npos ||
         (letter == '.' && result.ends_with("www"))) {
       result += '\\';

@@ -50,8 +50,7 @@ std::vector<Json> unpacked(const Json& runs, std::size_t most, std::string_view 
   for (const Json& run : runs) {
     const std::size_t count = run.is_array() ? run.at(1).get<std::size_t>() : 1;
     const Json& item = run.is_array() ? run.at(0) : run;
-    require(count <= most - items.size() && (item.is_null() || (item.is_number() && item >= 0)),
-            field);
+    require(count <= most - items.size() && (item.is_null() || item.get<double>() >= 0), field);
     items.insert(items.end(), count, item);
   }
   return items;
@@ -89,7 +88,9 @@ ElementMap map_from(const Json& json) {
   require(map.begin <= map.first && map.first < map.end, "first");
   for (const Json& runs : json.at("levels")) {
     const std::vector<Json> counts = unpacked(runs, ElementMap::kCells, "level");
-    require(map.levels.size() < kMostLevels && !counts.empty(), "level");
+    require(map.levels.size() < kMostLevels && !counts.empty() &&
+                std::ranges::all_of(counts, &Json::is_number_unsigned),
+            "level");
     const std::size_t shift = ElementMap::kZoomBits * map.levels.size();
     require(counts.size() - 1 <= ((map.end - 1) >> shift) - (map.first >> shift), "level");
     std::ranges::transform(counts, std::back_inserter(map.levels.emplace_back()),

@@ -115,7 +115,7 @@ def test_every_format_shows_the_backend_the_shard_and_the_waiver(tmp_path, exten
         {"name": "cpu", "device": "Abacus 9", "versions": {"triton": "3.6.0"}}
     ]
     text = converted(tmp_path, source, extension).read_text()
-    for words in ["Abacus 9, triton 3.6.0", "00000000000000ff", EXCUSE["reason"], EXCUSE["link"]]:
+    for words in ["Abacus 9, triton 3.6.0", "00000000000000ff", "is autotuned", EXCUSE["link"]]:
         assert words in text
     assert "2/3" in text or "shard 2 of 3" in text
 

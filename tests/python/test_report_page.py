@@ -98,7 +98,7 @@ def test_the_filter_finds_cases_by_any_of_their_words(visit, large):
 def test_the_matrix_leads_to_its_cases_by_keyboard(visit, large):
     page = visit(large)
     page.fill("#filter", "n2949")
-    page.locator("tr:has(th:text('conj')) a").press("Enter")
+    page.locator(".matrix tr:has-text('conj') a").press("Enter")
     assert "conj.n0" in shown_cases(page)
     assert page.evaluate(
         "[...document.querySelectorAll('[href^=\"#\"]')]"

@@ -13,6 +13,7 @@ namespace html {
 namespace {
 
 constexpr std::size_t kNotesShown = 4;
+constexpr std::size_t kBackendsNamed = 5;
 /// The worst first.
 constexpr std::array kBySeverity{Status::fail, Status::error, Status::pass, Status::waived,
                                  Status::skipped};
@@ -36,27 +37,33 @@ std::string section(std::string_view style, std::string_view heading, const std:
                                        heading, content);
 }
 
+/// Saved arrays go by their paths, which are their backend's device.
+std::string backends_named(const Report& report, const Cases& cases, bool with_devices) {
+  const std::vector<BackendDescription>& backends = report.environment.backends;
+  std::vector<std::string> names;
+  for (const std::string& name : distinct(cases, &CaseResult::backend)) {
+    const auto backend = std::ranges::find(backends, name, &BackendDescription::name);
+    const std::string device = backend == backends.end() ? "" : escaped(backend->device);
+    const bool is_saved = name == "file" && !device.empty();
+    names.push_back(fmt::format("<b>{}</b>", is_saved ? device : escaped(name)));
+    if (with_devices && !is_saved && !device.empty()) {
+      names.back() += fmt::format(" ({})", device);
+    }
+  }
+  return listed(names, kBackendsNamed);
+}
+
 std::string subject_of(const Report& report) {
   const Cases tried =
       cases_with(report, {Status::pass, Status::fail, Status::waived, Status::error});
-  std::vector<std::string> names;
-  for (const std::string& name : distinct(tried, &CaseResult::backend)) {
-    const std::vector<BackendDescription>& backends = report.environment.backends;
-    const auto backend = std::ranges::find(backends, name, &BackendDescription::name);
-    const bool has_device = backend != backends.end() && !backend->device.empty();
-    names.push_back(
-        name == "file"
-            ? fmt::format("saved values, with <code>{}</code>",
-                          escaped(report.environment.command_line))
-            : fmt::format("<b>{}</b>{}", escaped(name),
-                          has_device ? fmt::format(" ({})", escaped(backend->device)) : ""));
-  }
-  if (names.empty()) {
+  if (tried.empty()) {
     return "Nothing was tested.";
   }
   return fmt::format(
-      "Tested {}{}.", listed(names, 6),
-      report.settings ? fmt::format(", at level {}", escaped(report.settings->level)) : "");
+      "Tested {}{}{}.", backends_named(report, tried, true),
+      report.settings ? fmt::format(", at level {}", escaped(report.settings->level)) : "",
+      report.shard ? fmt::format(", in shard {} of {}", report.shard->index, report.shard->count)
+                   : "");
 }
 
 std::string counts_of(const Tally& tally) {
@@ -104,12 +111,12 @@ std::string causes_of(const Report& report) {
   }
   for (const Cases& cases : faults_of(report)) {
     const CaseResult& first = *cases.front();
-    const std::string where = escaped(listed(distinct(cases, &CaseResult::backend), 3));
+    const std::string where = backends_named(report, cases, false);
     items += fmt::format(
         "<li>{}<div><a href=\"#{}\">{}</a><p>{}</p></div></li>\n", sign_of(first.outcome.status),
         anchor_of(report, first), gloss_of(first.outcome).title,
-        cases.size() == 1 ? fmt::format("<b>{}</b>: {}", where, escaped(first.outcome.reason))
-                          : fmt::format("<b>{}</b>: {} in {}", where, amount(cases.size(), "case"),
+        cases.size() == 1 ? fmt::format("{}: {}", where, escaped(first.outcome.reason))
+                          : fmt::format("{}: {} in {}", where, amount(cases.size(), "case"),
                                         escaped(listed(distinct(cases, &CaseResult::layer), 4))));
   }
   return items.empty() ? "" : fmt::format("<ul class=\"causes\">\n{}</ul>", items);

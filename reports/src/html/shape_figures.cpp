@@ -132,6 +132,7 @@ Figure quantile_figure(const SampleShape& shape) {
     plot.y_tick(place, value);
   }
   plot.line(std::array<Point, 2>{{{-reach, -reach}, {reach, reach}}}, "ideal");
+  plot.label({0.85 * end, reach}, {0, 12}, "remark end", "range of chance");
   std::vector<Point> all;
   std::vector<Point> sound;
   std::vector<Point> strays;
