@@ -9,6 +9,7 @@ add_custom_command(OUTPUT ${embedded_assets}
 samebits_library(reports
   ${embedded_assets}
   src/account.cpp
+  src/account_facts.cpp
   src/diff.cpp
   src/facts.cpp
   src/glossary.cpp
