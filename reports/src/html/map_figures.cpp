@@ -74,10 +74,7 @@ class Panel {
   }
 
   std::size_t first_marked() const { return (map_.first >> shift_) - start_; }
-  std::size_t end_of_marks() const {
-    return counts_.rend() - std::find_if(counts_.rbegin(), counts_.rend(),
-                                         [](std::uint64_t count) { return count > 0; });
-  }
+  bool is_marked_to_the_end() const { return counts_.back() > 0; }
 
   /// The least number of cells after which those from `first` on repeat, twice over at least.
   std::optional<std::size_t> period_from(std::size_t first) const {
@@ -112,11 +109,11 @@ std::string reading_of(const Panel& panel, std::string_view are_marked) {
                          grouped(*period * panel.cell_size()), are_marked);
     }
   }
-  const bool is_unbroken = panel.stretches() == 1 && panel.mixed_cells() <= 2 &&
-                           (marks > panel.cell_size() || panel.cell_size() == 1);
-  if (is_unbroken && marks > 1) {
+  const bool is_unbroken =
+      panel.stretches() == 1 && panel.mixed_cells() <= 2 && marks >= 2 * panel.cell_size();
+  if (is_unbroken) {
     return fmt::format("One stretch: {} of {} {}{}.", grouped(marks), grouped(elements), are_marked,
-                       panel.end_of_marks() == panel.size() ? ", up to the end" : "");
+                       panel.is_marked_to_the_end() ? ", up to the end" : "");
   }
   return fmt::format("{} of these {} {}.", grouped(marks), grouped(elements), are_marked);
 }
