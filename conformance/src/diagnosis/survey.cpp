@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "compare.hpp"
@@ -15,6 +16,9 @@ namespace {
 
 /// A bound costs a hundred times a draw. Past this many wrong elements, the rest are only counted.
 constexpr std::uint64_t kMostWrongJudged = std::uint64_t{1} << 16;
+
+/// Their indices stay in the cache.
+constexpr std::int64_t kMappedAtOnce = std::int64_t{1} << 16;
 
 struct Differences {
   std::uint64_t count = 0;
@@ -30,17 +34,24 @@ Differences differences_in(const Stretch& stretch, std::uint64_t first_index) {
     return kParts == 1 ? first : mix(first) + word_at<Word>(bytes, i * kParts + 1);
   };
   Differences found;
+  std::uint64_t hash = 0;
   const std::int64_t count = stretch.actual.view().count();
   const std::byte* const actual = stretch.actual.bytes.data();
   const std::byte* const expected = stretch.expected.bytes.data();
   constexpr std::size_t kSize = sizeof(Word) * kParts;
-  std::vector<std::int64_t> differing(count);
-  for (std::int64_t i = 0; i < count; ++i) {
-    differing[found.count] = i;
-    found.count += std::memcmp(actual + i * kSize, expected + i * kSize, kSize) != 0 ? 1 : 0;
-    found.hash += mix(folded(actual, i)) - mix(folded(expected, i));
+  std::vector<std::int64_t> differing(std::min(count, kMappedAtOnce));
+  for (std::int64_t start = 0; start < count; start += kMappedAtOnce) {
+    const std::int64_t end = std::min(count, start + kMappedAtOnce);
+    std::size_t marks = 0;
+    for (std::int64_t i = start; i < end; ++i) {
+      differing[marks] = i;
+      marks += std::memcmp(actual + i * kSize, expected + i * kSize, kSize) != 0 ? 1 : 0;
+      hash += mix(folded(actual, i)) - mix(folded(expected, i));
+    }
+    found.count += marks;
+    found.pictures.merge({.map = map_of(std::span(differing).first(marks), first_index, count)});
   }
-  found.pictures.map = map_of(std::span(differing).first(found.count), first_index, count);
+  found.hash = hash;
   return found;
 }
 
