@@ -29,6 +29,9 @@ static int faulty_sample(const SamebitsRequest* request, SamebitsGenerator* gene
   generator->offset += has_fault("block") && strcmp(block, "large") == 0 ? 4U : 0U;
   const int status = sample(request, generator);
   generator->offset -= has_fault("overlap") && count > 8 ? 4U : 0U;
+  for (int64_t i = 0; has_fault("wide") && i < count; ++i) {
+    ((float*)request->outputs[0]->data)[i] *= 2;
+  }
   return status;
 }
 

@@ -2,17 +2,10 @@
 
 import json
 import subprocess
-from pathlib import Path
 
-import jsonschema
 import numpy as np
 
-from samebits._program import PROGRAM
-
-ROOT = Path(__file__).parents[2]
-SCHEMA = jsonschema.Draft202012Validator(
-    json.loads((ROOT / "schema/report.schema.json").read_text())
-)
+from reporting import PROGRAM, environment, load
 
 # Markup of HTML, XML and Markdown, a shell's, a terminal's, and what reverses text.
 HOSTILE = (
@@ -23,17 +16,23 @@ CONTROLS = "\n\n# j\r\x00\x1b[2J\x9b\u202e\uffff"
 CONTROLS_SHOWN = r"\x0a\x0a# j\x0d\x00\x1b[2J\u009b\u202e\uffff"
 
 
-def samebits(*words, cwd=None):
-    return subprocess.run([PROGRAM, *map(str, words)], cwd=cwd, capture_output=True, check=False)
+def samebits(*words, cwd=None, fault=""):
+    return subprocess.run(
+        [PROGRAM, *map(str, words)],
+        cwd=cwd,
+        env=environment(fault),
+        capture_output=True,
+        check=False,
+    )
 
 
-def made(folder, *words):
+def made(folder, *words, fault=""):
     """The JSON report of a command, which also leaves report.html in the folder."""
-    finished = samebits(*words, "--report", "report.json", "--report", "report.html", cwd=folder)
+    finished = samebits(
+        *words, "--report", "report.json", "--report", "report.html", cwd=folder, fault=fault
+    )
     assert finished.returncode in (0, 1), finished.stderr
-    result = json.loads((folder / "report.json").read_text())
-    SCHEMA.validate(result)
-    return result
+    return load(folder / "report.json")
 
 
 def spoiled(folder, count, wrong):

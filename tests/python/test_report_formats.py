@@ -14,14 +14,13 @@ from report_samples import (
     CONTROLS,
     CONTROLS_SHOWN,
     HOSTILE,
-    PROGRAM,
-    ROOT,
     case,
     converted,
     hostile_report,
     report,
     samebits,
 )
+from reporting import PROGRAM, ROOT
 
 SPECIMEN = ROOT / "tests/data/cauchy_unknown_block.npy"
 EXCUSE = {"cause": "wrong-block", "reason": "it is autotuned", "link": "https://example.org/7"}

@@ -11,8 +11,6 @@ from report_samples import (
     CONTROLS,
     CONTROLS_SHOWN,
     HOSTILE,
-    PROGRAM,
-    ROOT,
     audited,
     case,
     converted,
@@ -20,6 +18,7 @@ from report_samples import (
     report,
     spoiled,
 )
+from reporting import PROGRAM, ROOT
 
 UNFOLD = "document.querySelectorAll('details').forEach(each => { each.open = true; })"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"

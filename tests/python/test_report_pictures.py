@@ -6,7 +6,8 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from report_samples import ROOT, audited, case, converted, made, report, samebits, spoiled
+from report_samples import audited, case, converted, made, report, samebits, spoiled
+from reporting import ROOT
 
 QUANTILES = {
     "normal": np.vectorize(NormalDist().inv_cdf),
@@ -86,6 +87,14 @@ def test_a_shape_has_the_ks_distance_and_its_band(tmp_path):
     chance = 2 * np.exp(-2 * len(values) * shape["band"] ** 2)
     assert chance == pytest.approx(found["threshold"] / 5, rel=0.01)
     assert "leaves the band" in page_of(tmp_path)
+
+
+def test_a_live_audit_pictures_the_sample_behind_its_finding(workspace):
+    command = ["audit", "--backend", "./faulty_sampler.so", "--distribution", "exponential"]
+    result = made(workspace, *command, "--sample-size", 1 << 16, fault="wide")
+    shape = pictures_of(result, "audit.sample.wrong-distribution")["shape"]
+    # The largest gap between the CDFs of exponentials whose means are 1 and 2.
+    assert min(shape["gaps"]) / 100 * shape["band"] == pytest.approx(-0.25, abs=0.02)
 
 
 def test_a_profile_puts_each_error_at_its_value(tmp_path):
