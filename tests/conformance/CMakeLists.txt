@@ -57,14 +57,17 @@ samebits_test(diagnosis_test
 
 # The cases themselves, labelled by backend and kind: ctest -L conformance -L cuda.
 foreach(backend cpu cuda)
-  foreach(kind bitwise sweep ks audit conj)
-    add_test(NAME conformance.${backend}.${kind}
-      COMMAND samebits run --backend ${backend} --level full --filter ${kind}.*)
-    set_tests_properties(conformance.${backend}.${kind} PROPERTIES
-      LABELS "conformance;${backend};${kind}")
+  # Audits and KS tests are long and mostly use one core, so ctest -j gains from their shards.
+  foreach(share bitwise sweep conj ks.1/2 ks.2/2 audit.1/4 audit.2/4 audit.3/4 audit.4/4)
+    string(REGEX MATCH "^[a-z]+" kind ${share})
+    string(REGEX MATCH "[0-9/]+$" shard ${share})
+    list(TRANSFORM shard PREPEND --shard=)
+    string(REPLACE / -of- name conformance.${backend}.${share})
+    add_test(NAME ${name}
+      COMMAND samebits run --backend ${backend} --level full --filter ${kind}.* ${shard})
+    set_tests_properties(${name} PROPERTIES LABELS "conformance;${backend};${kind}")
     if(backend STREQUAL cuda)
-      set_tests_properties(conformance.${backend}.${kind} PROPERTIES
-        SKIP_REGULAR_EXPRESSION "backend cuda ran no case")
+      set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "backend cuda ran no case")
     endif()
   endforeach()
 endforeach()

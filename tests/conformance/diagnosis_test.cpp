@@ -188,7 +188,7 @@ TEST(Diagnosis, NamesNoCauseForTinySamplesOfOtherSeeds) {
   }
 }
 
-TEST(Diagnosis, ShortensItsSearchesOnceManyHaveFoundNothing) {
+TEST(Diagnosis, ShortensARecipesSearchesOnceOneHasFoundNothing) {
   Misconfigured backend({{"seed", 1}});
   const reports::Report report = run_matching(backend, {"bitwise.torch.*.n102?"});
   EXPECT_THAT(causes_in(report), Each("unknown"));

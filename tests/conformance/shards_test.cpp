@@ -37,7 +37,7 @@ class Faulty : public WrappedBackend {
         const bool is_wrong = (chunk == 0x3F || chunk == 0x7F) && operands[i] % (3 << 20) == 77;
         out[i] += is_wrong ? chunk << 18 : 0;
       }
-    } else if (request.name == "umulhi" && operands[0] == 0 && count == 1) {
+    } else if (request.name == "umulhi") {
       throw Unsupported("not this one");
     }
   }

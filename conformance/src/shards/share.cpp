@@ -7,15 +7,17 @@
 namespace samebits::conformance {
 namespace {
 
-/// A family, which goes to one shard, or one case, whose parts go to one shard each.
+/// A family, which goes to one shard, or one case, whose chunks may go to several.
 struct Lot {
   std::vector<std::size_t> members{};
   double cost = 0;
-  std::uint64_t parts = 1;
+  std::uint64_t chunks = 1;
+
+  double cost_of_chunk() const { return cost / static_cast<double>(chunks); }
 };
 
-/// The dearest parts first, so that the cheap ones even out the rest.
-std::vector<Lot> lots_of(std::span<const Case> cases, unsigned shards) {
+/// The dearest chunks first, so that the cheap ones even out the rest.
+std::vector<Lot> lots_of(std::span<const Case> cases) {
   std::vector<Lot> lots;
   std::map<std::string_view, std::size_t> lot_of_family;
   for (std::size_t n = 0; n < cases.size(); ++n) {
@@ -26,42 +28,34 @@ std::vector<Lot> lots_of(std::span<const Case> cases, unsigned shards) {
     lots.resize(std::max(lots.size(), at + 1));
     lots[at].members.push_back(n);
     lots[at].cost += which.cost + which.shared_cost;
-    lots[at].parts = which.family.empty() ? std::min<std::uint64_t>(which.chunks, shards) : 1;
+    lots[at].chunks = which.family.empty() ? which.chunks : 1;
   }
-  std::ranges::stable_sort(lots, std::greater{}, [](const Lot& lot) {
-    return lot.cost / static_cast<double>(lot.parts);
-  });
+  std::ranges::stable_sort(lots, std::greater{}, &Lot::cost_of_chunk);
   return lots;
 }
 
-/// The chunks that the shard has of each case, by the case's place. Each part of a lot goes to the
-/// shard that has the least so far.
+/// The chunks that the shard has of each case, by the case's place. Each chunk counts towards the
+/// shard that has the least so far, and the shards then take that many each, in order.
 std::map<std::size_t, reports::Part> deal(std::span<const Case> cases, reports::Shard shard) {
-  using Load = std::pair<double, unsigned>;
-  std::set<Load> loads;
+  std::set<std::pair<double, unsigned>> loads;
   for (unsigned index = 1; index <= shard.count; ++index) {
     loads.emplace(0, index);
   }
   std::map<std::size_t, reports::Part> dealt;
-  for (const Lot& lot : lots_of(cases, shard.count)) {
-    const auto part_of = [&](std::size_t member, std::uint64_t k) {
-      const std::uint64_t first = cases[member].chunks * k / lot.parts;
-      return reports::Part{first, cases[member].chunks * (k + 1) / lot.parts - first};
-    };
-    const std::size_t leader = lot.members.front();
-    std::vector<Load> takers;
-    for (std::uint64_t k = 0; k < lot.parts; ++k) {
-      const auto [load, index] = loads.extract(loads.begin()).value();
-      takers.emplace_back(load + lot.cost * static_cast<double>(part_of(leader, k).chunks) /
-                                     static_cast<double>(cases[leader].chunks),
-                          index);
-      for (const std::size_t member : lot.members) {
-        if (index == shard.index) {
-          dealt[member] = part_of(member, k);
-        }
+  for (const Lot& lot : lots_of(cases)) {
+    reports::Part own;
+    for (std::uint64_t k = 0; k < lot.chunks; ++k) {
+      const auto [load, index] = *loads.begin();
+      loads.erase(loads.begin());
+      loads.emplace(load + lot.cost_of_chunk(), index);
+      own.first_chunk += index < shard.index ? 1 : 0;
+      own.chunks += index == shard.index ? 1 : 0;
+    }
+    for (const std::size_t member : lot.members) {
+      if (own.chunks > 0) {
+        dealt[member] = own.chunks < lot.chunks ? own : reports::Part{0, cases[member].chunks};
       }
     }
-    loads.insert(takers.begin(), takers.end());
   }
   return dealt;
 }
