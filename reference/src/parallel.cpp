@@ -1,6 +1,7 @@
 #include "parallel.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <system_error>
 #include <thread>
@@ -11,26 +12,31 @@ namespace samebits {
 void share_among_threads(std::uint64_t count, std::uint64_t most_shares, unsigned threads,
                          const Share& work) {
   const unsigned wanted = threads > 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U);
-  const std::uint64_t shares = std::min<std::uint64_t>(wanted, most_shares);
+  const std::uint64_t workers = std::min<std::uint64_t>(wanted, most_shares);
+  // Several shares each, taken in turn, so that a late or slow thread holds up nobody.
+  constexpr std::uint64_t kSharesPerWorker = 16;
+  const std::uint64_t shares = std::min(workers * kSharesPerWorker, most_shares);
   const auto start_of = [&](std::uint64_t share) {
     return count / shares * share + std::min(share, count % shares);
   };
-  const auto do_share = [&](std::uint64_t share) {
+  std::atomic<std::uint64_t> next = 0;
+  const auto take_shares = [&] {
     const DefaultFloatMode mode;
-    work(start_of(share), start_of(share + 1));
+    for (std::uint64_t share = next++; share < shares; share = next++) {
+      work(start_of(share), start_of(share + 1));
+    }
   };
 
   std::vector<std::future<void>> others;
-  others.reserve(shares - 1);
-  for (std::uint64_t share = 1; share < shares; ++share) {
-    try {
-      others.push_back(std::async(std::launch::async, do_share, share));
-    } catch (const std::system_error&) {
-      // The system has no thread to give.
-      others.push_back(std::async(std::launch::deferred, do_share, share));
+  others.reserve(workers - 1);
+  try {
+    while (others.size() < workers - 1) {
+      others.push_back(std::async(std::launch::async, take_shares));
     }
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    // The system has no more threads to give, so those that there are do it all.
   }
-  do_share(0);
+  take_shares();
   for (std::future<void>& other : others) {
     other.get();
   }
