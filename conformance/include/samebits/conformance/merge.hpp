@@ -15,6 +15,6 @@ struct ShardReport {
 
 /// The report that the run would have given unsharded, from all its shards in any order. Throws
 /// std::invalid_argument naming a shard that is missing, doubled, incomplete or of another run.
-reports::Report merge_shards(std::span<const ShardReport> shards);
+reports::Report merge_shards(std::span<const ShardReport> given);
 
 }  // namespace samebits::conformance
