@@ -82,6 +82,11 @@ def test_negation_by_subtraction_is_waived_only_where_triton_has_it(release, sta
     assert result.verdicts == {name: f"{status} signed-zero"}
 
 
+def test_an_fma_whose_factors_changed_places_is_told_from_a_wrong_one():
+    name = "bitwise.math.fma.float64.edges"
+    assert run("--backend triton --device cuda", name).verdicts == {name: "waived nan-bits"}
+
+
 def test_cases_take_the_size_of_the_backends_gpu():
     result = run("--backend torch", "bitwise.torch.randint.n409?", "*.randint.past-thread-limit")
     assert list(result.verdicts.values()) == ["pass"] * 4

@@ -59,13 +59,16 @@ def elementwise(
     """`name` is a function of triton.language, a PTX instruction or a primitive, by `form`."""
     i = positions(size)
     inside = i < count
+    if form == "binary" or form == "ternary":
+        # Loaded first, so that NVIDIA's assembler keeps an fma's factors in their order.
+        y = tl.load(ys + i, mask=inside)
     x = tl.load(xs + i, mask=inside)
     if form == "unary":
         result = getattr(tl, name)(x)
     elif form == "binary":
-        result = getattr(tl, name)(x, tl.load(ys + i, mask=inside))
+        result = getattr(tl, name)(x, y)
     elif form == "ternary":
-        result = getattr(tl, name)(x, tl.load(ys + i, mask=inside), tl.load(zs + i, mask=inside))
+        result = getattr(tl, name)(x, y, tl.load(zs + i, mask=inside))
     elif form == "negation":
         result = -x
     elif form == "conversion":

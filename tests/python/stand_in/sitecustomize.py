@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+import samebits.triton
 from samebits._backends.base import Backend, Declaration, Fault, Unsupported, dims
 
 FLAW = os.environ.get("STAND_IN", "")
@@ -44,6 +45,7 @@ class StandIn(Backend):
             supports=[
                 "umulhi int32 uint32",
                 "math.neg float32",
+                "math.fma float64",
                 "triton.randint triton",
                 "torch.randint int64 low high sm-count threads-per-sm",
                 "conj complex64 conjugate",
@@ -73,6 +75,9 @@ class StandIn(Backend):
 
     def evaluate(self, name, parameters, operands, results):
         x = [operand.numpy() for operand in operands]
+        if name == "math.fma":
+            results[0].numpy()[...] = samebits.triton.fma(x[1], x[0], x[2])
+            return
         if name == "math.neg":
             results[0].numpy()[...] = 0 - x[0]
             return
