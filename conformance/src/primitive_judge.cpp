@@ -56,7 +56,7 @@ Columns PrimitiveJudge::ask(const PrimitiveRequest& request, std::span<const Con
   const bool may_be_explained = !explanations_ || !explanations_->empty();
   narrow_explanations(may_be_explained && has_wrong_elements(bits_.outcome(require_))
                           ? explain_primitive(request, expected, answer.const_views())
-                          : std::vector<Explanation>{});
+                          : explanations_beside_right_part(primitive_.name));
   if (bound_ != nullptr) {
     measure(request, answer.views()[0], first);
   }
@@ -88,7 +88,7 @@ void PrimitiveJudge::measure(const PrimitiveRequest& request, const ConstView& r
 
 void PrimitiveJudge::add_equal(std::uint64_t count, const Accuracy& accuracy) {
   bits_.add_equal(count);
-  narrow_explanations({});
+  narrow_explanations(explanations_beside_right_part(primitive_.name));
   accuracy_.merge(accuracy);
 }
 

@@ -42,7 +42,7 @@ def test_the_interpreter_runs_every_kernel_in_every_layout(torch, triton):
 
 
 def test_on_a_cpu_pytorch_is_held_to_what_needs_no_philox(torch):
-    result = run("--backend torch --device cpu", "*.torch.normal.n5", "ks.torch.*", "conj.*")
+    result = run("--backend torch --device cpu")
     assert result.status == 0
     assert "not Philox" in result.cases["bitwise.torch.normal.n5"]["reason"]
     assert "negative strides" in result.cases["conj.flat.reversed.complex64"]["reason"]

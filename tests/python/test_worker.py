@@ -82,6 +82,12 @@ def test_negation_by_subtraction_is_waived_only_where_triton_has_it(release, sta
     assert result.verdicts == {name: f"{status} signed-zero"}
 
 
+def test_a_sweep_names_that_cause_though_most_chunks_are_right():
+    name = "sweep.math.neg.float32.sample"
+    result = run("--backend triton --device cuda --level full", name)
+    assert result.verdicts == {name: "waived signed-zero"}
+
+
 def test_an_fma_whose_factors_changed_places_is_told_from_a_wrong_one():
     name = "bitwise.math.fma.float64.edges"
     assert run("--backend triton --device cuda", name).verdicts == {name: "waived nan-bits"}

@@ -145,6 +145,10 @@ std::vector<std::int64_t> differences_from(std::string_view other, const Primiti
   return stretch_of(model, 0, data_of(actual).read(0, actual.count())).differences();
 }
 
+Explanation negation_by_subtraction() {
+  return {Cause::signed_zero, "negation is done as 0 - x, as in Triton up to 3.7"};
+}
+
 void explain_by_release(const PrimitiveRequest& request, const ConstView& actual,
                         Explanations& explanations) {
   const ConstView& operand = request.operands[0];
@@ -154,8 +158,7 @@ void explain_by_release(const PrimitiveRequest& request, const ConstView& actual
     };
     if (std::ranges::all_of(differences_from("math.neg_by_subtraction", request, actual),
                             is_any_nan)) {
-      explanations.push_back(
-          {Cause::signed_zero, "negation is done as 0 - x, as in Triton up to 3.7"});
+      explanations.push_back(negation_by_subtraction());
     }
   }
   for (const auto& group : kReleaseGroups) {
@@ -210,6 +213,10 @@ void explain_unwritten(std::span<const ConstView> expected, std::span<const Cons
 }
 
 }  // namespace
+
+Explanations explanations_beside_right_part(std::string_view primitive) {
+  return primitive == "math.neg" ? Explanations{negation_by_subtraction()} : Explanations{};
+}
 
 Explanations explain_primitive(const PrimitiveRequest& request, std::span<const ConstView> expected,
                                std::span<const ConstView> actual) {

@@ -14,4 +14,7 @@ std::vector<Explanation> explain_primitive(const PrimitiveRequest& request,
                                            std::span<const ConstView> expected,
                                            std::span<const ConstView> actual);
 
+/// Those that a right part of an answer leaves standing, since they touch only a few operands.
+std::vector<Explanation> explanations_beside_right_part(std::string_view primitive);
+
 }  // namespace samebits::conformance

@@ -41,7 +41,8 @@ class Device:
         self.handle = parse_device(name)
         self.is_cpu = self.handle.type == "cpu"
         # Such as torch.cuda.
-        self.module: Any = getattr(torch, self.handle.type, None)
+        module: Any = getattr(torch, self.handle.type, None)
+        self.module = module
         self._require_present(name)
         if self.handle.index is not None and hasattr(self.module, "set_device"):
             self.module.set_device(self.handle)

@@ -28,7 +28,7 @@ INTEGERS = "int8 uint8 int16 int32 int64"
 OPERATORS: dict[str, tuple[Callable[..., torch.Tensor], str]] = {
     "math.neg_by_subtraction": (torch.neg, INTEGERS),
     "math.abs": (torch.abs, INTEGERS),
-    "math.sqrt_rn": (torch.sqrt, ""),
+    "math.sqrt_rn": (torch.sqrt, "float32"),
     "math.div_rn": (torch.div, ""),
     "math.fdiv": (torch.div, "float64"),
     "math.log": (torch.log, ""),
@@ -39,6 +39,8 @@ OPERATORS: dict[str, tuple[Callable[..., torch.Tensor], str]] = {
     "narrow.float16": (torch.Tensor.half, ""),
     "narrow.bfloat16": (torch.Tensor.bfloat16, ""),
 }
+# A CPU's vector library need not round a root correctly.
+NOT_ON_CPU = ("math.sqrt_rn float32", "math.sqrt float64")
 LAYOUT = "strides sm-count threads-per-sm"
 SUPPORTS = [
     *(f"{name} {dtypes}" for name, (_, dtypes) in OPERATORS.items()),
@@ -93,7 +95,9 @@ class TorchBackend(Backend):
         if hasattr(properties, "max_threads_per_multi_processor"):
             self._gpu = properties.multi_processor_count, properties.max_threads_per_multi_processor
         self.declaration = Declaration(
-            supports=SUPPORTS,
+            supports=[
+                line for line in SUPPORTS if not (self._device.is_cpu and line in NOT_ON_CPU)
+            ],
             device=device,
             device_name=self._device.name,
             versions=self._device.versions(),
