@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "markup.hpp"
 
@@ -11,10 +12,13 @@ namespace samebits::reports::html {
 namespace {
 
 constexpr int kHeight = 232;
-constexpr double kLeft = 62;
+constexpr double kLeft = 70;
 constexpr double kRight = kFigureWidth - 14;
 constexpr double kTop = 8;
 constexpr double kBottom = kHeight - 38;
+/// About those of a tick's digits.
+constexpr double kLetterWidth = 6;
+constexpr double kLetterHeight = 11;
 
 /// From 0 to 1, whatever the numbers are.
 double fraction(double value, double lowest, double highest) {
@@ -48,12 +52,18 @@ Plot::Plot(Point lowest, Point highest, std::string_view x_label, std::string_vi
 
 void Plot::x_tick(double x, std::string_view label) {
   const Point at = placed({x, lowest_.y});
+  if (!claim(x_labels_, {at.x, kLetterWidth * static_cast<double>(label.size()) + 2})) {
+    return;
+  }
   add_path("grid", fmt::format("M{:.1f} {}V{}", at.x, kTop, kBottom + 4));
   svg_ += svg_text({at.x, kBottom + 16}, "tick middle", label);
 }
 
 void Plot::y_tick(double y, std::string_view label) {
   const Point at = placed({lowest_.x, y});
+  if (!claim(y_labels_, {at.y, kLetterHeight})) {
+    return;
+  }
   add_path("grid", fmt::format("M{} {:.1f}H{}", kLeft - 4, at.y, kRight));
   svg_ += svg_text({kLeft - 6, at.y + 3.5}, "tick end", label);
 }
@@ -83,6 +93,16 @@ void Plot::label(Point at, Point shift, std::string_view style, std::string_view
 
 Figure Plot::figure(std::string title, std::string reading) const {
   return {std::move(title), std::move(reading), kHeight, svg_};
+}
+
+bool Plot::claim(std::vector<Room>& taken, Room room) {
+  const bool is_free = std::ranges::all_of(taken, [&](const Room& other) {
+    return 2 * std::abs(room.middle - other.middle) >= room.size + other.size;
+  });
+  if (is_free) {
+    taken.push_back(room);
+  }
+  return is_free;
 }
 
 Point Plot::placed(Point point) const {

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "html/figures.hpp"
 
@@ -21,6 +22,7 @@ class Plot {
  public:
   Plot(Point lowest, Point highest, std::string_view x_label, std::string_view y_label);
 
+  /// A tick is left out if its label would run into an earlier one.
   void x_tick(double x, std::string_view label);
   void y_tick(double y, std::string_view label);
   void line(std::span<const Point> points, std::string_view style);
@@ -32,6 +34,13 @@ class Plot {
   Figure figure(std::string title, std::string reading) const;
 
  private:
+  /// The room that a label takes along its axis.
+  struct Room {
+    double middle;
+    double size;
+  };
+
+  static bool claim(std::vector<Room>& taken, Room room);
   Point placed(Point point) const;
   std::string path_through(std::span<const Point> points) const;
   void add_path(std::string_view style, const std::string& path);
@@ -39,6 +48,8 @@ class Plot {
   Point lowest_;
   Point highest_;
   std::string svg_;
+  std::vector<Room> x_labels_;
+  std::vector<Room> y_labels_;
 };
 
 }  // namespace samebits::reports::html

@@ -128,8 +128,10 @@ Figure quantile_figure(const SampleShape& shape) {
   }
   plot.area(band, "band");
   for (const auto& [place, value] : shape.landmarks) {
-    plot.x_tick(place, value);
-    plot.y_tick(place, value);
+    if (std::abs(place) < reach) {
+      plot.x_tick(place, value);
+      plot.y_tick(place, value);
+    }
   }
   plot.line(std::array<Point, 2>{{{-reach, -reach}, {reach, reach}}}, "ideal");
   plot.label({0.85 * end, reach}, {0, 12}, "remark end", "range of chance");
