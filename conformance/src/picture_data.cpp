@@ -101,6 +101,12 @@ std::string decimal_of(double value, double other) {
   return fmt::format("{:.{}g}", with_digits(value, digits), std::max(digits, 6));
 }
 
+/// Rounded, a sample's highest value might read as the end that its range excludes.
+std::string exact_decimal(double value) {
+  const auto single = static_cast<float>(value);
+  return single == value ? fmt::format("{}", single) : fmt::format("{}", value);
+}
+
 /// At the median, and at even steps of the odds to either side.
 std::vector<reports::Landmark> landmarks_of(std::span<const stats::CdfPoint> cdf,
                                             std::uint64_t count) {
@@ -182,8 +188,8 @@ std::optional<SampleShape> shape_of(const stats::Histogram& histogram, const Law
   if (!stats::is_discrete(law.distribution)) {
     shape.quantiles = quantiles_of(histogram, cdf);
     shape.landmarks = landmarks_of(cdf, count);
-    shape.lowest = fmt::format("{:.7g}", histogram.min());
-    shape.highest = fmt::format("{:.7g}", histogram.max());
+    shape.lowest = exact_decimal(histogram.min());
+    shape.highest = exact_decimal(histogram.max());
   }
   return shape;
 }
