@@ -43,7 +43,8 @@ Differences differences_of(const Model& model, const Data& data) {
         continue;
       }
       const bool are_nans = std::isnan(actual[i]) && std::isnan(expected[i]);
-      ++(are_nans ? found.nans : (actual[i] == expected[i] ? found.zeros : found.others));
+      std::int64_t& of_numbers = actual[i] == expected[i] ? found.zeros : found.others;
+      ++(are_nans ? found.nans : of_numbers);
       found.leaves_the_numbers |=
           !are_nans && !(std::isfinite(actual[i]) && std::isfinite(expected[i]));
     }
@@ -83,9 +84,10 @@ std::optional<Explanation> explain_floats(const Model& model, const Data& data,
   }
   comparison.ulp_histogram = ulp_histogram(model, data);
   const std::size_t widest = comparison.ulp_histogram.size() - 1;
-  const std::string reach = fmt::format("{} ULP{}", std::uint64_t{1} << widest, widest ? "s" : "");
+  const std::string reach =
+      fmt::format("{} ULP{}", std::uint64_t{1} << widest, widest > 0 ? "s" : "");
   // A bound spans about 2^4 values, and one rounding to a 16-bit type hides all but one of them.
-  if (widest <= (part_size(data.dtype) == 2 ? 0 : 4)) {
+  if (widest <= (part_size(data.dtype) == 2 ? 0U : 4U)) {
     return Explanation{Cause::inexact_math,
                        fmt::format("none by more than {}, as from other maths functions", reach)};
   }
