@@ -50,7 +50,8 @@ HWY_INLINE void philox_rounds(Counters counters, std::size_t first, std::size_t 
                               Key<std::uint32_t> key, int rounds, Use use) {
   using Constants = detail::PhiloxConstants<std::uint32_t>;
   for (; first < last; first += kVectors * kLanes) {
-    std::array<BlockVector, kVectors> vectors;
+    // Without the braces GCC makes a constructor that lacks the target, and on Arm that fails.
+    std::array<BlockVector, kVectors> vectors{};
     HWY_UNROLL(4)
     for (std::size_t v = 0; v < kVectors; ++v) {
       vectors[v] = counters(first + v * kLanes);
