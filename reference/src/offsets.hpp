@@ -47,15 +47,17 @@ struct OffsetArrays {
   }
 };
 
-/// Calls `visit(transform)` if the plan's is one of Triton's.
+template <typename Transform, typename Word>
+inline constexpr bool kIsTritons = std::is_same_v<Transform, detail::Bits<Word>> ||
+                                   std::is_same_v<Transform, detail::TritonUniform<Word>> ||
+                                   std::is_same_v<Transform, detail::TritonNormal<Word>>;
+
+/// Calls `visit(transform)` if the plan's is one of Triton's, each of which is a Kind<Word>.
 template <typename Visit>
 void visit_triton_transform(const detail::Plan& plan, Visit visit) {
   std::visit(
       [&]<typename Transform>(const Transform& transform) {
-        using Word = Transform::Word;
-        if constexpr (std::is_same_v<Transform, detail::Bits<Word>> ||
-                      std::is_same_v<Transform, detail::TritonUniform<Word>> ||
-                      std::is_same_v<Transform, detail::TritonNormal<Word>>) {
+        if constexpr (kIsTritons<Transform, typename Transform::Word>) {
           visit(transform);
         }
       },

@@ -19,17 +19,18 @@ namespace {
 
 void scalar_form(const detail::Plan& plan, const OffsetArrays& arrays, std::size_t begin,
                  std::size_t end) {
-  visit_triton_transform(plan, [&]<typename Transform>(const Transform& transform) {
-    using Word = Transform::Word;
-    const Key<Word> key = OffsetArrays::words_of<Word>(plan.seed);
-    for (std::size_t i = begin; i < end; ++i) {
-      const Block<Word> block = philox(arrays.counter<Word>(i), key, plan.rounds);
-      for (unsigned j = 0; j < arrays.outputs; ++j) {
-        const auto value = scalar::output(transform, block, j);
-        std::memcpy(arrays.results[j] + i * sizeof value, &value, sizeof value);
-      }
-    }
-  });
+  const auto draw =
+      [&]<template <typename> typename Kind, typename Word>(const Kind<Word>& transform) {
+        const Key<Word> key = OffsetArrays::words_of<Word>(plan.seed);
+        for (std::size_t i = begin; i < end; ++i) {
+          const Block<Word> block = philox(arrays.counter<Word>(i), key, plan.rounds);
+          for (unsigned j = 0; j < arrays.outputs; ++j) {
+            const auto value = scalar::output(transform, block, j);
+            std::memcpy(arrays.results[j] + i * sizeof value, &value, sizeof value);
+          }
+        }
+      };
+  visit_triton_transform(plan, draw);
 }
 
 /// Whether the offsets are 64-bit ones, as the recipe's must then be.

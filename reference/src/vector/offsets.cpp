@@ -52,17 +52,16 @@ void store_results(const Planes<Value>& values, std::size_t first, std::size_t c
   }
 }
 
-template <typename Transform>
-HWY_NOINLINE void draw(const Transform& transform, const detail::Plan& plan,
+template <template <typename> typename Kind, typename Word>
+HWY_NOINLINE void draw(const Kind<Word>& transform, const detail::Plan& plan,
                        const OffsetArrays& arrays, std::size_t begin, std::size_t end) {
-  using Word = Transform::Word;
   Planes<Word> words;
   for (std::size_t first = begin; first < end; first += kBatchBlocks) {
     const std::size_t count = std::min(kBatchBlocks, end - first);
     const Extent extent{hwy::RoundUpTo(count, kLanes), arrays.outputs};
     load_counters(arrays, first, count, words);
     philox_batch(words, extent.blocks, OffsetArrays::words_of<Word>(plan.seed), plan.rounds);
-    if constexpr (std::is_same_v<Transform, detail::Bits<Word>>) {
+    if constexpr (std::is_same_v<Kind<Word>, detail::Bits<Word>>) {
       store_results(words, first, count, arrays);
     } else {
       Planes<float> values;
