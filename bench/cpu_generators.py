@@ -1,8 +1,10 @@
 """Times samebits beside NumPy's and PyTorch's CPU generators, on one core. Needs 4 GiB.
 
-A peer has its fastest call at its best size, and the ratio is to samebits' slowest size.
+A peer has its fastest call at its best size, and the ratio is to samebits' slowest size. In the row
+"tan" it takes the tangents of its uniforms, which can be faster than its own Cauchy sampler.
 """
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -26,6 +28,12 @@ Fill = Callable[[Words], object]
 
 def numpy_calls() -> dict[str, list[Fill]]:
     generator = np.random.default_rng(42)
+
+    def tangents(out: Words) -> None:
+        values = generator.random(None, np.float32, out.view(np.float32))
+        values *= math.pi
+        np.tan(values, out=values)
+
     # Only some of its methods can write into an array, and the others allocate.
     return {
         "triton.randint4x": [
@@ -37,6 +45,7 @@ def numpy_calls() -> dict[str, list[Fill]]:
             lambda out: generator.standard_normal(None, np.float32, out.view(np.float32))
         ],
         "flaggems.cauchy": [lambda out: generator.standard_cauchy(out.size)],
+        "flaggems.cauchy, tan": [tangents],
     }
 
 
@@ -52,6 +61,9 @@ def torch_calls() -> dict[str, list[Fill]]:
         "triton.rand4x": [lambda out: tensor(out).uniform_()],
         "triton.randn4x": [lambda out: tensor(out).normal_()],
         "flaggems.cauchy": [lambda out: tensor(out).cauchy_()],
+        "flaggems.cauchy, tan": [
+            lambda out: tensor(out).uniform_(-math.pi / 2, math.pi / 2).tan_()
+        ],
     }
 
 
@@ -66,7 +78,7 @@ def nanoseconds_a_value(call: Callable[[], object], count: int) -> float:
 def row(name: str, peers: list[list[Fill]], memory: Words) -> str:
     ours = []
     for size in OUR_SIZES:
-        recipe = samebits.Recipe(name, seed=42, count=2**size)
+        recipe = samebits.Recipe(name.partition(",")[0], seed=42, count=2**size)
         out = memory[: 2**size].view(recipe.dtype)
         ours.append((partial(recipe.generate, out=out, threads=1), out.size))
     theirs = [
