@@ -121,7 +121,8 @@ class Runner {
       if (part) {
         outcome.part = {part->first_chunk, part->chunks, outcome.part.value_or(*part).state};
       }
-      if (is_reported) {
+      // Its own shard may pass it on another machine, and then nothing else would fail.
+      if (is_reported || (!was_skipped && has_gone_wrong(outcome))) {
         report_.cases.push_back({which.id, backend.name(), std::string(name_of(which.layer)),
                                  std::move(outcome), repeat_command(which, backend, options_),
                                  seconds_since(start)});
@@ -140,13 +141,13 @@ class Runner {
   std::string why_skipped(const Case& which, const Backend& backend) const {
     const std::string triton = backend.triton();
     if (!triton.empty() && which.holds_for_triton && !which.holds_for_triton(triton)) {
-      return fmt::format("{} {}", kOfAnotherRelease, triton);
+      return fmt::format("it is of another release than Triton {}", triton);
     }
     // Cases run from the lowest layer up, so this finds the lowest failure that it builds on.
     const auto below = std::ranges::find_first_of(failed_, which.needs, {}, &Case::primitive);
     return below == failed_.end() ? ""
-                                  : fmt::format("the {} layer failed, at {}",
-                                                name_of((*below)->layer), (*below)->primitive);
+                                  : fmt::format("the {} {} {}", name_of((*below)->layer),
+                                                kLayerFailed, (*below)->primitive);
   }
 
   Outcome run_case(const Case& which, Backend& backend) {

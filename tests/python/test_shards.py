@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reporting import load, refusal, report, samebits, save, valid, without_times
+from reporting import load, refusal, report, samebits, save, statuses, valid, without_times
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -36,6 +36,22 @@ def test_a_shard_may_be_empty_but_a_backend_may_not_idle():
     assert totals == [1, 0]
     assert "ran no case" in samebits("report merge 1.json 2.json -o all.json", 2).stderr
     assert "ran no case" in samebits("run --backend cuda --shard 2/2", 2).stderr
+
+
+@pytest.mark.parametrize("faulty", [1, 2, 3])
+def test_a_fault_of_one_machine_fails_its_shard_and_the_merge(faulty):
+    """Each shard runs the case of log, which is the share of only one."""
+    log = "bitwise.math.log.float32.random"
+    command = (
+        f"run --backend ./faulty.so --filter {log} --filter bitwise.triton.randn.n4097 "
+        "--filter bitwise.triton.randn4x.n4097"
+    )
+    for index in (1, 2, 3):
+        fault = "cheap-series" if index == faulty else ""
+        report(f"{command} --shard {index}/3", int(index == faulty), fault, f"{index}.json")
+    samebits("report merge 1.json 2.json 3.json -o all.json", 1)
+    merged = load("all.json")
+    assert (merged["summary"]["total"], statuses(merged)[log]) == (3, "fail")
 
 
 def test_merge_refuses_shards_that_are_not_one_run():

@@ -74,7 +74,7 @@ def test_each_pattern_that_is_no_longer_needed_fails_the_run():
     [
         ("bitwise.triton.randint.n*", "", "", "2 of its 8 cases ran and passed"),
         ("ks.triton.rand.large", "", "", None),
-        ("bitwise.triton.randint.n[15]", "", "decline", "1 of its 2 cases ran and passed"),
+        (CASE, "", "decline", None),
         ("bitwise.triton.rnadint.*", "", "", "matches no case"),
         (CASE, "--shard 1/1", "", None),
     ],
@@ -83,6 +83,19 @@ def test_a_waiver_is_not_judged_on_cases_that_did_not_run(cases, flags, fault, n
     waive(cases)
     notes = report(f"{RUN} {flags}", 0, fault)["summary"].get("notes")
     assert note in notes[0] if note else notes is None
+
+
+def test_a_case_that_the_backend_cannot_run_keeps_no_waiver_alive():
+    waive("bitwise.triton.randint.n[15]")
+    assert list(statuses(report(RUN, 1, "decline")).values()) == ["pass", "skipped", "fail"]
+
+
+def test_a_case_above_a_failure_may_still_need_its_waiver():
+    both = "bitwise.triton.rand*[tn].n5"
+    waive(both)
+    command = f"run --backend ./faulty.so --waivers w.toml --filter '{both}' --filter '*.log.*'"
+    ran = report(command, 1, "cheap-series")
+    assert "1 of its 2 cases ran and passed" in " ".join(ran["summary"]["notes"])
 
 
 def test_only_the_merge_of_shards_knows():

@@ -11,6 +11,7 @@
 #include "samebits/conformance/case.hpp"
 #include "samebits/conformance/environment.hpp"
 #include "samebits/reports/diff.hpp"
+#include "shards/share.hpp"
 #include "waivers/waivers.hpp"
 
 namespace samebits::conformance {
@@ -46,12 +47,11 @@ Shards in_order(std::span<const ShardReport> given) {
   unsigned count = 0;
   for (const ShardReport& each : given) {
     const std::optional<reports::Shard>& shard = each.report.shard;
+    if (!each.report.complete) {
+      refuse("'{}' is incomplete: it was interrupted, so run that shard again", each.name);
+    }
     if (!shard || !each.report.settings) {
       refuse("'{}' is no shard: it was not made by 'samebits run --shard I/N'", each.name);
-    }
-    if (!each.report.complete) {
-      refuse("'{}' is incomplete: shard {}/{} was interrupted, so run it again", each.name,
-             shard->index, shard->count);
     }
     if (count != 0 && count != shard->count) {
       refuse("'{}' is one of {} shards, but '{}' is one of {}", given.front().name, count,
@@ -114,9 +114,24 @@ Report heading_of(const Shards& shards) {
   return merged;
 }
 
+/// Any shard reports a prerequisite that went wrong there, and the worst of them stands.
+void keep_worst(std::vector<CaseResult>& results) {
+  auto worst = std::ranges::find(results, reports::Status::fail,
+                                 [](const CaseResult& each) { return each.outcome.status; });
+  if (worst == results.end()) {
+    worst = std::ranges::find_if(results, has_gone_wrong, &CaseResult::outcome);
+  }
+  if (worst != results.end()) {
+    results = {*worst};
+  }
+}
+
 /// Requires that `pieces` hold each chunk of the case once.
 CaseResult joined(const Case& which, std::vector<CaseResult> pieces,
                   std::span<const reports::Waiver> waivers) {
+  if (is_prerequisite(which)) {
+    keep_worst(pieces);
+  }
   const auto part_of = [&](const CaseResult& piece) {
     return piece.outcome.part.value_or(reports::Part{0, which.chunks});
   };

@@ -14,13 +14,18 @@ struct Task {
   Case which;
   /// Set if `which` is some chunks of a case.
   std::optional<reports::Part> part{};
-  /// If not, it belongs to another shard, and runs here only to decide what is skipped.
+  /// If not, it belongs to another shard. It runs here to decide what is skipped, and is reported
+  /// only if it goes wrong.
   bool is_reported = true;
 };
 
 /// Whether its failure skips the cases that need its primitive. Only quick cases do, since every
 /// shard has to repeat them.
 bool is_prerequisite(const Case& which);
+
+inline bool has_gone_wrong(const reports::Outcome& outcome) {
+  return outcome.status == reports::Status::fail || outcome.status == reports::Status::error;
+}
 
 /// In the order of `cases`.
 std::vector<Task> share_of(std::span<const Case> cases, reports::Shard shard);

@@ -67,8 +67,11 @@ bool is_about(const std::string& pattern, const CaseResult& result) {
 struct Need {
   bool is_needed = false;
   std::size_t passed = 0;
-  /// Those that were skipped or not selected, and those with another fault, which may hide this.
+  /// Those that were not selected, and those with another fault in or below them, which may hide
+  /// this.
   std::size_t undecided = 0;
+  /// Those that the backend cannot run, and so cannot fail.
+  std::size_t unsupported = 0;
 };
 
 bool has_fault(const Outcome& outcome, const Waiver& waiver) {
@@ -95,7 +98,10 @@ Need need_for(const Waiver& waiver, const std::string& pattern, const std::strin
     need.is_needed = need.is_needed || has_fault(outcome, waiver);
     if (outcome.status == Status::pass) {
       ++need.passed;
-    } else if (!outcome.reason.starts_with(kOfAnotherRelease)) {
+    } else if (outcome.status == Status::skipped &&
+               outcome.reason.find(kLayerFailed) == std::string::npos) {
+      ++need.unsupported;
+    } else {
       ++need.undecided;
     }
   }
@@ -110,7 +116,7 @@ CaseResult unneeded(const Waiver& waiver, const std::string& pattern, const std:
           backend,
           "waivers",
           {Status::fail, "waiver-not-needed",
-           fmt::format("every case that matches '{}' passes, so remove that waiver ({})", pattern,
+           fmt::format("no case that matches '{}' fails, so remove that waiver ({})", pattern,
                        waiver.link)},
           report.environment.command_line};
 }
@@ -172,7 +178,7 @@ void review_waivers(Report& report, std::span<const std::string> all_ids) {
       report.notes.push_back(fmt::format(
           "the waiver of '{}' on {} may no longer be needed: {} of its {} cases ran and passed",
           pattern, backend, need.passed, need.passed + need.undecided));
-    } else if (need.undecided == 0) {
+    } else if (need.undecided + need.unsupported == 0) {
       report.notes.push_back(
           fmt::format("the waiver of '{}' on {} matches no case", pattern, backend));
     }

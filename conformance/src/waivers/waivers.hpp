@@ -9,8 +9,8 @@
 
 namespace samebits::conformance {
 
-/// How the reason begins of a case that is skipped because it says nothing about the backend.
-inline constexpr std::string_view kOfAnotherRelease = "it is of another release than Triton";
+/// In the reason of a case that the backend could run, but that builds on one that failed.
+inline constexpr std::string_view kLayerFailed = "layer failed, at";
 
 /// Those of the report's file that are for this backend, and then, in a run, the built-in ones.
 std::vector<reports::Waiver> waivers_for(const reports::BackendDescription& backend,
@@ -22,8 +22,9 @@ void waive(const std::string& id, reports::Outcome& outcome,
            std::span<const reports::Waiver> waivers);
 
 /// A pattern of the report's file is no longer needed on a backend once every case that it matches
-/// has passed there, and then gets a failed case. `all_ids` are those that it could match, whether
-/// or not they were selected. A pattern that cannot be judged gets a note.
+/// and that the backend can run has passed there, and then gets a failed case. `all_ids` are those
+/// that it could match, whether or not they were selected. A pattern that cannot be judged gets a
+/// note.
 void review_waivers(reports::Report& report, std::span<const std::string> all_ids);
 
 }  // namespace samebits::conformance
