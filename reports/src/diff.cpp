@@ -62,6 +62,12 @@ void pair_leftovers(Report& before, const Report& after, Diff& result) {
 
 bool is_bad(Status status) { return status == Status::fail || status == Status::error; }
 
+/// Under --no-skips, a skip is a failure with that cause.
+bool has_run(const Outcome& outcome) {
+  return outcome.status != Status::skipped && outcome.status != Status::error &&
+         outcome.cause != "skipped";
+}
+
 std::string_view level_of(const Outcome& outcome) {
   return outcome.comparison ? outcome.comparison->level() : "";
 }
@@ -108,6 +114,23 @@ std::optional<CaseChange> change_between(const Outcome& before, const CaseResult
   return change;
 }
 
+/// Cases that were skipped both times are unchanged, but show nothing of the backend's bits.
+/// `any_ran` is by backend, of the cases that both reports have.
+void require_evidence(const Report& after, const std::map<std::string, bool>& any_ran,
+                      Diff& result) {
+  if (std::ranges::none_of(any_ran, [](const auto& each) { return each.second; })) {
+    result.problems.emplace_back("no case ran in both reports");
+    return;
+  }
+  const bool were_named = after.settings && after.settings->backends_were_named && !after.shard;
+  for (const auto& [backend, ran] : any_ran) {
+    if (!ran) {
+      (were_named ? result.problems : result.notes)
+          .push_back(fmt::format("no case ran on {} in both reports", backend));
+    }
+  }
+}
+
 void compare_cases(const Report& before, const Report& after, bool only_common, Diff& result) {
   // An audit can have several cases with one id, which are paired in order.
   std::multimap<std::pair<std::string, std::string>, const CaseResult*> unpaired;
@@ -115,6 +138,7 @@ void compare_cases(const Report& before, const Report& after, bool only_common, 
     unpaired.emplace(std::pair(each.backend, id_of(each)), &each);
   }
   std::size_t without_digest = 0;
+  std::map<std::string, bool> any_ran;
   for (const CaseResult& each : after.cases) {
     const Outcome& outcome = each.outcome;
     const auto [old, end] = unpaired.equal_range({each.backend, id_of(each)});
@@ -126,6 +150,7 @@ void compare_cases(const Report& before, const Report& after, bool only_common, 
       continue;
     }
     const Outcome& was = old->second->outcome;
+    any_ran[each.backend] |= has_run(was) && has_run(outcome);
     if (std::optional<CaseChange> change = change_between(was, each)) {
       result.cases.push_back(*std::move(change));
     } else {
@@ -141,9 +166,7 @@ void compare_cases(const Report& before, const Report& after, bool only_common, 
         "the reports have no case in common: the old one is of {}, and the new one of {}",
         fmt::join(backends_of(before), ", "), fmt::join(backends_of(after), ", ")));
   }
-  if (only_common && unpaired.size() == before.cases.size()) {
-    result.problems.emplace_back("the reports have no case in common");
-  }
+  require_evidence(after, any_ran, result);
   if (!only_common && after.complete) {
     for (const auto& [key, old] : unpaired) {
       const Status status = old->outcome.status;

@@ -80,6 +80,21 @@ def test_an_incomplete_report_proves_only_a_regression():
     assert "REGRESSION: 1 regressed" in diff(status=1)
 
 
+def test_cases_that_never_ran_prove_nothing():
+    def both(backends, status):
+        report(f"run {backends} --filter bitwise.triton.rand.n5", status, to="old.json")
+        Path("new.json").write_text(Path("old.json").read_text())
+
+    both("--backend cuda", 2)
+    assert diff(status=2).startswith("UNDECIDED")
+    both("--backend cuda --no-skips", 1)
+    assert diff(status=2).startswith("UNDECIDED")
+    both("--backend cpu --backend cuda", 2)
+    assert "no case ran on cuda" in samebits("report diff old.json new.json", 2).stderr
+    both("", 0)
+    assert "note: no case ran on cuda in both reports" in diff()
+
+
 def test_stays_short_and_names_the_environment():
     write("old.json", [(f"ks.x{n}", "pass") for n in range(3000)])
     write("new.json", [(f"ks.x{n}", "fail", {"cause": "\x1b[2J"}) for n in range(1000)])
