@@ -5,6 +5,7 @@ add_executable(samebits
   flags.cpp
   foreign.cpp
   generate.cpp
+  inputs.cpp
   interruption.cpp
   list.cpp
   main.cpp

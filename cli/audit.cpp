@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "commands.hpp"
+#include "inputs.hpp"
 #include "samebits/conformance/plugin_audit.hpp"
 
 namespace samebits::cli {
@@ -21,6 +22,8 @@ int execute(const AuditCommand& command) {
   if (command.files.empty() && !command.backend) {
     throw std::invalid_argument("name the files to audit, or a plug-in with --backend");
   }
+  protect_inputs(command.reporting,
+                 command.backend ? std::vector{*command.backend} : command.files);
   const Distribution distribution{command.distribution, command.parameters};
   const auto audit = [&](const Observer& observer) {
     return command.backend

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "commands.hpp"
+#include "inputs.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -32,6 +33,7 @@ reports::Report check_recipe(const CheckCommand& command,
 }  // namespace
 
 int execute(const CheckCommand& command) {
+  protect_inputs(command.reporting, {command.file, command.input.value_or("")});
   conformance::CheckOptions options = command.options;
   options.command_line = command.reporting.command_line;
   const auto check = [&](const Observer& /*observer*/) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <list>
 #include <mutex>
+#include <system_error>
 
 #include "commands.hpp"
 #include "interruption.hpp"
@@ -75,9 +76,16 @@ class Delivery {
       return *status_;
     }
     status_ = kExitError;
+    // A full disk under one file must not cost the others, nor the summary.
+    bool all_are_written = true;
     for (File& file : files_) {
-      file.output.write(reports::text_for_path(report, file.path));
-      file.output.commit();
+      try {
+        file.output.write(reports::text_for_path(report, file.path));
+        file.output.commit();
+      } catch (const std::system_error& error) {
+        complain(error.what());
+        all_are_written = false;
+      }
     }
     const bool has_summary = std::ranges::count(files_, "-", &File::path) == 0;
     if (has_summary) {
@@ -87,7 +95,7 @@ class Delivery {
     if (!has_summary || ::isatty(STDOUT_FILENO) != 1) {
       std::ranges::for_each(report.problems, complain);
     }
-    return status_.emplace(exit_status(verdict_of(report)));
+    return status_.emplace(all_are_written ? exit_status(verdict_of(report)) : kExitError);
   }
 
   std::mutex mutex_;

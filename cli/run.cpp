@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "inputs.hpp"
 #include "progress_bar.hpp"
 #include "samebits/conformance/python_backend.hpp"
 #include "samebits/detail/names.hpp"
@@ -80,6 +81,7 @@ int execute(const RunCommand& command) {
       std::ranges::none_of(command.backends, conformance::is_python_backend)) {
     throw std::invalid_argument("--device is for --backend triton and --backend torch");
   }
+  protect_inputs(command.reporting, command.backends);
   return deliver(command.reporting, command.execution,
                  [&](const Observer& observer) { return run_with_progress(command, observer); });
 }

@@ -159,6 +159,35 @@ def test_runs_differ_only_in_times_whatever_the_threads():
     assert without_times(scalar["cases"][0]) in once["cases"]
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_costs_only_its_own_report():
+    command = "run --backend cpu --filter bitwise.triton.rand.n5"
+    done = samebits(f"{command} --report /dev/full --report kept.json", 2)
+    assert "cannot write '/dev/full': No space" in done.stderr
+    assert "1 passed" in done.stdout
+    assert load("kept.json")["summary"]["pass"] == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "victim"),
+    [
+        ("check x.txt triton.rand --seed 1", "./x.txt"),
+        ("check x.npy conj --input x.txt", "x.txt"),
+        ("audit x.txt --distribution uniform", "x.txt"),
+        ("audit x.txt --distribution uniform", "x.npy"),
+        ("run --backend ./faulty.so --filter '*.rand.n5'", "faulty.so"),
+        ("run --waivers w.toml --filter '*.rand.n5'", "w.toml"),
+    ],
+)
+def test_a_report_never_replaces_an_input(command, victim):
+    np.save("x.npy", np.ones(4, np.complex64))
+    Path("x.txt").write_text("0.5\n0.25\n")
+    Path("w.toml").write_text("# None yet.\n")
+    before = Path(victim).read_bytes()
+    assert f"would overwrite '{victim}'" in refusal(f"{command} --report {victim}")
+    assert Path(victim).read_bytes() == before
+
+
 def digest_of(values):
     """As docs/reports.md states it."""
     z = values.view(np.uint32) + np.arange(values.size, dtype=np.uint64) * 0x9E3779B97F4A7C15
