@@ -131,6 +131,16 @@ def test_the_page_fits_a_telephone_and_has_contrast(visit, large, scheme):
             assert lighter / darker >= 4.5, (ink, ground)  # WCAG's level AA.
 
 
+def test_a_wide_table_of_mismatches_is_not_cut_off(visit, tmp_path):
+    element = {"hex": "bfe6a09e667f3bcd", "decimal": "-7.0710678118654757e-101"}
+    mismatch = {"index": "0", "operands": [element], "expected": element, "actual": element}
+    failure = case("a", "fail", compared=1, mismatches=1, first_mismatches=[mismatch], digest="1")
+    path = converted(tmp_path, report([failure]), ".html")
+    hidden = "each => each.scrollWidth - each.clientWidth"
+    assert visit(path, width=1100).eval_on_selector(".mismatches", hidden) == 0
+    assert visit(path).evaluate(OVERFLOW) == 0
+
+
 def test_hostile_text_stays_text(visit, tmp_path):
     def opened(text):
         page = visit(converted(tmp_path, hostile_report(text), ".html"))
