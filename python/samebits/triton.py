@@ -58,12 +58,12 @@ _Several: TypeAlias = tuple[Array, ...]
 class Options(TypedDict, total=False):
     """The keywords that every function takes.
 
-    release: A version of Triton, such as "3.1" or `triton.__version__`. The default is "latest".
+    triton: A release of Triton, such as "3.1" or `triton.__version__`. The default is "latest".
     out: Where the result goes, or a sequence of such arrays for several results. It is returned.
     threads: A limit, 0 meaning one for each core. It never changes a bit.
     """
 
-    release: str
+    triton: str
     out: Any
     threads: int
 
@@ -71,11 +71,11 @@ class Options(TypedDict, total=False):
 def _options(options: Options) -> tuple[str, Any, int]:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(
-            f"unexpected keyword {min(unknown)!r}; the options are release, out, threads"
+            f"unexpected keyword {min(unknown)!r}; the options are triton, out, threads"
         )
-    release = options.get("release", "latest")
+    release = options.get("triton", "latest")
     if not isinstance(release, str):  # 3.10 would read as 3.1.
-        raise TypeError(f"release must be a string such as '3.6', not {release!r}")
+        raise TypeError(f"triton must be a string such as '3.6', not {release!r}")
     return release, options.get("out"), thread_count(options.get("threads", 0))
 
 
@@ -288,7 +288,10 @@ def neg(x: Any, **options: Unpack[Options]) -> Array:
 
 
 def fdiv(x: Any, y: Any, ieee_rounding: bool = False, **options: Unpack[Options]) -> Array:
-    """`x / y`: approximate, except in float64. Before 3.8, Triton ignores `ieee_rounding`."""
+    """The quotient: approximate, except in float64. Before 3.8, Triton ignores `ieee_rounding`.
+
+    A Python float is a float32 even beside float64, which it is not for Triton's `/`.
+    """
     if ieee_rounding and not _core.triton_is_before(_options(options)[0], "3.8"):
         is_double = common_dtype([operand(x, "x"), operand(y, "y")]) == "float64"
         return _maths("fdiv" if is_double else "div_rn", options, x=x, y=y)

@@ -57,8 +57,8 @@ def test_scattered_offsets_and_seeds_draw_as_in_a_kernel(torch, triton, cuda, dt
     draw[(3,)](torch.tensor(seeds, device=cuda), torch.tensor(offsets, device=cuda), out, 1024)
 
     tl, operands, release = samebits.triton, (seeds[:, None], offsets), triton.__version__
-    expected = tl.rand(*operands, release=release), tl.randn(*operands, 7, release=release)
-    expected += tl.randn4x(*operands, release=release)
+    expected = tl.rand(*operands, triton=release), tl.randn(*operands, 7, triton=release)
+    expected += tl.randn4x(*operands, triton=release)
     assert raw(np.stack(expected, axis=1)) == bytes_of(out)
 
 
@@ -71,5 +71,5 @@ def test_box_muller_is_the_kernels_on_any_uniforms(torch, triton, cuda):
     u[:, :3] = [[0, 1, 0.5], [1, 0, -0.0]]
     out = torch.empty(u.shape, device=cuda)
     box_muller[(1,)](torch.tensor(u, device=cuda), out, 4096)
-    expected = samebits.triton.pair_uniform_to_normal(*u, release=triton.__version__)
+    expected = samebits.triton.pair_uniform_to_normal(*u, triton=triton.__version__)
     assert raw(np.stack(expected)) == bytes_of(out)

@@ -39,7 +39,7 @@ def whole_recordings(prefix):
             offsets = np.arange(blocks, dtype=f"uint{bits}") + np.array(
                 given["offset"] % 2**bits, f"uint{bits}"
             )
-            options = {"n_rounds": given["rounds"], "release": given["triton"]}
+            options = {"n_rounds": given["rounds"], "triton": given["triton"]}
             yield case, given["seed"], offsets.view(f"int{bits}"), options
 
 
@@ -75,11 +75,9 @@ def test_box_muller_gives_the_recorded_normals():
     releases = set()
     for case, seed, offsets, options in whole_recordings("triton.randn4x"):
         u = tl.rand4x(seed, offsets, **options)
-        pairs = [
-            tl.pair_uniform_to_normal(*u[i : i + 2], release=options["release"]) for i in (0, 2)
-        ]
+        pairs = [tl.pair_uniform_to_normal(*u[i : i + 2], triton=options["triton"]) for i in (0, 2)]
         assert is_recorded(pairs[0] + pairs[1], case), case["params"]
-        releases.add(options["release"])
+        releases.add(options["triton"])
     assert {"1.1.1", "3.6"} <= releases
 
 
@@ -98,7 +96,7 @@ def test_the_maths_functions_give_the_recorded_bits():
         if name not in tl.__all__:
             continue
         try:
-            results = getattr(tl, name)(*operands, release=release)
+            results = getattr(tl, name)(*operands, triton=release)
         except TypeError:
             assert operands[0].dtype == np.float64, primitive  # Only bounded.
             continue
@@ -110,9 +108,9 @@ def test_the_maths_functions_give_the_recorded_bits():
 
 def test_fdiv_heeds_ieee_rounding_from_3_8():
     x = np.arange(1, 100, dtype=np.float32)
-    assert raw(tl.fdiv(x, 7.0, True, release="3.8")) == raw(x / np.float32(7))
+    assert raw(tl.fdiv(x, 7.0, True, triton="3.8")) == raw(x / np.float32(7))
     assert (
-        raw(tl.fdiv(x, 7.0, True, release="3.7")) == raw(tl.fdiv(x, 7.0)) != raw(x / np.float32(7))
+        raw(tl.fdiv(x, 7.0, True, triton="3.7")) == raw(tl.fdiv(x, 7.0)) != raw(x / np.float32(7))
     )
 
 
@@ -182,16 +180,16 @@ def test_nothing_gives_nothing():
         (lambda: tl.rand(1.0, OFFSETS), TypeError, "seed must be integers"),
         (lambda: tl.rand(2**64, OFFSETS), ValueError, "seed must fit 64 bits"),
         (lambda: tl.rand(1, [[1], [2, 3]]), TypeError, "rectangular"),
-        (lambda: tl.rand(1, np.arange(3), release="2.1"), ValueError, "32 for Triton 2.1"),
-        (lambda: tl.rand(1, np.int8(3), release="3.3"), TypeError, "no offsets of int8"),
-        (lambda: tl.rand(1, 2, release=3.10), TypeError, "release must be a string"),
-        (lambda: tl.rand(1, 2, release="new"), ValueError, "a version from 1.1 on"),
-        (lambda: tl.rand(1, 2, triton="3.6"), TypeError, "unexpected keyword 'triton'"),
+        (lambda: tl.rand(1, np.arange(3), triton="2.1"), ValueError, "32 for Triton 2.1"),
+        (lambda: tl.rand(1, np.int8(3), triton="3.3"), TypeError, "no offsets of int8"),
+        (lambda: tl.rand(1, 2, triton=3.10), TypeError, "triton must be a string"),
+        (lambda: tl.rand(1, 2, triton="new"), ValueError, "a version from 1.1 on"),
+        (lambda: tl.rand(1, 2, rounds=7), TypeError, "unexpected keyword 'rounds'"),
         (lambda: tl.rand(1, [2], out=np.empty(1)), ValueError, "out must be float32"),
         (lambda: tl.abs(np.uint8([7]), out=np.empty(1, bool)), ValueError, "not bool"),
         (lambda: tl.rand4x(1, [2], out=[np.empty(1, "f4")] * 4), ValueError, "share memory"),
         (lambda: tl.exp(np.float64(1)), TypeError, "exact bits for float32, not for float64"),
-        (lambda: tl.fma(1.0, 1.0, 1.0, release="2.3"), ValueError, "no fma of float32"),
+        (lambda: tl.fma(1.0, 1.0, 1.0, triton="2.3"), ValueError, "no fma of float32"),
         (lambda: tl.philox(1, np.arange(2), 0, 0, 0), TypeError, "one width"),
         (lambda: tl.pair_uniform_to_normal(0.5, np.nan), ValueError, "from 0 to 1, not nan"),
     ],
