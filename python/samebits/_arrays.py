@@ -130,6 +130,9 @@ def exportable(array: Any, name: str, writable: bool) -> object:
         # DLPack has no place for these flags.
         if writable and (array.is_conj() or array.is_neg()):
             raise ValueError(f"{name} must not be a lazy conjugate or negation")
+        if writable and not array.is_inference():
+            # Otherwise a backward pass that saved this tensor would use the new values unawares.
+            sys.modules["torch"].autograd.graph.increment_version(array)
         return array.detach().resolve_conj().resolve_neg()
     if isinstance(array, np.generic) and not writable:
         array = np.asarray(array)
@@ -137,7 +140,9 @@ def exportable(array: Any, name: str, writable: bool) -> object:
         return array
     if writable and not array.flags.writeable:
         raise ValueError(f"{name} is read-only")
-    if not array.dtype.isnative or not array.flags.aligned:
+    # NumPy aligns a complex array to its parts, but DLPack's strides count whole elements.
+    splits_elements = array.dtype.kind == "c" and any(n % array.itemsize for n in array.strides)
+    if not array.dtype.isnative or not array.flags.aligned or splits_elements:
         if writable:
             raise ValueError(f"{name} must be aligned, and in this machine's byte order")
         array = array.astype(array.dtype.newbyteorder("="))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from samebits import _core
-from samebits._arrays import Array, BFloat16Array, name_of, stored
+from samebits._arrays import Array, BFloat16Array, is_boolean, name_of, stored
 
 _LITERAL_TYPES = (np.int32, np.uint32, np.int64, np.uint64)
 _FLOAT32 = np.finfo(np.float32)
@@ -36,6 +36,8 @@ def _literal(values: Any, name: str) -> Array:
 def operand(values: Any, name: str) -> Array:
     if isinstance(values, int | float | list | tuple | range) and not hasattr(values, "dtype"):
         return _literal(values, name)
+    if is_boolean(values):
+        raise TypeError(f"{name} must be numbers, not bool")
     return _core.as_array(values, name)
 
 

@@ -26,6 +26,11 @@ def test_swapped_bytes_are_read_as_their_values():
     assert _core.as_array(np.array([1, 2], ">u4"), "x").tolist() == [1, 2]
 
 
+def test_a_complex_field_of_records_is_read():
+    records = np.array([(1 + 2j, 9), (3 + 4j, 9)], [("z", "c8"), ("weight", "f4")])
+    assert samebits.conj(records["z"]).tolist() == [1 - 2j, 3 - 4j]
+
+
 @pytest.mark.parametrize("given", [None, [1.0], np.array(["a"]), np.zeros(2, np.longdouble)])
 def test_what_is_no_array_of_numbers_is_refused(given):
     with pytest.raises(TypeError, match=r"^x must be an array"):
@@ -51,6 +56,16 @@ def test_a_tensor_is_read_through_its_lazy_flags(torch):
     tensor = torch.tensor([1 + 2j], requires_grad=True)
     assert _core.as_array(tensor.conj(), "x").tolist() == [1 - 2j]
     assert _core.as_array(tensor.conj().imag, "x").tolist() == [-2]
+
+
+def test_autograd_notices_that_a_saved_tensor_is_written(torch):
+    noise = torch.ones(3)
+    loss = (torch.ones(3, requires_grad=True) * noise).sum()
+    samebits.torch.Generator(1).rand(out=noise)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        assert samebits.torch.Generator(1).rand(out=torch.ones(3)).equal(noise)
 
 
 def test_tritons_dtypes_have_numpys_names(triton):

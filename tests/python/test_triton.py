@@ -188,6 +188,7 @@ def test_nothing_gives_nothing():
         (lambda: tl.rand(1, [2], out=np.empty(1)), ValueError, "out must be float32"),
         (lambda: tl.abs(np.uint8([7]), out=np.empty(1, bool)), ValueError, "not bool"),
         (lambda: tl.rand4x(1, [2], out=[np.empty(1, "f4")] * 4), ValueError, "share memory"),
+        (lambda: tl.neg(np.array([True])), TypeError, "x must be numbers, not bool"),
         (lambda: tl.exp(np.float64(1)), TypeError, "exact bits for float32, not for float64"),
         (lambda: tl.fma(1.0, 1.0, 1.0, triton="2.3"), ValueError, "no fma of float32"),
         (lambda: tl.philox(1, np.arange(2), 0, 0, 0), TypeError, "one width"),
