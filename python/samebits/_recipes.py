@@ -1,6 +1,7 @@
 """Every recipe, by name. The C++ table drives all of this, so a new recipe needs nothing here."""
 
 import operator
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -61,6 +62,26 @@ def gpus() -> dict[str, Gpu]:
     return {name: Gpu(*size) for name, size in _core.gpus().items()}
 
 
+def gpu_from(gpu: Any) -> Gpu:
+    if isinstance(gpu, str):
+        return Gpu(*_core.gpu_named(gpu))
+    if hasattr(gpu, "multi_processor_count"):
+        gpu = gpu.multi_processor_count, gpu.max_threads_per_multi_processor
+    if not isinstance(gpu, Sequence) or len(gpu) != 2:
+        raise TypeError(f"gpu must be a name, a samebits.Gpu or a device's properties, not {gpu!r}")
+    return Gpu(*(integer(n, name, 1, 2**31 - 1) for n, name in zip(gpu, Gpu._fields, strict=True)))
+
+
+def with_gpu_spelled_out(parameters: dict[str, Any]) -> dict[str, Any]:
+    """The C++ side takes a GPU's name or two numbers, and no object."""
+    gpu = parameters.get("gpu")
+    if gpu is None or isinstance(gpu, str):
+        return parameters
+    if any(parameters.get(name) is not None for name in Gpu._fields):
+        raise ValueError("give either gpu, or sm_count and threads_per_sm")
+    return parameters | {"gpu": None} | gpu_from(gpu)._asdict()
+
+
 def _box(part: Any, shape: tuple[int, ...]) -> list[range | int]:
     """What an index picks from each dimension."""
     given = list(part) if isinstance(part, tuple) else [part]
@@ -93,7 +114,7 @@ class Recipe:
     __slots__ = ("_recipe",)
 
     def __init__(self, name: str, /, **parameters: Any) -> None:
-        self._recipe = _core.Recipe(name, parameters)
+        self._recipe = _core.Recipe(name, with_gpu_spelled_out(parameters))
 
     @classmethod
     def _around(cls, recipe: _core.Recipe) -> Self:
@@ -202,7 +223,7 @@ def completed(name: str, parameters: dict[str, Any], out: Any, part: Any) -> dic
         return parameters
     if part is not None and parameters.get("shape") is None and parameters.get("count") is None:
         raise TypeError("a part needs the size of the whole tensor")
-    return _core.keywords_for(out, name, parameters)
+    return _core.keywords_for(out, name, with_gpu_spelled_out(parameters))
 
 
 def generate(

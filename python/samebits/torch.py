@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from samebits import _core
 from samebits._arguments import integer, word
 from samebits._arrays import Array, dtype_name, name_of
-from samebits._recipes import Gpu, Recipe, completed
+from samebits._recipes import Gpu, Recipe, completed, gpu_from
 
 __all__ = ["Generator", "Options"]
 
@@ -35,18 +35,6 @@ class Options(TypedDict, total=False):
     part: Any
     strides: Sequence[int]
     threads: int
-
-
-def _gpu(gpu: Any) -> Gpu | None:
-    if gpu is None:
-        return None
-    if isinstance(gpu, str):
-        return Gpu(*_core.gpu_named(gpu))
-    if hasattr(gpu, "multi_processor_count"):
-        gpu = gpu.multi_processor_count, gpu.max_threads_per_multi_processor
-    if not isinstance(gpu, Sequence) or len(gpu) != 2:
-        raise TypeError(f"gpu must be a name, a samebits.Gpu or a device's properties, not {gpu!r}")
-    return Gpu(*(integer(n, name, 1, 2**31 - 1) for n, name in zip(gpu, Gpu._fields, strict=True)))
 
 
 def _shape(size: Any) -> tuple[int, ...] | None:
@@ -78,7 +66,7 @@ class Generator:
     """
 
     def __init__(self, seed: int, gpu: Any = None) -> None:
-        self._gpu = _gpu(gpu)
+        self._gpu = None if gpu is None else gpu_from(gpu)
         self._generator = _core.Generator(word(seed, "seed"), self._gpu)
         self._lock = threading.RLock()
 
@@ -227,7 +215,8 @@ class Generator:
     def __repr__(self) -> str:
         with self._lock:
             seed, offset = self.initial_seed(), self.get_offset()
-        return f"samebits.torch.Generator({seed}, gpu={self._gpu}).set_offset({offset})"
+        gpu = self._gpu and f"samebits.{self._gpu}"
+        return f"samebits.torch.Generator({seed}, gpu={gpu}).set_offset({offset})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (0, self._gpu), self.get_state()

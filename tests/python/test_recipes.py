@@ -3,12 +3,14 @@ import pickle
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import samebits
 from recordings import ROOT, keywords, raw, sha256, span, streams
+from samebits.testing import assert_same_bits
 
 LATENT = np.load(ROOT / "tests/data/torch_randn_latent.npy").reshape(1, 4, 64, 64)
 RECIPE = samebits.Recipe("torch.normal", seed=1234, shape=LATENT.shape)
@@ -170,3 +172,20 @@ def test_importing_takes_neither_pytorch_nor_triton(tmp_path):
     code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import samebits as s;"
     code += "s.triton.rand(1, 2); s.torch.Generator(1).randn(2, dtype='bfloat16')"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "gpu",
+    [
+        samebits.Gpu(108, 2048),
+        SimpleNamespace(multi_processor_count=108, max_threads_per_multi_processor=2048),
+    ],
+)
+def test_a_gpu_may_be_an_object_wherever_it_may_be_a_name(gpu):
+    named = samebits.generate("torch.uniform", seed=1, count=2**18, gpu="a100")
+    assert raw(samebits.generate("torch.uniform", seed=1, count=2**18, gpu=gpu)) == raw(named)
+    assert raw(samebits.generate("torch.uniform", seed=1, gpu=gpu, out=0 * named)) == raw(named)
+    assert raw(eval(repr(samebits.torch.Generator(1, gpu))).rand(2**18)) == raw(named)
+    assert_same_bits(named, "torch.uniform", seed=1, gpu=gpu)
+    with pytest.raises(ValueError, match="either gpu"):
+        samebits.Recipe("torch.uniform", seed=1, count=1, gpu=gpu, sm_count=132)

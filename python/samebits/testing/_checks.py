@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from samebits import _core
 from samebits._arrays import Array, BFloat16Array, dtype_name
-from samebits._recipes import Recipe
+from samebits._recipes import Recipe, with_gpu_spelled_out
 from samebits.testing._host import on_host, place_of
 from samebits.testing._reproducers import array_source, call_source, flags_as_keywords, script
 from samebits.testing._results import Assertion, Waivers, reasons_for
@@ -122,6 +122,7 @@ def _check_recipe(
         if parameters:
             raise TypeError(f"a Recipe has its parameters already: remove {', '.join(parameters)}")
         parameters, recipe = recipe.parameters, recipe.name
+    parameters = with_gpu_spelled_out(parameters)
     keywords = {name: value for name, value in parameters.items() if value is not None}
     if "dtype" in keywords:
         keywords["dtype"] = dtype_name(keywords["dtype"])
