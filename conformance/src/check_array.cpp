@@ -27,11 +27,7 @@ using PartJudge = std::function<Outcome(std::int64_t first, std::int64_t count)>
 
 ArrayCheck misfit(std::string reason) { return {{Status::fail, "unknown", std::move(reason)}}; }
 
-std::optional<ArrayCheck> misfit_of(const ConstView& values, const Dims& shape,
-                                    std::string_view owner) {
-  if (values.count() == element_count(shape) && !contradicts(values.shape(), shape)) {
-    return std::nullopt;
-  }
+ArrayCheck wrong_shape(const ConstView& values, const Dims& shape, std::string_view owner) {
   return misfit(fmt::format("the array has shape ({}), but {} has ({})",
                             fmt::join(values.shape(), ", "), owner, fmt::join(shape, ", ")));
 }
@@ -43,8 +39,13 @@ ArrayCheck wrong_dtype(const ConstView& values, DType dtype, std::string_view ow
 
 std::optional<ArrayCheck> misfit_of(const ConstView& values, const ConstView& other,
                                     std::string_view owner) {
-  return values.dtype() == other.dtype() ? misfit_of(values, other.shape(), owner)
-                                         : wrong_dtype(values, other.dtype(), owner);
+  if (values.dtype() != other.dtype()) {
+    return wrong_dtype(values, other.dtype(), owner);
+  }
+  if (values.shape() != other.shape()) {
+    return wrong_shape(values, other.shape(), owner);
+  }
+  return std::nullopt;
 }
 
 /// Of the elements from `begin` to `end` - 1, which hold `first_wrong`.
@@ -110,8 +111,8 @@ ArrayCheck check_array(const ConstView& values, std::string_view recipe, Paramet
   }
   const Recipe sized(recipe, parameters);
   const Slice slice = slice_of(sized, options);
-  if (auto check = misfit_of(values, slice.shape, options.slice ? "the slice" : "the recipe")) {
-    return *std::move(check);
+  if (values.count() != element_count(slice.shape) || contradicts(values.shape(), slice.shape)) {
+    return wrong_shape(values, slice.shape, options.slice ? "the slice" : "the recipe");
   }
   const auto judge = [&](const Slice& part, const ConstView& held, int futile_searches) {
     SearchLog searches{.shifts = {}, .futile = futile_searches};

@@ -3,6 +3,8 @@
 import operator
 from typing import Any
 
+import numpy as np
+
 
 def integer(value: Any, name: str, least: int, most: int) -> int:
     try:
@@ -17,6 +19,13 @@ def integer(value: Any, name: str, least: int, most: int) -> int:
 def word(value: Any, name: str) -> int:
     """A signed or unsigned 64-bit integer, as an unsigned one."""
     return integer(value, name, -(2**63), 2**64 - 1) % 2**64
+
+
+def shape_of(size: Any) -> tuple[int, ...]:
+    try:
+        return tuple(map(operator.index, size if np.iterable(size) else [size]))
+    except TypeError:
+        raise TypeError(f"size must be integers, not {size!r}") from None
 
 
 def thread_count(threads: Any) -> int:

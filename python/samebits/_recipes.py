@@ -82,7 +82,7 @@ def with_gpu_spelled_out(parameters: dict[str, Any]) -> dict[str, Any]:
     return parameters | {"gpu": None} | gpu_from(gpu)._asdict()
 
 
-def _box(part: Any, shape: tuple[int, ...]) -> list[range | int]:
+def box_of(part: Any, shape: tuple[int, ...]) -> list[range | int]:
     """What an index picks from each dimension."""
     given = list(part) if isinstance(part, tuple) else [part]
     at = next((i for i, each in enumerate(given) if each is ...), len(given))
@@ -164,7 +164,7 @@ class Recipe:
             out = self._destination(out, self.shape)
             self._recipe.fill(out, thread_count(threads))
             return out
-        box = _box(part, self.shape)
+        box = box_of(part, self.shape)
         shape = tuple(len(each) for each in box if isinstance(each, range))
         out = self._destination(out, shape)
         values = _core.as_writable(out, "out")

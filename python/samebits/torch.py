@@ -1,6 +1,5 @@
 """What PyTorch draws on a CUDA device, bit for bit. This module does not import PyTorch."""
 
-import operator
 import threading
 from collections.abc import Sequence
 from typing import Any, Self, TypeAlias, TypedDict, Unpack
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits import _core
-from samebits._arguments import integer, word
+from samebits._arguments import integer, shape_of, word
 from samebits._arrays import Array, dtype_name, name_of
 from samebits._recipes import Gpu, Recipe, completed, gpu_from
 
@@ -35,15 +34,6 @@ class Options(TypedDict, total=False):
     part: Any
     strides: Sequence[int]
     threads: int
-
-
-def _shape(size: Any) -> tuple[int, ...] | None:
-    if size is None:
-        return None
-    try:
-        return tuple(map(operator.index, size if np.iterable(size) else [size]))
-    except TypeError:
-        raise TypeError(f"size must be integers, not {size!r}") from None
 
 
 def _size_of(extents: tuple[Any, ...], size: _Size) -> Any:
@@ -198,7 +188,7 @@ class Generator:
         if size is None and out is None:
             raise TypeError("give a size, or out")
         parameters |= {
-            "shape": _shape(size),
+            "shape": None if size is None else shape_of(size),
             "dtype": options.get("dtype"),
             "strides": options.get("strides"),
         }

@@ -41,7 +41,7 @@ LAYOUTS = {
 def test_any_layout_is_read_in_row_major_order(layout):
     assert_same_bits(layout(RIGHT), "triton.rand", seed=SEED)
     assert_same_bits(layout(RIGHT), samebits.Recipe("triton.rand", seed=SEED, count=1200))
-    assert_same_bits(RIGHT, layout(RIGHT))
+    assert_same_bits(RIGHT.reshape(layout(RIGHT).shape), layout(RIGHT))
     wrong = layout(changed(RIGHT, 777, 0.3))
     assert "[777]" in assert_fails_with(
         "unknown", assert_same_bits, wrong, "triton.rand", seed=SEED
@@ -98,17 +98,20 @@ def test_a_gpus_output_at_an_unknown_block():
 @pytest.mark.parametrize(
     ("part", "index"),
     [
-        (np.s_[100:300], np.s_[100:300]),
-        ("1000:", np.s_[1000:]),
-        (np.s_[10:, 8:24], np.arange(1200).reshape(30, 40)[10:, 8:24]),
+        ({"slice": np.s_[100:300]}, np.s_[100:300]),
+        ({"slice": "1000:"}, np.s_[1000:]),
+        *(
+            ({"part": part}, np.arange(1200).reshape(30, 40)[part])
+            for part in (np.s_[10:, 8:24], np.s_[2:8], np.s_[-1], np.s_[..., 7])
+        ),
     ],
 )
 def test_slices_and_shards(part, index):
     recipe = samebits.Recipe("triton.rand", seed=SEED, shape=(30, 40))
-    assert_same_bits(RIGHT[index], recipe, slice=part)
+    assert_same_bits(RIGHT[index], recipe, **part)
     late = changed(RIGHT, np.s_[205:], rand(SEED, 995, offset=205, rounds=7))[index]
     late = late if late.ndim == 1 else changed(RIGHT[index], (3, 5), np.nan)
-    message = failure_of(assert_same_bits, late, recipe, slice=part)
+    message = failure_of(assert_same_bits, late, recipe, **part)
     assert_reproduces(message)
     # The reproducer holds the recipe to the right place: with the right values, it passes.
     names = {}
@@ -133,10 +136,28 @@ def test_a_wrong_shape_or_dtype_is_a_failure():
     for values, expected, keywords, sentence in [
         (RIGHT, "triton.rand", {"seed": 1, "count": 5}, "shape (1200), but the recipe has (5)"),
         (matrix, matrix.T, {}, "shape (30, 40), but the expected one has (40, 30)"),
+        (RIGHT, matrix, {}, "shape (1200), but the expected one has (30, 40)"),
+        (RIGHT[:, None], RIGHT[None], {}, "shape (1200, 1), but the expected one has (1, 1200)"),
         (RIGHT.astype(float), "triton.rand", {"seed": 1}, "float64, but the recipe has float32"),
         (RIGHT.astype(float), RIGHT, {}, "float64, but the expected one has float32"),
     ]:
         assert sentence in failure_of(assert_same_bits, values, expected, **keywords)
+
+
+def test_a_recipe_has_its_dtype_where_a_name_takes_the_arrays():
+    halves = samebits.generate("torch.normal", seed=5, count=100, dtype="float16")
+    assert_same_bits(halves, "torch.normal", seed=5)
+    recipe = samebits.Recipe("torch.normal", seed=5, count=100)
+    assert "float16, but the recipe has float32" in failure_of(assert_same_bits, halves, recipe)
+    mask = samebits.Recipe("torch.dropout", seed=5, count=100)
+    assert_same_bits(mask.generate(), mask)
+
+
+def test_words_of_another_width_name_their_release():
+    words = samebits.triton.randint(5, np.arange(100), triton="3.1")
+    message = failure_of(assert_same_bits, words, "triton.randint", seed=5)
+    assert causes_in(message) == ["other-release"]
+    assert "passes with: offset_bits=64, triton='2.2'" in message
 
 
 def floats(*words):
@@ -183,6 +204,10 @@ def test_a_waiver_accepts_its_cause_and_nothing_else():
         (ValueError, "seed", "triton.rand", {}),
         (ValueError, "count or shape", "triton.rand", {"seed": 1, "slice": np.s_[:4]}),
         (TypeError, "step 1", "triton.rand", {"seed": 1, "slice": np.s_[::2]}),
+        (TypeError, "part takes", "triton.rand", {"seed": 1, "slice": np.s_[:4, :4]}),
+        (ValueError, "count or shape", "triton.rand", {"seed": 1, "part": np.s_[:4]}),
+        (TypeError, "either part or slice", "triton.rand", {"part": 1, "slice": "0:1"}),
+        (TypeError, "part is for a recipe", RIGHT, {"part": 1}),
         (ValueError, "exact", "triton.rand", {"seed": 1, "require": "close"}),
         (ValueError, "needs a recipe", RIGHT, {"require": "bounded"}),
         (TypeError, "seed is for a recipe", RIGHT, {"seed": 1}),
@@ -239,7 +264,7 @@ def test_tensors(torch, device):
     assert lazily_negated.is_neg()
     for same in (tensor.clone().requires_grad_(), gaps, far_apart, lazily_negated):
         assert_same_bits(same, "triton.rand", seed=SEED)
-        assert_same_bits(RIGHT, same)
+        assert_same_bits(RIGHT.reshape(same.shape), same)
         assert_fails_with(
             "wrong-rounds", assert_same_bits, same, "triton.rand", seed=SEED, rounds=7
         )

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from samebits import _core
+from samebits._arguments import shape_of
 from samebits._arrays import Array, BFloat16Array, dtype_name
-from samebits._recipes import Recipe, with_gpu_spelled_out
+from samebits._recipes import Recipe, box_of, recipes, with_gpu_spelled_out
 from samebits.testing._host import on_host, place_of
 from samebits.testing._reproducers import array_source, call_source, flags_as_keywords, script
 from samebits.testing._results import Assertion, Waivers, reasons_for
@@ -14,16 +15,31 @@ from samebits.testing._results import Assertion, Waivers, reasons_for
 __tracebackhide__ = True
 
 
-def _slice_text(part: Any) -> str | None:
+def _flat_text(flat: Any) -> str | None:
     """As the command line has it."""
-    if part is None or isinstance(part, str):
-        return part
-    ranges = part if isinstance(part, tuple) else (part,)
-    if not all(isinstance(each, builtins.slice) and each.step in (None, 1) for each in ranges):
-        raise TypeError(f"slice must be slices of step 1, as in numpy.s_[0:8, 4:], not {part!r}")
-    return ",".join(
-        f"{each.start or 0}:{'' if each.stop is None else each.stop}" for each in ranges
-    )
+    if flat is None or isinstance(flat, str):
+        return flat
+    if not isinstance(flat, builtins.slice) or flat.step not in (None, 1):
+        raise TypeError(
+            f"slice must be one slice of step 1, as in numpy.s_[8:24], not {flat!r}; "
+            "part takes one for each dimension"
+        )
+    return f"{flat.start or 0}:{'' if flat.stop is None else flat.stop}"
+
+
+def _box_text(part: Any, keywords: dict[str, Any]) -> str:
+    size = keywords.get("shape", keywords.get("count"))
+    if size is None:
+        raise ValueError("a part needs the whole tensor's count or shape")
+    box = box_of(part, shape_of(size))
+    ranges = (each if isinstance(each, range) else range(each, each + 1) for each in box)
+    return ",".join(f"{each.start}:{each.start + len(each)}" for each in ranges) or "0:1"
+
+
+def _parameters_of(recipe: Recipe) -> dict[str, Any]:
+    """With its dtype, which would otherwise be taken from the array under test."""
+    is_a_choice = recipe.dtype in recipes()[recipe.name].dtypes
+    return ({"dtype": recipe.dtype} if is_a_choice else {}) | recipe.parameters
 
 
 def _diagnosis(outcome: _core.Outcome) -> list[str]:
@@ -50,7 +66,8 @@ def _conclude(
     def explain() -> str:
         part = check.part
         if part is None:
-            return check.outcome.faults[0][1]
+            cause, reason = check.outcome.faults[0]
+            return reason if cause == "unknown" else "\n".join(_diagnosis(check.outcome))
         last = statement(part)
         lines = ["import numpy as np"]
         lines += ["import samebits"] * any(isinstance(a, BFloat16Array) for a in arrays.values())
@@ -72,6 +89,7 @@ def assert_same_bits(
     /,
     *,
     require: Literal["exact", "bounded"] = "exact",
+    part: Any = None,
     slice: Any = None,
     waive: Waivers = (),
     **parameters: Any,
@@ -80,8 +98,8 @@ def assert_same_bits(
 
     `expected` is a `samebits.Recipe`, a recipe's name with its `parameters`, or an array. With a
     name, the shape and dtype are those of `actual` unless they are given, and `block` and `gpu` may
-    be "any". `slice` is the part of the recipe's tensor that `actual` holds: one slice of the flat
-    tensor, or one for each dimension, as in `numpy.s_[0:8, 4:]`.
+    be "any". If `actual` is less than the recipe's tensor, it is `tensor[part]`, as in
+    `part=numpy.s_[2, 10:20]`, or `tensor.ravel()[slice]`.
 
     `require="bounded"` accepts a recipe's transforms within their error bounds. An array has none.
     `waive` accepts a failure with that cause, and fails if there is none.
@@ -90,10 +108,16 @@ def assert_same_bits(
         waivers = reasons_for(waive)
         values = on_host(actual, "actual")
         if isinstance(expected, str | Recipe):
-            _check_recipe(assertion, values, expected, parameters, require, slice, waivers)
+            if part is not None and slice is not None:
+                raise TypeError("give either part or slice")
+            name = expected if isinstance(expected, str) else expected.name
+            keywords = _keywords(expected, parameters)
+            region = _flat_text(slice) if part is None else _box_text(part, keywords)
+            _check_recipe(assertion, values, name, keywords, require, region, waivers)
             return
-        if parameters or slice is not None:
-            raise TypeError(f"{next(iter(parameters), 'slice')} is for a recipe, not an array")
+        for keyword, value in (parameters | {"part": part, "slice": slice}).items():
+            if value is not None:
+                raise TypeError(f"{keyword} is for a recipe, not an array")
         if require != "exact":
             raise ValueError(
                 f"require={require!r} needs a recipe, whose words give each element its bound; "
@@ -109,24 +133,27 @@ def assert_same_bits(
         )
 
 
-def _check_recipe(
-    assertion: Assertion,
-    values: Array,
-    recipe: str | Recipe,
-    parameters: dict[str, Any],
-    require: str,
-    slice: Any,
-    waivers: dict[str, str],
-) -> None:
+def _keywords(recipe: str | Recipe, parameters: dict[str, Any]) -> dict[str, Any]:
     if isinstance(recipe, Recipe):
         if parameters:
             raise TypeError(f"a Recipe has its parameters already: remove {', '.join(parameters)}")
-        parameters, recipe = recipe.parameters, recipe.name
+        parameters = _parameters_of(recipe)
     parameters = with_gpu_spelled_out(parameters)
     keywords = {name: value for name, value in parameters.items() if value is not None}
     if "dtype" in keywords:
         keywords["dtype"] = dtype_name(keywords["dtype"])
+    return keywords
 
+
+def _check_recipe(
+    assertion: Assertion,
+    values: Array,
+    recipe: str,
+    keywords: dict[str, Any],
+    require: str,
+    region: str | None,
+    waivers: dict[str, str],
+) -> None:
     def statement(part: _core.FailingPart) -> str:
         if not keywords.keys() & {"count", "shape"}:
             keywords["shape"] = values.shape or (1,)
@@ -134,7 +161,7 @@ def _check_recipe(
         keywords["require"] = None if require == "exact" else require
         return call_source("assert_same_bits", ["actual", repr(recipe)], keywords)
 
-    check = _core.check_recipe(values, recipe, keywords, require, _slice_text(slice))
+    check = _core.check_recipe(values, recipe, keywords, require, region)
     _conclude(assertion, check, waivers, {"actual": values}, statement)
 
 
