@@ -82,6 +82,23 @@ def test_the_users_generator_is_used_and_put_back(make):
     assert generator.random() == make(5).random()
 
 
+def test_a_size_is_found_among_other_parameters():
+    def sampler(low=0, high=1, size=None, generator=None):
+        return generator.uniform(low, high, size)
+
+    assert_sound(sampler, "uniform", dtype=float, calls=[Call(np.int64(1000), seed=1)])
+
+
+def test_a_generator_that_the_audit_was_not_given_is_asked_for():
+    own = np.random.default_rng(1)
+    message = failure_of(assert_sound, lambda shape: own.random(shape, "f4"), "uniform", **QUICK)
+    assert "generator=" in message
+    calls = [Call(1, seed=0), Call(1)]
+    zeros = failure_of(assert_sound, lambda shape: np.zeros(shape, "f4"), "uniform", calls=calls)
+    assert "seed-ignored" in causes_in(zeros)
+    assert "generator=" not in failure_of(assert_sound, truncates_the_seed, "uniform", **QUICK)
+
+
 def test_other_dtypes_laws_and_limits():
     def cauchy(out, generator):
         generator.next("samebits.cauchy", shape=out.shape, dtype=out.dtype).generate(out=out)
@@ -182,7 +199,13 @@ def follows_its_block(out, seed, offset, configuration):
     return offset + out.size
 
 
+def rounds_its_reservation_down(out, seed, offset):
+    counting(out, seed, offset)
+    return offset + out.size // 4
+
+
 FAULTS = {
+    rounds_its_reservation_down: "stream-overlap",
     reserves_too_few: "stream-overlap",
     wraps_at_32_bits: "stream-overlap",
     rewinds_its_generator: "stream-overlap",
@@ -301,6 +324,7 @@ def test_an_exception_propagates_and_kept_outputs_stay_valid(error):
         (TypeError, "offset of the next call", lambda out, seed, offset: None, {}),
         (TypeError, "`configuration`", counting, {"configurations": [1, 2]}),
         (TypeError, "generator must be", with_private_generator, {"generator": 7}),
+        (TypeError, "sample_size must be an integer", counting, {"sample_size": 1e5}),
         (ValueError, "sigma", counting, {"sigma": 2}),
         (ValueError, "overlapp", counting, {"waive": "overlapp"}),
         (ValueError, "needs a seed", counting, {"calls": [Call(5)]}),

@@ -4,10 +4,9 @@ import sys
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samebits import _core
-from samebits._arrays import Array, BFloat16Array, is_tensor
+from samebits._arrays import Array, is_tensor
 
 __tracebackhide__ = True
 
@@ -39,11 +38,6 @@ def on_host(array: Any, name: str) -> Array:
     elif hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] != _DLPACK_CPU:
         array = array.get() if hasattr(array, "get") else np.asarray(array)  # CuPy, or JAX.
     return _core.as_array(array, name)
-
-
-def storage_of(array: Array) -> NDArray[Any]:
-    """The NumPy array that holds the bits of what `on_host` gives."""
-    return array.bits if isinstance(array, BFloat16Array) else array
 
 
 def place_of(array: object) -> Any:

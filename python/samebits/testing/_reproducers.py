@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits._arrays import Array, BFloat16Array
-from samebits.testing._host import storage_of
+from samebits._arrays import Array, BFloat16Array, stored
 
 _WIDTH = 92
 
@@ -64,7 +63,7 @@ def _list_source(items: Sequence[str]) -> str:
 
 def array_source(array: Array, first: int, count: int) -> str:
     """Consecutive elements in row-major order, by their bits."""
-    elements = storage_of(array).flat[first : first + count]
+    elements = stored(array).flat[first : first + count]
     size = elements.real.itemsize
     words = [f"0x{word:0{2 * size}X}" for word in elements.view(f"u{size}").tolist()]
     bits = f"np.array({_list_source(words)}, 'uint{8 * size}')"

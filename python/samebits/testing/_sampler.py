@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits import _core
-from samebits._arrays import BFloat16Array, dtype_name, is_tensor
+from samebits._arrays import BFloat16Array, dtype_name, is_tensor, stored
 from samebits.testing._generators import (
     OFFSET_STEP,
     DeviceAndCpu,
@@ -22,11 +22,12 @@ from samebits.testing._generators import (
     seed_for,
     source_of,
 )
-from samebits.testing._host import on_host, place_of, storage_of
+from samebits.testing._host import on_host, place_of
 
 __tracebackhide__ = True
 
 _SUPPLIED = ("generator", "seed", "offset", "dtype", "device", "configuration")
+_SHAPES = ("shape", "size")
 _HELD_AS = {"bfloat16": "uint16"}
 
 
@@ -42,11 +43,19 @@ def device_of(device: Any, dtypes: Sequence[Any], generator: Any) -> Any:
     return importlib.import_module("torch").empty(0, device=device).device
 
 
-def _parameter_names(function: Callable[..., Any]) -> list[str]:
+def _parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
     try:
-        return list(inspect.signature(function).parameters)
+        return inspect.signature(function).parameters
     except ValueError:  # A built-in, such as torch.Tensor.normal_.
-        return []
+        return {}
+
+
+def _target_of(parameters: Mapping[str, inspect.Parameter]) -> str | None:
+    """The one that gets the array or the shape. NumPy's samplers have their law's before `size`."""
+    others = [each for name, each in parameters.items() if name not in _SUPPLIED]
+    if others and others[0].default is not inspect.Parameter.empty:
+        others.sort(key=lambda each: each.name not in _SHAPES)
+    return others[0].name if others else None
 
 
 def _is_array(result: object) -> bool:
@@ -68,12 +77,13 @@ class Sampler:
         """`dtypes` and `configurations` are the function's own, by the names that the audit has."""
         if not callable(function):
             raise TypeError(f"sampler must be a function, not {type(function).__name__}")
-        names = _parameter_names(function)
+        parameters = _parameters_of(function)
+        names = list(parameters)
         self._function, self._device, self._seed_bits = function, device, seed_bits
         self._dtypes, self._configurations = dtypes, configurations
         self._asked = {name for name in names if name in _SUPPLIED}
-        target = next((name for name in names if name not in _SUPPLIED), None)
-        self._takes_shape = target in ("shape", "size")
+        target = _target_of(parameters)
+        self._takes_shape = target in _SHAPES
         self._keyword = target if names and target != names[0] else None
         if configurations and "configuration" not in self._asked:
             raise TypeError("with configurations, the sampler needs a parameter `configuration`")
@@ -102,10 +112,14 @@ class Sampler:
         """Whether any offset can be set at no cost."""
         return self._source is None or self._source.jumps
 
+    @property
+    def uses_global_generator(self) -> bool:
+        own = self._source and self._source.generator
+        return any(each.generator is own for each in self._globals)
+
     def default_generator(self) -> State:
         """Changes if a sampler with a generator or a seed of its own moves a global one."""
-        own = self._source and self._source.generator
-        if any(each.generator is own for each in self._globals):
+        if self.uses_global_generator:
             return 0, 0
         return self._globals[0].fingerprint(), self._globals[-1].fingerprint()
 
@@ -182,7 +196,7 @@ class Sampler:
         if is_global and place_of(result) != self._device:
             advice = f"give device='{result.device}'" if is_tensor(result) else "give no device"
             raise TypeError(f"the sampler draws from another device's generator: {advice}")
-        values = storage_of(on_host(result, "the sampler's result"))
+        values = stored(on_host(result, "the sampler's result"))
         if (got := dtype_name(result.dtype)) != dtype:
             raise TypeError(f"the sampler was asked for {dtype} and gave {got}: give dtype={got!r}")
         if values.size != math.prod(shape):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from samebits import _core
-from samebits._arguments import integer, word
+from samebits._arguments import integer, shape_of, word
 from samebits._arrays import dtype_name
 from samebits._recipes import Distribution
 from samebits.testing._reproducers import (
@@ -23,15 +23,18 @@ __tracebackhide__ = True
 _DEFAULT_DTYPES = {"randint": "int64", "poisson": "int64", "bits": "uint32"}
 _AUDITED_AS = {"bool": "uint8"}
 _LAST_OFFSET = 2**64 - 1
+_OWN_GENERATOR = (
+    "\n  The audit seeds the global generator. If the sampler draws from another, give that as"
+    "\n  generator=, or give the sampler a parameter `generator` or `seed`."
+)
 
 
 def _for_audit(call: Call, dtype: str) -> _core.Call:
-    shape = [call.shape] if isinstance(call.shape, int) else call.shape
     if call.seed is None and call.offset != 0:
         raise ValueError("a call with an offset needs a seed")
     state = None if call.seed is None else (word(call.seed, "seed"), word(call.offset, "offset"))
     configuration = "" if call.configuration is None else str(call.configuration)
-    return _core.Call(dtype, shape, state, call.strides or (), configuration)
+    return _core.Call(dtype, shape_of(call.shape), state, call.strides or (), configuration)
 
 
 def _from_audit(call: _core.Call, configurations: dict[str, Any]) -> Call:
@@ -86,9 +89,14 @@ def assert_sound(
     Returns notes on what could have been detected, and on what went unchecked.
     """
     with Assertion("audit", "audit") as assertion:
-        if not isinstance(distribution, str):
+        if isinstance(distribution, Distribution):
             parameters = distribution.parameters | parameters
             distribution = distribution.name
+        if not isinstance(distribution, str):
+            raise TypeError(
+                "distribution must be a name or a samebits.Distribution, "
+                f"not {type(distribution).__name__}"
+            )
         dtype = _DEFAULT_DTYPES.get(distribution, "float32") if dtype is None else dtype
         given = list(dtype) if isinstance(dtype, list | tuple) else [dtype]
         dtypes = {_AUDITED_AS.get(name, name): name for name in map(dtype_name, given)}
@@ -99,6 +107,7 @@ def assert_sound(
         named = {str(each): each for each in configurations}
         assertion.device = device_of(device, given, generator)
         seed_bits = integer(seed_bits, "seed_bits", 31, 64)
+        sample_size = integer(sample_size, "sample_size", 0, 2**63 - 1)
         adapted = Sampler(sampler, assertion.device, generator, dtypes, named, seed_bits)
         waivers = reasons_for(waive)
 
@@ -139,7 +148,9 @@ def assert_sound(
                 f"calls = {calls_source([_from_audit(call, named) for call in finding.calls])}",
                 call_source("assert_sound", ["sampler", repr(distribution)], keywords),
             ]
-            return f"{finding.cause}: {finding.reason}\n\n{script('Reproducer', lines)}"
+            is_astray = finding.cause == "seed-ignored" and adapted.uses_global_generator
+            advice = _OWN_GENERATOR if is_astray else ""
+            return f"{finding.cause}: {finding.reason}{advice}\n\n{script('Reproducer', lines)}"
 
         assertion.conclude(
             outcome,

@@ -243,18 +243,29 @@ void probe_seeds(Examination& exam) {
 
 void probe_contract_of(Examination& exam, const Script& calls) {
   const std::vector<Drawn> drawn = exam.driver().draw(calls);
+  Script drawing;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     Call call = calls[i];
     call.state = drawn[i].from;
     exam.check(kOutOfBounds, {call}, stray_writes(exam));
     exam.writes_all &= !exam.check(kUnwritten, {call}, unwritten_elements(exam));
     if (!drawn[i].values.empty()) {
-      exam.check(kSeedIgnored, {call}, misuse(exam));
+      drawing.push_back(call);
     }
     if (drawn[i].out_of_range) {
       exam.report(kOutOfRange, {{call}, drawn[i].out_of_range->sentence},
                   [](const Script&) { return std::nullopt; });
     }
+  }
+  // A reservation that is too small can round to nothing, and is an overlap all the same.
+  if (exam.writes_all && calls.size() > 1 && !calls[1].state && drawn[0].to == drawn[0].from) {
+    probe_reuse_in(exam, calls);
+    if (exam.found(kStreamOverlap)) {
+      return;
+    }
+  }
+  for (const Call& call : drawing) {
+    exam.check(kSeedIgnored, {call}, misuse(exam));
   }
   if (calls.size() != 2 || !calls[1].state) {
     return;
