@@ -79,8 +79,8 @@ class CounterWalk {
 };
 
 /// The `wanted` blocks from `walk` on and whatever fills the last vector, if they are of that kind.
-inline std::optional<CountingBlocks> as_counting(const detail::Plan& plan, const CounterWalk& walk,
-                                                 std::size_t wanted) {
+HWY_INLINE std::optional<CountingBlocks> as_counting(const detail::Plan& plan,
+                                                     const CounterWalk& walk, std::size_t wanted) {
   if (plan.rounds != kDefaultRounds || plan.variation || wanted > walk.counting_blocks()) {
     return std::nullopt;
   }
@@ -90,16 +90,12 @@ inline std::optional<CountingBlocks> as_counting(const detail::Plan& plan, const
                         {detail::low_half(plan.seed), detail::high_half(plan.seed)}};
 }
 
-/// Philox of the `wanted` blocks from `walk` on, and of whatever fills the last vector.
+/// Philox of any blocks from `walk` on. `blocks` is a multiple of kLanes.
 template <typename Word>
-void draw_blocks(const detail::Plan& plan, CounterWalk walk, std::size_t wanted,
-                 Planes<Word>& planes, const Destination& destination) {
-  const std::size_t blocks = hwy::RoundUpTo(wanted, kLanes);
+void draw_blocks(const detail::Plan& plan, CounterWalk walk, std::size_t blocks,
+                 Planes<Word>& planes) {
   Key<Word> key{static_cast<Word>(plan.seed), 0};
   if constexpr (sizeof(Word) == 4) {
-    if (const auto counting = as_counting(plan, walk, wanted)) {
-      return philox_to_planes(*counting, planes, destination);
-    }
     key[1] = detail::high_half(plan.seed);
   }
   for (std::size_t i = 0; i < blocks; ++i, walk.advance()) {
@@ -148,7 +144,7 @@ void store_as(const Value* values, std::size_t count, std::byte* out) {
 template <typename Value>
 class WindowWriter {
  public:
-  WindowWriter(const detail::Window& window, DType dtype, std::byte* out)
+  HWY_INLINE WindowWriter(const detail::Window& window, DType dtype, std::byte* out)
       : window_(window), layout_(*window.layout), size_(size_of(dtype)), out_(out) {
     visit_stored_type<Value>(dtype,
                              [this]<typename Stored>(Stored) { store_ = store_as<Stored, Value>; });
@@ -156,6 +152,9 @@ class WindowWriter {
 
   /// How many of each block's outputs it takes to reach the last that lies in the window.
   unsigned outputs_wanted(std::uint64_t first_block, std::size_t blocks) const {
+    if (takes_first_outputs()) {
+      return 1;
+    }
     if (is_interleaved()) {
       return layout_.outputs;
     }
@@ -170,7 +169,7 @@ class WindowWriter {
   }
 
   /// Where a batch goes, if that is wholly inside the window; else nowhere.
-  Destination destination(std::uint64_t first_block, std::size_t blocks) const {
+  HWY_INLINE Destination destination(std::uint64_t first_block, std::size_t blocks) const {
     if (is_interleaved()) {
       return holds(first_block * layout_.outputs, blocks * layout_.outputs)
                  ? Destination{address_of(first_block * layout_.outputs), size_ * layout_.outputs,
@@ -193,8 +192,9 @@ class WindowWriter {
     return fits ? std::span(address_of(first), address_of(window_.last)) : std::span<std::byte>();
   }
 
-  void write(const Planes<Value>& values, std::uint64_t first_block, std::size_t blocks) const {
-    if (layout_.outputs == 1) {
+  HWY_INLINE void write(const Planes<Value>& values, std::uint64_t first_block,
+                        std::size_t blocks) const {
+    if (takes_first_outputs()) {
       write_clipped(values[0].data(), first_block, blocks);
     } else if (is_interleaved()) {
       write_interleaved(values, first_block, blocks);
@@ -210,6 +210,11 @@ class WindowWriter {
   static constexpr hn::ScalableTag<Value> kTag{};
 
   bool is_interleaved() const { return layout_.run >= layout_.outputs; }
+
+  /// Whether value i is block i's first output, as in all of a small PyTorch tensor.
+  bool takes_first_outputs() const {
+    return layout_.outputs == 1 || (!is_interleaved() && window_.last <= layout_.lanes);
+  }
 
   bool holds(std::uint64_t first, std::uint64_t count) const {
     return first >= window_.first && first + count <= window_.last;

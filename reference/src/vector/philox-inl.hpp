@@ -146,11 +146,13 @@ HWY_INLINE void prefetch(const Destination& destination, std::size_t i) {
 
 /// `destination` is fetched a little at a time meanwhile; the stores that follow would stall on it.
 HWY_NOINLINE inline void philox_to_planes(const CountingBlocks& blocks,
-                                          Planes<std::uint32_t>& planes, Destination destination) {
-  philox_counting(blocks, hn::Iota(kU32, 0), [&](std::size_t i, const BlockVector& b) HWY_ATTR {
-    prefetch(destination, i);
-    store_blocks(b, planes, i);
-  });
+                                          Planes<std::uint32_t>& planes,
+                                          const Destination& destination) {
+  philox_counting(blocks, hn::Iota(kU32, 0),
+                  [&planes, destination](std::size_t i, const BlockVector& b) HWY_ATTR {
+                    prefetch(destination, i);
+                    store_blocks(b, planes, i);
+                  });
 }
 
 /// Block after block straight to the start of `out`, with each word through `map`. The lanes are

@@ -58,13 +58,37 @@ HWY_NOINLINE void reorder(const detail::Variation& variation, unsigned wanted,
   }
 }
 
+/// Half a vector of blocks, with its words 2 and 3 in the idle lanes of words 0 and 1. Every
+/// transform of 32-bit values treats the two pairs alike.
+template <typename Transform, typename Value>
+HWY_INLINE void apply_folded(const Transform& transform, Words& words, Planes<Value>& values) {
+  const hn::ScalableTag<Value> d;
+  for (unsigned j = 0; j < 2; ++j) {
+    hn::Store(hn::ConcatLowerLower(kU32, hn::Load(kU32, words[j + 2].data()),
+                                   hn::Load(kU32, words[j].data())),
+              kU32, words[j].data());
+  }
+  apply(transform, words, values, {kLanes, 2});
+  for (unsigned j = 0; j < 2; ++j) {
+    const auto both = hn::Load(d, values[j].data());
+    hn::Store(hn::ConcatUpperUpper(d, both, both), d, values[j + 2].data());
+  }
+}
+
+/// The first `outputs` values of each of `blocks` blocks.
 template <typename Transform, typename Word, typename Value>
 Planes<Value>& transformed(const Transform& transform, Planes<Word>& words, Planes<Value>& values,
-                           Extent extent) {
+                           std::size_t blocks, unsigned outputs) {
   if constexpr (std::is_same_v<Transform, detail::Bits<Word>>) {
     return words;
   } else {
-    apply(transform, words, values, extent);
+    if constexpr (sizeof(Word) == 4 && sizeof(Value) == 4) {
+      if (blocks <= kLanes / 2 && outputs == 4) {
+        apply_folded(transform, words, values);
+        return values;
+      }
+    }
+    apply(transform, words, values, {hwy::RoundUpTo(blocks, kLanes), outputs});
     return values;
   }
 }
@@ -91,6 +115,18 @@ bool draw_directly(const detail::TritonUniform<std::uint32_t>& uniform,
   return true;
 }
 
+template <typename Word>
+HWY_INLINE void draw_words(const detail::Plan& plan, const CounterWalk& walk, std::size_t blocks,
+                           const std::optional<CountingBlocks>& counting,
+                           const Destination& destination, Planes<Word>& words) {
+  if constexpr (sizeof(Word) == 4) {
+    if (counting) {
+      return philox_to_planes(*counting, words, destination);
+    }
+  }
+  draw_blocks(plan, walk, hwy::RoundUpTo(blocks, kLanes), words);
+}
+
 template <typename Transform>
 HWY_NOINLINE void draw(const Transform& transform, const detail::Plan& plan,
                        const detail::Window& window, std::uint64_t first_block,
@@ -105,22 +141,22 @@ HWY_NOINLINE void draw(const Transform& transform, const detail::Plan& plan,
       blocks = std::min(blocks, walk.counting_blocks());
     }
     const std::span<std::byte> place = writer.place_for_blocks(block, blocks);
-    if (const auto counting = as_counting(plan, walk, blocks);
-        counting && !place.empty() && window.layout->outputs == 4 &&
+    const std::optional<CountingBlocks> counting = as_counting(plan, walk, blocks);
+    if (counting && !place.empty() && window.layout->outputs == 4 &&
         draw_directly(transform, *counting, place)) {
       continue;
     }
-    const Extent extent{hwy::RoundUpTo(blocks, kLanes), writer.outputs_wanted(block, blocks)};
-    if (extent.outputs > 0) {
-      draw_blocks(plan, walk, blocks, words, writer.destination(block, blocks));
-      const unsigned outputs =
-          plan.variation ? outputs_needed(*plan.variation, extent.outputs) : extent.outputs;
-      auto& results = transformed(transform, words, values, {extent.blocks, outputs});
-      if (plan.variation) {
-        reorder(*plan.variation, extent.outputs, results);
-      }
-      writer.write(results, block, blocks);
+    const unsigned wanted = writer.outputs_wanted(block, blocks);
+    if (wanted == 0) {
+      continue;
     }
+    draw_words(plan, walk, blocks, counting, writer.destination(block, blocks), words);
+    const unsigned outputs = plan.variation ? outputs_needed(*plan.variation, wanted) : wanted;
+    auto& results = transformed(transform, words, values, blocks, outputs);
+    if (plan.variation) {
+      reorder(*plan.variation, wanted, results);
+    }
+    writer.write(results, block, blocks);
   }
 }
 
