@@ -73,13 +73,13 @@ def test_the_program_is_told_this_interpreter_unless_another_is_named(monkeypatc
 
 
 def run_manual(with_pytorch):
-    """Runs the sessions of docs/python.md, each by itself."""
-    text = (ROOT / "docs/python.md").read_text()
+    """Runs the sessions of README.md and docs/python.md, each by itself."""
+    text = (ROOT / "README.md").read_text() + (ROOT / "docs/python.md").read_text()
     sessions = [block.partition("```")[0] for block in text.split("```pycon\n")[1:]]
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
     for session in sessions:
         if ("import torch" in session) == with_pytorch:
-            runner.run(doctest.DocTestParser().get_doctest(session, {}, "python.md", None, 0))
+            runner.run(doctest.DocTestParser().get_doctest(session, {}, "the manual", None, 0))
     assert runner.tries > 0
     assert runner.failures == 0
 

@@ -25,7 +25,8 @@ struct KsResult {
 /// sample's format: to nearest, overflowing to infinity. A Uniform's values that would round up to
 /// `high` may be folded to `low` or clamped, or all its values rounded down; the best fit counts.
 ///
-/// D is exact. The sample is copied once. Nothing but NaNs gives D = 1 at the location NaN.
+/// D is exact. At worst the sample is copied once.
+/// Nothing but NaNs gives D = 1 at the location NaN.
 /// Throws std::invalid_argument for a bad parameter, an empty sample or a value that the format
 /// does not hold.
 KsResult ks_test(const Sample& sample, const Distribution& distribution);
