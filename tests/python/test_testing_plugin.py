@@ -148,3 +148,8 @@ def test_a_bad_path_is_refused_before_any_test(run):
 def test_other_suites_import_nothing(run):
     source = "import sys\ndef test_it(): assert not {'samebits', 'numpy'} & set(sys.modules)"
     assert run(source).returncode == 0
+
+
+def test_a_command_repeats_its_test_from_below_the_root_folder(report_of):
+    report, _ = report_of(SUITE, "--rootdir=..", "-k", "test_error")
+    assert [case["command"] for case in report["cases"]] == ["pytest test_it.py::test_error"]

@@ -15,8 +15,6 @@
 namespace samebits::conformance {
 namespace {
 
-using reports::Outcome;
-
 constexpr std::int64_t kQuickSample = std::int64_t{1} << 15;
 
 /// How far a caller must move the offset of a recipe that has no generator.

@@ -1,5 +1,6 @@
 """`pytest --samebits-report`. Results travel on pytest's own reports, and so through xdist."""
 
+import os
 import shlex
 import time
 from collections import Counter
@@ -34,7 +35,9 @@ class Recorder:
         if self._item.config.getoption("loadgroup", False) and path.rfind("@") > path.rfind("]"):
             path = path.rpartition("@")[0]
         case_id = encodable(f"{assertion.kind}.{path}{f'#{number}' if number > 1 else ''}")
-        command = shlex.join(["pytest", self._item.config.cwd_relative_nodeid(path)])
+        # An id starts at the root folder, and a command where pytest was run.
+        file = os.path.relpath(self._item.path, self._item.config.invocation_params.dir)
+        command = shlex.join(["pytest", "::".join([file, *path.split("::")[1:]])])
         self._pending[case_id] = assertion.report(case_id, encodable(command)).json()
         self._has_failed |= assertion.outcome.status in ("fail", "error")
 
