@@ -8,6 +8,7 @@
 #include "parallel.hpp"
 #include "range.hpp"
 #include "recipes/row.hpp"
+#include "row_major.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/execution.hpp"
 
@@ -114,16 +115,6 @@ void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Exec
   for (const Region& region : regions) {
     fill_region(recipe.plan(), region, execution);
   }
-}
-
-bool is_row_major(const Dims& shape, const Dims& strides) {
-  std::int64_t packed = 1;
-  for (std::size_t dim = shape.size(); dim-- > 0; packed *= shape[dim]) {
-    if (shape[dim] > 1 && strides[dim] != packed) {
-      return false;
-    }
-  }
-  return true;
 }
 
 bool fill_if_packed(const View& out, const Recipe& recipe, std::int64_t first,

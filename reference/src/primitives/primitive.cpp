@@ -7,6 +7,7 @@
 
 #include "parallel.hpp"
 #include "primitives/table.hpp"
+#include "row_major.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/detail/primitive_check.hpp"
 #include "samebits/execution.hpp"
@@ -57,16 +58,6 @@ const PrimitiveRow& row_for(std::string_view name, DType dtype) {
   refuse_lookup(name, dtype);
 }
 
-bool is_packed(const ConstView& view) {
-  const Dims packed = row_major_strides(view.shape());
-  for (std::size_t axis = 0; axis < packed.size(); ++axis) {
-    if (view.shape()[axis] > 1 && view.strides()[axis] != packed[axis]) {
-      return view.count() == 0;
-    }
-  }
-  return true;
-}
-
 template <typename AnyView>
 void check_arrays(std::string_view name, std::string_view role, const std::vector<AnyView>& views,
                   std::size_t wanted, DType dtype, std::int64_t count) {
@@ -79,7 +70,7 @@ void check_arrays(std::string_view name, std::string_view role, const std::vecto
   for (const AnyView& view : views) {
     require(view.dtype() == dtype, name_of(dtype));
     require(view.count() == count, "as long as its first operand");
-    require(is_packed(view), "packed");
+    require(view.count() == 0 || is_row_major(view.shape(), view.strides()), "packed");
     require(view.data() != nullptr || count == 0, "non-null");
   }
 }
