@@ -14,6 +14,23 @@ std::string release_name(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
+class Busy : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Any call may be the one that makes the context, which takes hundreds of megabytes.
+void check_start(cudaError_t status, std::string_view call) {
+  try {
+    check(status, call);
+  } catch (const Error& error) {
+    if (status == cudaErrorMemoryAllocation || status == cudaErrorDevicesUnavailable) {
+      throw Busy(error.what());
+    }
+    throw;
+  }
+}
+
 Gpu usable_gpu() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
@@ -21,9 +38,9 @@ Gpu usable_gpu() {
     throw Error("no NVIDIA driver is installed");
   }
   int device = 0;
-  check(cudaGetDevice(&device), "cudaGetDevice");
+  check_start(cudaGetDevice(&device), "cudaGetDevice");
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
+  check_start(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
 
   Gpu gpu{.name = properties.name,
           .compute_capability = 10 * properties.major + properties.minor,
@@ -32,8 +49,9 @@ Gpu usable_gpu() {
           .driver_version = release_name(driver),
           .runtime_version = release_name(CUDART_VERSION)};
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, probe_kernel),
-        "loading the kernels on " + gpu.name + ", sm_" + std::to_string(gpu.compute_capability));
+  check_start(
+      cudaFuncGetAttributes(&attributes, probe_kernel),
+      "loading the kernels on " + gpu.name + ", sm_" + std::to_string(gpu.compute_capability));
   return gpu;
 }
 
@@ -42,6 +60,8 @@ Gpu usable_gpu() {
 GpuQuery query_gpu() {
   try {
     return {usable_gpu(), {}};
+  } catch (const Busy& error) {
+    return {std::nullopt, error.what(), true};
   } catch (const Error& error) {
     return {std::nullopt, error.what()};
   }

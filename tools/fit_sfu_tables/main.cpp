@@ -40,9 +40,10 @@ ExitStatus run(int argc, char** argv) {
     return app.exit(problem) == 0 ? equal : error;
   }
 
-  const auto [gpu, reason] = cuda::query_gpu();
+  const cuda::GpuQuery query = cuda::query_gpu();
+  const std::optional<cuda::Gpu>& gpu = query.gpu;
   if (!gpu) {
-    throw std::runtime_error(fmt::format("no GPU: {}", reason));
+    throw std::runtime_error(fmt::format("no usable GPU: {}", query.reason));
   }
   fmt::print("{}, compute capability {}.{}\n", gpu->name, gpu->compute_capability / 10,
              gpu->compute_capability % 10);

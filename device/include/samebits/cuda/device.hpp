@@ -37,6 +37,8 @@ struct Gpu {
 struct GpuQuery {
   std::optional<Gpu> gpu;
   std::string reason;
+  /// There is a GPU, but it is out of memory or in another process's sole use.
+  bool is_busy = false;
 };
 
 /// Describes the calling thread's current GPU. Never throws Error.
