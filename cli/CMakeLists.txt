@@ -14,7 +14,6 @@ add_executable(samebits
   run.cpp)
 samebits_configure(samebits)
 samebits_precompile(samebits)
-target_compile_definitions(samebits PRIVATE SAMEBITS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(samebits PRIVATE samebits::conformance CLI11::CLI11 fmt::fmt Threads::Threads)
 # Optimising CLI11 takes most of a minute and saves microseconds.
 set_source_files_properties(flags.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON

@@ -2,7 +2,7 @@
 
 #include "commands.hpp"
 #include "inputs.hpp"
-#include "samebits/conformance/plugin_audit.hpp"
+#include "samebits/conformance/detail/plugin_audit.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -10,10 +10,9 @@ namespace {
 conformance::PluginAuditOptions plugin_options(const AuditCommand& command,
                                                const Observer& observer) {
   const conformance::AuditOptions& options = command.options;
-  conformance::Judgement judgement{options.false_alarms, options.waivers, options.closed};
-  judgement.sample_size = command.sample_size.value_or(judgement.sample_size);
-  return {this_program(), command.timeout_seconds, judgement, command.reporting.command_line,
-          observer};
+  conformance::LiveAuditOptions live{options.false_alarms, options.waive, options.closed};
+  live.sample_size = command.sample_size.value_or(live.sample_size);
+  return {this_program(), command.timeout_seconds, live, command.reporting.command_line, observer};
 }
 
 }  // namespace

@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "samebits/conformance/audit.hpp"
-#include "samebits/conformance/case.hpp"
 #include "samebits/conformance/check.hpp"
-#include "samebits/conformance/foreign.hpp"
+#include "samebits/conformance/detail/case.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/execution.hpp"
 #include "samebits/recipe.hpp"
-#include "samebits/reports/diff.hpp"
+#include "samebits/reports/detail/diff.hpp"
 
 namespace samebits::cli {
 

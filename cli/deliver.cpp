@@ -12,9 +12,9 @@
 #include "commands.hpp"
 #include "interruption.hpp"
 #include "progress_bar.hpp"
-#include "samebits/conformance/environment.hpp"
-#include "samebits/conformance/waivers.hpp"
-#include "samebits/reports/output_file.hpp"
+#include "samebits/conformance/detail/environment.hpp"
+#include "samebits/conformance/detail/waivers.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::cli {

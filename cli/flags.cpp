@@ -7,7 +7,8 @@
 #include "commands.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/detail/value.hpp"
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
+#include "samebits/version.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -223,8 +224,7 @@ CLI::App* add_audit(CLI::App& app, AuditCommand& command) {
       ->add_option("--false-alarms", options.false_alarms,
                    "The largest chance of failing a sound sampler (default: 1e-6)")
       ->type_name("P");
-  add_repeatable(*audit, "--waive", "CAUSE", "Findings with this cause do not fail",
-                 options.waivers);
+  add_repeatable(*audit, "--waive", "CAUSE", "Findings with this cause do not fail", options.waive);
   add_text(*audit, "--dtype", "DTYPE", "Of files that do not say, such as raw bytes",
            [&](const std::string& name) { command.read.dtype = dtype_named(name); });
   add_reading(*audit, command.read);
@@ -339,7 +339,7 @@ void offer(CLI::App& app, CLI::App* (*add)(CLI::App&, Flags&), std::optional<Com
 
 Command parse_flags(const std::vector<std::string>& words) {
   CLI::App app("The bits of GPU random kernels, on any CPU.", "samebits");
-  app.set_version_flag("--version", "samebits " SAMEBITS_VERSION);
+  app.set_version_flag("--version", std::string("samebits ").append(version()));
   app.require_subcommand(0, 1);
   std::optional<Command> chosen;
   offer(app, add_run, chosen);

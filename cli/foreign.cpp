@@ -1,6 +1,6 @@
 // The commands that serve other people's implementations.
 
-#include "samebits/conformance/foreign.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
 
 #include <fmt/core.h>
 

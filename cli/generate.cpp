@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "samebits/conformance/array_writer.hpp"
-#include "samebits/conformance/slice.hpp"
+#include "samebits/conformance/detail/array_writer.hpp"
+#include "samebits/conformance/detail/slice.hpp"
 
 namespace samebits::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <array>
 
 #include "commands.hpp"
-#include "samebits/conformance/python_backend.hpp"
+#include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/gpu.hpp"
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 
 namespace samebits::cli {
 namespace {

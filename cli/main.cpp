@@ -5,8 +5,8 @@
 
 #include "commands.hpp"
 #include "interruption.hpp"
-#include "samebits/reports/output_file.hpp"
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/output_file.hpp"
+#include "samebits/reports/detail/text.hpp"
 
 namespace samebits::cli {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "samebits/conformance/merge.hpp"
-#include "samebits/reports/output_file.hpp"
+#include "samebits/conformance/detail/merge.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::cli {

@@ -1,4 +1,4 @@
-#include "samebits/conformance/run.hpp"
+#include "samebits/conformance/detail/run.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "commands.hpp"
 #include "inputs.hpp"
 #include "progress_bar.hpp"
-#include "samebits/conformance/python_backend.hpp"
+#include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/names.hpp"
 
 namespace samebits::cli {

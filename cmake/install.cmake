@@ -39,7 +39,7 @@ function(samebits_install_library name)
 
   samebits_set_rpath(${target} ${CMAKE_INSTALL_FULL_LIBDIR})
   get_target_property(folder ${target} SOURCE_DIR)
-  install(DIRECTORY ${folder}/include/ TYPE INCLUDE)
+  install(DIRECTORY ${folder}/include/ TYPE INCLUDE PATTERN detail EXCLUDE)
   install(TARGETS ${target} EXPORT samebits-${name})
   install(EXPORT samebits-${name} NAMESPACE samebits:: DESTINATION ${package_dir})
   return(PROPAGATE needs)
@@ -73,7 +73,7 @@ endforeach()
 
 file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/samebits ${CMAKE_INSTALL_PREFIX})
 configure_file(cmake/samebits-config.cmake.in samebits-config.cmake @ONLY)
-write_basic_package_version_file(samebits-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(samebits-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/samebits-config.cmake
   ${PROJECT_BINARY_DIR}/samebits-config-version.cmake

@@ -39,7 +39,7 @@ function(samebits_library name)
   samebits_configure(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   if(BUILD_SHARED_LIBS)
-    # Before 1.0, each minor release may change the binary interface.
+    # Programs keep compiling, but a minor release may add to a struct, and so needs a rebuild.
     set_target_properties(${target} PROPERTIES
       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
       CXX_VISIBILITY_PRESET default CUDA_VISIBILITY_PRESET default WINDOWS_EXPORT_ALL_SYMBOLS ON)

@@ -22,8 +22,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 set_source_files_properties(src/worker.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/conformance/src)
-set_source_files_properties(src/module.cpp PROPERTIES
-  COMPILE_DEFINITIONS SAMEBITS_VERSION="${PROJECT_VERSION}")
 
 # Links, so that an edit of the Python sources needs no build.
 file(MAKE_DIRECTORY ${package}/bin)

@@ -34,10 +34,11 @@ samebits_library(reference
   src/targets.cpp
   src/triton.cpp
   src/value.cpp
+  src/version.cpp
   src/view.cpp)
 target_link_libraries(samebits_reference PRIVATE Threads::Threads)
 target_compile_definitions(samebits_reference PRIVATE SAMEBITS_VECTOR=$<BOOL:${SAMEBITS_VECTOR}>)
-set_source_files_properties(src/c_api.cpp PROPERTIES
+set_source_files_properties(src/version.cpp PROPERTIES
   COMPILE_DEFINITIONS SAMEBITS_VERSION="${PROJECT_VERSION}")
 
 if(SAMEBITS_VECTOR)

@@ -265,10 +265,6 @@ class Judge {
   Format<Real> format_;
 };
 
-bool is_packed(const ConstView& array) {
-  return array.strides() == row_major_strides(array.shape());
-}
-
 }  // namespace
 
 void Accuracy::merge(const Accuracy& other) {
@@ -283,10 +279,10 @@ Accuracy measure_accuracy(const ErrorBound& bound, Vendor vendor,
                           std::uint64_t first, const std::optional<Accuracy>& earlier) {
   const bool suits = std::ranges::all_of(operands, [&](const ConstView& operand) {
     return operand.dtype() == bound.dtype && operand.count() == results.count() &&
-           is_packed(operand);
+           operand.is_packed();
   });
   const bool is_float64 = bound.dtype == DType::float64;
-  if (!suits || operands.empty() || operands.size() > kMostOperands || !is_packed(results) ||
+  if (!suits || operands.empty() || operands.size() > kMostOperands || !results.is_packed() ||
       is_float64 != (results.dtype() == DType::float64)) {
     throw std::invalid_argument(std::string(bound.primitive) + " is measured on packed " +
                                 std::string(name_of(bound.dtype)) +

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 
 namespace samebits::conformance {
 

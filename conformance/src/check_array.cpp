@@ -13,6 +13,7 @@
 #include "diagnosis/conj.hpp"
 #include "diagnosis/expected.hpp"
 #include "elements.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "samebits/conformance/environment.hpp"
+#include "samebits/conformance/detail/environment.hpp"
 
 namespace samebits::conformance {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "samebits/conformance/case.hpp"
 #include "samebits/conformance/check.hpp"
+#include "samebits/conformance/detail/case.hpp"
 
 namespace samebits::conformance {
 

@@ -10,6 +10,7 @@
 
 #include "elements.hpp"
 #include "picture_data.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <optional>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 
 namespace samebits::conformance {
 

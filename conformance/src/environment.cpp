@@ -1,4 +1,4 @@
-#include "samebits/conformance/environment.hpp"
+#include "samebits/conformance/detail/environment.hpp"
 
 #include <fmt/chrono.h>
 #include <sys/utsname.h>
@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "samebits/cuda/device.hpp"
+#include "samebits/version.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -27,10 +28,8 @@ std::string field_of(const char* path, std::string_view key) {
 
 }  // namespace
 
-std::string_view version() { return SAMEBITS_VERSION; }
-
 std::optional<reports::GpuInfo> describe_gpu() {
-  const std::optional<cuda::Gpu> gpu = cuda::query_gpu().gpu;
+  const std::optional<cuda::GpuProperties> gpu = cuda::query_gpu().gpu;
   if (!gpu) {
     return std::nullopt;
   }

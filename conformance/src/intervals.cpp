@@ -244,27 +244,27 @@ std::uint64_t position_of(const Recipe& recipe, std::int64_t index) {
   const Dims& shape = recipe.shape();
   std::uint64_t position = 0;
   for (std::size_t dim = shape.size(); dim-- > 0; index /= shape[dim]) {
-    position += index % shape[dim] * recipe.plan().steps[dim];
+    position += index % shape[dim] * detail::plan_of(recipe).steps[dim];
   }
   return position;
 }
 
 bool has_bound(const Recipe& recipe) {
   return std::visit([]<typename Transform>(const Transform&) { return Bounded<Transform>; },
-                    recipe.plan().transform);
+                    detail::plan_of(recipe).transform);
 }
 
 Interval allowed_interval(const Recipe& recipe, std::int64_t index, int part) {
   if (index < 0 || index >= recipe.count()) {
     throw std::invalid_argument("index " + std::to_string(index) + " is outside the tensor");
   }
-  const detail::Plan& plan = recipe.plan();
+  const detail::Plan& plan = detail::plan_of(recipe);
   return allowed_interval(recipe,
                           uniforms_at(plan, position_of(recipe, index) * plan.parts + part));
 }
 
 Interval allowed_interval(const Recipe& recipe, const Uniforms& uniforms) {
-  const detail::Plan& plan = recipe.plan();
+  const detail::Plan& plan = detail::plan_of(recipe);
   return std::visit(
       [&]<typename Transform>(const Transform& transform) -> Interval {
         if constexpr (Bounded<Transform>) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "view_bytes.hpp"
+
 namespace samebits::conformance {
 namespace {
 
@@ -24,8 +26,6 @@ Reach reach_of(const ConstView& view) {
   }
   return reach;
 }
-
-bool is_packed(const ConstView& view) { return view.strides() == row_major_strides(view.shape()); }
 
 /// Calls `visit` with each element's distance in bytes from the first, in row-major order.
 template <typename Visit>
@@ -69,7 +69,7 @@ Output::Output(DType dtype, const Dims& shape, const Dims& strides, std::size_t 
 }
 
 ConstView Output::packed() {
-  if (is_packed(view_)) {
+  if (view_.is_packed()) {
     return view_;
   }
   const std::size_t size = size_of(view_.dtype());
@@ -90,7 +90,7 @@ std::size_t Output::stray_bytes() const {
   std::size_t stray =
       count_written({storage_.data(), inside.data()}) +
       count_written({inside.data() + inside.size(), storage_.data() + storage_.size()});
-  if (is_packed(view_)) {
+  if (view_.is_packed()) {
     return stray;
   }
   stray += count_written(inside);

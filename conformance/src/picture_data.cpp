@@ -11,6 +11,7 @@
 
 #include "elements.hpp"
 #include "samebits/conformance/output.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

@@ -9,7 +9,7 @@
 #include "bounds.hpp"
 #include "law.hpp"
 #include "samebits/reports/pictures.hpp"
-#include "samebits/stats/histogram.hpp"
+#include "samebits/stats/detail/histogram.hpp"
 #include "samebits/view.hpp"
 
 namespace samebits::conformance {

@@ -11,7 +11,7 @@
 #include "bounds.hpp"
 #include "compare.hpp"
 #include "diagnosis/explanation.hpp"
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 #include "samebits/primitive.hpp"
 
 namespace samebits::conformance {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 #include "waivers/waivers.hpp"
 
 namespace samebits::conformance {

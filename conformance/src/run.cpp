@@ -1,16 +1,16 @@
-#include "samebits/conformance/run.hpp"
+#include "samebits/conformance/detail/run.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "digest.hpp"
 #include "review.hpp"
-#include "samebits/conformance/environment.hpp"
-#include "samebits/reports/text.hpp"
+#include "samebits/conformance/detail/environment.hpp"
+#include "samebits/reports/detail/text.hpp"
 #include "shards/share.hpp"
+#include "stopwatch.hpp"
 #include "waivers/waivers.hpp"
 
 namespace samebits::conformance {
@@ -18,11 +18,6 @@ namespace {
 
 using reports::Outcome;
 using reports::Status;
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// One that ends in an exception has no digest, since how far it got depends on the threads.
 Outcome attempt(const Case& which, const Trial& trial) {

@@ -31,7 +31,7 @@ void check_start(cudaError_t status, std::string_view call) {
   }
 }
 
-Gpu usable_gpu() {
+GpuProperties usable_gpu() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
   if (driver == 0) {
@@ -42,12 +42,12 @@ Gpu usable_gpu() {
   cudaDeviceProp properties{};
   check_start(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
 
-  Gpu gpu{.name = properties.name,
-          .compute_capability = 10 * properties.major + properties.minor,
-          .sm_count = properties.multiProcessorCount,
-          .threads_per_sm = properties.maxThreadsPerMultiProcessor,
-          .driver_version = release_name(driver),
-          .runtime_version = release_name(CUDART_VERSION)};
+  GpuProperties gpu{.name = properties.name,
+                    .compute_capability = 10 * properties.major + properties.minor,
+                    .sm_count = properties.multiProcessorCount,
+                    .threads_per_sm = properties.maxThreadsPerMultiProcessor,
+                    .driver_version = release_name(driver),
+                    .runtime_version = release_name(CUDART_VERSION)};
   cudaFuncAttributes attributes{};
   check_start(
       cudaFuncGetAttributes(&attributes, probe_kernel),

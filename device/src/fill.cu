@@ -145,13 +145,13 @@ void fill_region(const detail::Plan& plan, const Region& region, Stream stream) 
 }
 
 void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Stream stream) {
-  const std::size_t alignment = size_of(recipe.plan().dtype);
+  const std::size_t alignment = size_of(detail::plan_of(recipe).dtype);
   for (const Region& region : regions) {
     if (reinterpret_cast<std::uintptr_t>(region.out) % alignment != 0) {
       throw std::invalid_argument("the output must be aligned to " + std::to_string(alignment) +
                                   " bytes");
     }
-    fill_region(recipe.plan(), region, stream);
+    fill_region(detail::plan_of(recipe), region, stream);
   }
 }
 

@@ -28,7 +28,7 @@ Processor fill_host(const View& out, const Recipe& recipe) {
     samebits::fill(out, recipe);
     return Processor::cpu;
   }
-  if (out.strides() == row_major_strides(out.shape())) {
+  if (out.is_packed()) {
     download_packed(static_cast<std::byte*>(out.data()), recipe);
   } else {
     std::vector<std::byte> packed(recipe.count() * size_of(recipe.dtype()));

@@ -5,7 +5,7 @@
 #include "launch.cuh"
 #include "triton.cuh"
 
-namespace samebits::cuda {
+namespace samebits::cuda::flaggems {
 namespace {
 
 __global__ void uniform_kernel(float* out, std::uint64_t seed, std::uint64_t philox_offset,
@@ -23,14 +23,14 @@ __global__ void uniform_kernel(float* out, std::uint64_t seed, std::uint64_t phi
 
 }  // namespace
 
-void flaggems_uniform(std::span<float> out, std::uint64_t seed, std::uint64_t philox_offset,
-                      std::span<const std::uint32_t> offsets, Stream stream) {
+void uniform(std::span<float> out, std::uint64_t seed, std::uint64_t philox_offset,
+             std::span<const std::uint32_t> offsets, Stream stream) {
   if (out.size() != 4 * offsets.size()) {
     throw std::invalid_argument("out must hold four elements for each offset");
   }
   const auto count = static_cast<std::int64_t>(offsets.size());
-  launch("flaggems_uniform", uniform_kernel, count, stream, out.data(), seed, philox_offset,
+  launch("flaggems::uniform", uniform_kernel, count, stream, out.data(), seed, philox_offset,
          offsets.data(), count);
 }
 
-}  // namespace samebits::cuda
+}  // namespace samebits::cuda::flaggems

@@ -50,9 +50,9 @@ void evaluate(std::string_view /*name*/, const std::vector<ConstView>& /*operand
   unavailable();
 }
 
-void flaggems_uniform(std::span<float> /*out*/, std::uint64_t /*seed*/,
-                      std::uint64_t /*philox_offset*/, std::span<const std::uint32_t> /*offsets*/,
-                      Stream /*stream*/) {
+void flaggems::uniform(std::span<float> /*out*/, std::uint64_t /*seed*/,
+                       std::uint64_t /*philox_offset*/, std::span<const std::uint32_t> /*offsets*/,
+                       Stream /*stream*/) {
   unavailable();
 }
 

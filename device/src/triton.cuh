@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "math.cuh"
 #include "philox.cuh"
 #include "samebits/detail/transform.hpp"
 #include "sfu.cuh"
@@ -53,9 +54,7 @@ __device__ inline float cauchy_angle(float u) {
 
 __device__ inline float uniform_to_cauchy(float u, float median, float sigma) {
   const float angle = cauchy_angle(u);
-  float tangent = 0;
-  asm("div.full.f32 %0, %1, %2;" : "=f"(tangent) : "f"(sinf(angle)), "f"(cosf(angle)));
-  return __fmaf_rn(sigma, tangent, median);
+  return __fmaf_rn(sigma, math::fdiv(sinf(angle), cosf(angle)), median);
 }
 
 template <typename Word>

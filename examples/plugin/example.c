@@ -38,16 +38,16 @@ static float cauchy(uint32_t word) {
   return tanf(kPi * (fminf(fmaxf(uniform(word), 1e-7F), 1 - 1e-7F) - 0.5F));
 }
 
-static uint64_t integer(const SamebitsRequest* request, const char* name) {
-  return samebits_plugin_parameter(request, name)->integer;
+static uint64_t integer(const samebits_plugin_request* request, const char* name) {
+  return samebits_plugin_find_parameter(request, name)->integer;
 }
 
-static float real(const SamebitsRequest* request, const char* name) {
-  return (float)samebits_plugin_parameter(request, name)->real;
+static float real(const samebits_plugin_request* request, const char* name) {
+  return (float)samebits_plugin_find_parameter(request, name)->real;
 }
 
-static void fill_triton(const SamebitsRequest* request) {
-  const SamebitsArray* out = request->outputs[0];
+static void fill_triton(const samebits_plugin_request* request) {
+  const samebits_plugin_array* out = request->outputs[0];
   const uint64_t seed = integer(request, "seed");
   const uint64_t offset = integer(request, "offset");
   const uint64_t rounds = integer(request, "rounds");
@@ -68,8 +68,8 @@ static void fill_triton(const SamebitsRequest* request) {
   }
 }
 
-static void fill_cauchy(const SamebitsRequest* request) {
-  const SamebitsArray* out = request->outputs[0];
+static void fill_cauchy(const samebits_plugin_request* request) {
+  const samebits_plugin_array* out = request->outputs[0];
   const uint64_t seed = integer(request, "seed");
   const uint64_t offset = integer(request, "offset");
   const uint64_t block = integer(request, "block");
@@ -83,7 +83,7 @@ static void fill_cauchy(const SamebitsRequest* request) {
   }
 }
 
-static int fill(const SamebitsRequest* request) {
+static int fill(const samebits_plugin_request* request) {
   if (strcmp(request->name, "flaggems.cauchy") == 0) {
     fill_cauchy(request);
   } else {
@@ -92,13 +92,13 @@ static int fill(const SamebitsRequest* request) {
   return SAMEBITS_PLUGIN_DONE;
 }
 
-static uint32_t operand(const SamebitsRequest* request, size_t n, int64_t i) {
+static uint32_t operand(const samebits_plugin_request* request, size_t n, int64_t i) {
   return ((const uint32_t*)request->inputs[n]->data)[i];
 }
 
 /// The layers below the recipes. They show which is the first to go wrong.
-static int evaluate(const SamebitsRequest* request) {
-  const SamebitsArray* out = request->outputs[0];
+static int evaluate(const samebits_plugin_request* request) {
+  const samebits_plugin_array* out = request->outputs[0];
   for (int64_t i = 0; i < out->count; ++i) {
     if (strcmp(request->name, "umulhi") == 0) {
       ((uint32_t*)out->data)[i] = umulhi(operand(request, 0, i), operand(request, 1, i));
@@ -121,15 +121,15 @@ static int evaluate(const SamebitsRequest* request) {
 }
 
 /// On the bits, so that zeros change sign and NaNs keep their payloads.
-static int conjugate(const SamebitsRequest* request) {
-  const SamebitsArray* out = request->outputs[0];
+static int conjugate(const samebits_plugin_request* request) {
+  const samebits_plugin_array* out = request->outputs[0];
   for (int64_t i = 0; i < 2 * out->count; ++i) {
     ((uint32_t*)out->data)[i] = operand(request, 0, i) ^ (uint32_t)(i % 2) << 31;
   }
   return SAMEBITS_PLUGIN_DONE;
 }
 
-const SamebitsPlugin* samebits_plugin(void) {
+const samebits_plugin_description* samebits_plugin(void) {
   static const char* const supports[] = {
       "umulhi uint32 int32",
       "philox4x32 rounds",
@@ -145,8 +145,8 @@ const SamebitsPlugin* samebits_plugin(void) {
       "conj complex64",
       NULL,
   };
-  static const SamebitsPlugin plugin = {
-      .size = sizeof(SamebitsPlugin),
+  static const samebits_plugin_description plugin = {
+      .size = sizeof(samebits_plugin_description),
       .version = SAMEBITS_PLUGIN_VERSION,
       .supports = supports,
       .fill = fill,

@@ -20,9 +20,9 @@ static float exponential(uint64_t word, double rate) {
   return (float)(-log1p(-(double)(word >> 11) * 0x1p-53) / rate);
 }
 
-static int sample(const SamebitsRequest* request, SamebitsGenerator* generator) {
-  const SamebitsArray* out = request->outputs[0];
-  const double rate = samebits_plugin_parameter(request, "rate")->real;
+static int sample(const samebits_plugin_request* request, samebits_plugin_generator* generator) {
+  const samebits_plugin_array* out = request->outputs[0];
+  const double rate = samebits_plugin_find_parameter(request, "rate")->real;
   for (int64_t i = 0; i < out->count; ++i) {
     ((float*)out->data)[i] =
         exponential(word_at(generator->seed, generator->offset + (uint64_t)i), rate);
@@ -31,23 +31,23 @@ static int sample(const SamebitsRequest* request, SamebitsGenerator* generator) 
   return SAMEBITS_PLUGIN_DONE;
 }
 
-static int transform(const SamebitsRequest* request) {
-  const SamebitsArray* out = request->outputs[0];
-  const double rate = samebits_plugin_parameter(request, "rate")->real;
+static int transform(const samebits_plugin_request* request) {
+  const samebits_plugin_array* out = request->outputs[0];
+  const double rate = samebits_plugin_find_parameter(request, "rate")->real;
   for (int64_t i = 0; i < out->count; ++i) {
     ((float*)out->data)[i] = exponential(((const uint64_t*)request->inputs[0]->data)[i], rate);
   }
   return SAMEBITS_PLUGIN_DONE;
 }
 
-const SamebitsPlugin* samebits_plugin(void) {
+const samebits_plugin_description* samebits_plugin(void) {
   static const char* const supports[] = {
       "sample.exponential float32 rate",
       "transform64.exponential float32 rate",
       NULL,
   };
-  static const SamebitsPlugin plugin = {
-      .size = sizeof(SamebitsPlugin),
+  static const samebits_plugin_description plugin = {
+      .size = sizeof(samebits_plugin_description),
       .version = SAMEBITS_PLUGIN_VERSION,
       .supports = supports,
       .sample = sample,

@@ -50,14 +50,14 @@ void evaluate_primitive(const nb::list& operands, const nb::list& results, std::
 void random_at(const nb::list& operands, const nb::list& results, const Recipe& recipe,
                unsigned threads) {
   with_views(operands, results, [&](Operands read, Results written) {
-    triton_random(recipe, read.at(0), written, {.threads = threads});
+    triton::random(recipe, read.at(0), written, {.threads = threads});
   });
 }
 
 void box_muller(const nb::list& operands, const nb::list& results, std::string_view release,
                 unsigned threads) {
   with_views(operands, results, [&](Operands read, Results written) {
-    triton_pair_uniform_to_normal(read.at(0), read.at(1), written, release, {.threads = threads});
+    triton::pair_uniform_to_normal(read.at(0), read.at(1), written, release, {.threads = threads});
   });
 }
 

@@ -37,7 +37,7 @@ void bind_generator(nb::module_& module) {
           "seed"_a, "offset"_a)
       .def("rng_state",
            [](const Generator& self) {
-             const auto state = self.rng_state();
+             const auto state = self.get_rng_state();
              return nb::bytes(state.data(), state.size());
            })
       .def(

@@ -15,7 +15,7 @@
 #include "arrays.hpp"
 #include "module.hpp"
 #include "parameters.hpp"
-#include "samebits/conformance/slice.hpp"
+#include "samebits/conformance/detail/slice.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/fill.hpp"
 #include "samebits/gpu.hpp"
@@ -147,8 +147,8 @@ void bind_recipes(nb::module_& module) {
   module.def(
       "keywords_for",
       [](nb::handle out, std::string_view recipe, const nb::dict& keywords) {
-        return keywords_of(
-            parameters_for(writable(out, "out").view, recipe, parameters_from(keywords)));
+        return keywords_of(samebits::detail::parameters_for(writable(out, "out").view, recipe,
+                                                            parameters_from(keywords)));
       },
       "out"_a, "recipe"_a, "keywords"_a);
   module.def("recipes", recipe_rows);

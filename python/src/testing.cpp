@@ -18,7 +18,7 @@
 #include "module.hpp"
 #include "parameters.hpp"
 #include "samebits/conformance/check_array.hpp"
-#include "samebits/conformance/live_outcome.hpp"
+#include "samebits/conformance/detail/live_outcome.hpp"
 
 namespace samebits::python {
 namespace {
@@ -120,14 +120,14 @@ std::tuple<reports::Outcome, std::vector<LiveFinding>, Strings> audit_sampler(
   };
   conformance::SamplerTraits traits{{}, configurations, default_state, largest_offset};
   std::ranges::transform(dtypes, std::back_inserter(traits.dtypes), dtype_named);
-  const conformance::Judgement judgement{false_alarms, waivers, closed, sample_size};
+  const conformance::LiveAuditOptions options{false_alarms, waivers, closed, sample_size};
   const nb::object declined = nb::module_::import_("samebits._core").attr("Unsupported");
   const conformance::Sampler sampler = sampler_of(draw, declined);
 
   const nb::gil_scoped_release unlocked;
   const conformance::LiveAudit audit =
-      calls ? conformance::audit_calls(sampler, distribution, *calls, traits, judgement)
-            : conformance::audit_sampler(sampler, distribution, traits, judgement);
+      calls ? conformance::audit_calls(sampler, distribution, *calls, traits, options)
+            : conformance::audit_sampler(sampler, distribution, traits, options);
   return {outcome_of(audit), audit.findings, audit.notes};
 }
 

@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "module.hpp"
-#include "samebits/conformance/environment.hpp"
-#include "samebits/conformance/waivers.hpp"
-#include "samebits/reports/output_file.hpp"
+#include "samebits/conformance/detail/environment.hpp"
+#include "samebits/conformance/detail/waivers.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::python {

@@ -131,8 +131,6 @@ void write_philox(const Word* counter, const Word* key, int rounds, Word* out) {
 
 using namespace samebits;
 
-const char* samebits_version() { return SAMEBITS_VERSION; }
-
 samebits_status samebits_recipe_create(const char* name, const samebits_parameter* parameters,
                                        size_t parameter_count, samebits_recipe** recipe,
                                        samebits_error* error) {
@@ -194,18 +192,19 @@ samebits_status samebits_generator_next(samebits_generator* generator, const cha
   });
 }
 
-samebits_status samebits_generator_get_state(const samebits_generator* generator, uint8_t* out,
-                                             size_t out_bytes, samebits_error* error) {
+samebits_status samebits_generator_get_rng_state(const samebits_generator* generator, uint8_t* out,
+                                                 size_t out_bytes, samebits_error* error) {
   return status_of(error, [&] {
-    if (out_bytes < SAMEBITS_STATE_BYTES) {
+    if (out_bytes < SAMEBITS_RNG_STATE_BYTES) {
       reject("out_bytes", "16 or more", out_bytes);
     }
-    std::ranges::copy(generator_of(generator).rng_state(), non_null(out, "out"));
+    std::ranges::copy(generator_of(generator).get_rng_state(), non_null(out, "out"));
   });
 }
 
-samebits_status samebits_generator_set_state(samebits_generator* generator, const uint8_t* state,
-                                             size_t state_bytes, samebits_error* error) {
+samebits_status samebits_generator_set_rng_state(samebits_generator* generator,
+                                                 const uint8_t* state, size_t state_bytes,
+                                                 samebits_error* error) {
   return status_of(error, [&] {
     Generator restored(0);
     restored.set_rng_state(array_of(state, state_bytes, "state"));

@@ -8,7 +8,6 @@
 #include "parallel.hpp"
 #include "range.hpp"
 #include "recipes/row.hpp"
-#include "row_major.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/execution.hpp"
 
@@ -113,13 +112,13 @@ void fill_region(const Plan& plan, const Region& region, Execution execution) {
 void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Execution execution) {
   execution.target = resolve(execution.target);
   for (const Region& region : regions) {
-    fill_region(recipe.plan(), region, execution);
+    fill_region(detail::plan_of(recipe), region, execution);
   }
 }
 
 bool fill_if_packed(const View& out, const Recipe& recipe, std::int64_t first,
                     Execution execution) {
-  return is_row_major(out.shape(), out.strides()) &&
+  return out.is_packed() &&
          detail::fill_if_plain({out.data(), out.dtype(), out.count()}, recipe, first, execution);
 }
 
@@ -127,7 +126,7 @@ bool fill_if_packed(const View& out, const Recipe& recipe, std::int64_t first,
 
 bool detail::fill_if_plain(const Packed& out, const Recipe& recipe, std::int64_t first,
                            Execution execution) {
-  const Plan& plan = recipe.plan();
+  const Plan& plan = detail::plan_of(recipe);
   const bool plain = out.dtype == recipe.dtype() && out.data != nullptr && first >= 0 &&
                      out.count <= recipe.count() - first &&
                      is_row_major(recipe.shape(), plan.steps);
@@ -146,7 +145,7 @@ void fill(const View& out, const Recipe& recipe, Execution execution) {
 
 void fill(const View& out, std::string_view recipe, const Parameters& parameters,
           Execution execution) {
-  fill(out, Recipe(recipe, parameters_for(out, recipe, parameters)), execution);
+  fill(out, Recipe(recipe, detail::parameters_for(out, recipe, parameters)), execution);
 }
 
 void fill_slice(const View& out, const Recipe& recipe, std::int64_t first, Execution execution) {
@@ -159,7 +158,8 @@ void fill_shard(const View& out, const Recipe& recipe, const Dims& origin, Execu
   fill_regions(recipe, detail::shard_regions(out, recipe, origin), execution);
 }
 
-Parameters parameters_for(const ConstView& out, std::string_view recipe, Parameters parameters) {
+Parameters detail::parameters_for(const ConstView& out, std::string_view recipe,
+                                  Parameters parameters) {
   if (!parameters.contains("count")) {
     parameters.try_emplace("shape", out.shape());
   }

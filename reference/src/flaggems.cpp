@@ -7,10 +7,10 @@
 #include "samebits/philox.hpp"
 #include "scalar/triton.hpp"
 
-namespace samebits {
+namespace samebits::flaggems {
 
-std::array<float, 4> flaggems_uniform(std::uint64_t seed, std::uint64_t philox_offset,
-                                      std::uint32_t offset) {
+std::array<float, 4> uniform(std::uint64_t seed, std::uint64_t philox_offset,
+                             std::uint32_t offset) {
   using detail::high_half;
   using detail::low_half;
   const DefaultFloatMode mode;
@@ -23,8 +23,8 @@ std::array<float, 4> flaggems_uniform(std::uint64_t seed, std::uint64_t philox_o
   return uniforms;
 }
 
-std::int64_t flaggems_per_thread_offset(std::int64_t count, std::int64_t blocks, int warps,
-                                        int warp_threads) {
+std::int64_t per_thread_offset(std::int64_t count, std::int64_t blocks, int warps,
+                               int warp_threads) {
   if (count < 0) {
     throw std::invalid_argument("count must not be negative");
   }
@@ -35,4 +35,4 @@ std::int64_t flaggems_per_thread_offset(std::int64_t count, std::int64_t blocks,
   return count == 0 ? 0 : (count - 1) / blocks / warps / warp_threads + 1;
 }
 
-}  // namespace samebits
+}  // namespace samebits::flaggems

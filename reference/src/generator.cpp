@@ -35,7 +35,7 @@ void Generator::set_state(State state) {
   state_ = state;
 }
 
-std::array<std::uint8_t, 16> Generator::rng_state() const {
+std::array<std::uint8_t, 16> Generator::get_rng_state() const {
   std::array<std::uint8_t, 16> bytes{};
   for (std::size_t i = 0; i < kWordBytes; ++i) {
     bytes[i] = static_cast<std::uint8_t>(state_.seed >> (8 * i));
@@ -77,7 +77,8 @@ Recipe Generator::next(std::string_view recipe, Parameters parameters) {
 void Generator::fill(const View& out, std::string_view recipe, Parameters parameters,
                      Execution execution) {
   Generator advanced = *this;
-  samebits::fill(out, advanced.next(recipe, parameters_for(out, recipe, std::move(parameters))),
+  samebits::fill(out,
+                 advanced.next(recipe, detail::parameters_for(out, recipe, std::move(parameters))),
                  execution);
   *this = advanced;
 }

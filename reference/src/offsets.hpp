@@ -1,6 +1,6 @@
 #pragma once
 
-// What the scalar and the vector form of triton_random share.
+// What the scalar and the vector form of triton::random share.
 
 #include <array>
 #include <cstddef>

@@ -136,17 +136,21 @@ const Dims& Recipe::shape() const { return state_->arguments.shape; }
 std::int64_t Recipe::count() const { return static_cast<std::int64_t>(state_->arguments.count); }
 std::optional<std::uint64_t> Recipe::next_offset() const { return state_->planned.next_offset; }
 const Distribution& Recipe::distribution() const { return state_->planned.distribution; }
-const detail::Plan& Recipe::plan() const { return state_->planned.plan; }
 
-Recipe Recipe::with_plan(detail::Plan plan) const {
-  State state = *state_;
-  state.planned.plan = std::move(plan);
-  Recipe result = *this;
-  result.state_ = std::make_shared<const State>(std::move(state));
-  return result;
+DType Recipe::dtype() const {
+  const detail::Plan& plan = state_->planned.plan;
+  return plan.parts == 1 ? plan.dtype : state_->arguments.dtype;
 }
 
-DType Recipe::dtype() const { return plan().parts == 1 ? plan().dtype : state_->arguments.dtype; }
+const detail::Plan& detail::plan_of(const Recipe& recipe) { return recipe.state_->planned.plan; }
+
+Recipe detail::with_plan(const Recipe& recipe, Plan plan) {
+  Recipe::State state = *recipe.state_;
+  state.planned.plan = std::move(plan);
+  Recipe result = recipe;
+  result.state_ = std::make_shared<const Recipe::State>(std::move(state));
+  return result;
+}
 
 std::vector<RecipeInfo> recipes() {
   std::vector<RecipeInfo> infos;

@@ -101,12 +101,13 @@ std::vector<Region> boxes_of_slice(const View& out, const Recipe& recipe, std::i
     std::int64_t start = 0;
     for (std::size_t dim = 0; dim <= outer; ++dim) {
       const std::int64_t index = at / packed[dim] % shape[dim];
-      start += index * recipe.plan().steps[dim];
+      start += index * detail::plan_of(recipe).steps[dim];
       box[dim] = dim < outer ? 1 : std::min(shape[dim] - index, (last - at) / packed[dim]);
     }
     const auto bytes = (at - first) * stride * static_cast<std::int64_t>(size_of(out.dtype()));
     const View part(static_cast<std::byte*>(out.data()) + bytes, out.dtype(), box, strides);
-    regions.push_back(region_of(part, recipe.plan(), start, recipe.plan().steps));
+    regions.push_back(
+        region_of(part, detail::plan_of(recipe), start, detail::plan_of(recipe).steps));
     at += part.count();
   }
   return regions;
@@ -136,10 +137,10 @@ std::vector<Region> slice_regions(const View& out, const Recipe& recipe, std::in
   if (out.count() == 0) {
     return {};
   }
-  if (recipe.plan().steps != row_major_strides(recipe.shape())) {
+  if (detail::plan_of(recipe).steps != row_major_strides(recipe.shape())) {
     return boxes_of_slice(out, recipe, first);
   }
-  return {region_of(out, recipe.plan(), first, row_major_strides(out.shape()))};
+  return {region_of(out, detail::plan_of(recipe), first, row_major_strides(out.shape()))};
 }
 
 std::vector<Region> shard_regions(const View& out, const Recipe& recipe, const Dims& origin) {
@@ -156,10 +157,10 @@ std::vector<Region> shard_regions(const View& out, const Recipe& recipe, const D
   if (out.count() == 0) {
     return {};
   }
-  const Dims& steps = recipe.plan().steps;
+  const Dims& steps = detail::plan_of(recipe).steps;
   const std::int64_t first =
       std::inner_product(origin.begin(), origin.end(), steps.begin(), std::int64_t{0});
-  return {region_of(out, recipe.plan(), first, steps)};
+  return {region_of(out, detail::plan_of(recipe), first, steps)};
 }
 
 }  // namespace samebits::detail

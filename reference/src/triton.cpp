@@ -14,7 +14,7 @@
 #include "scalar/math_constants.hpp"
 #include "scalar/triton.hpp"
 
-namespace samebits {
+namespace samebits::triton {
 namespace {
 
 void scalar_form(const detail::Plan& plan, const OffsetArrays& arrays, std::size_t begin,
@@ -63,12 +63,12 @@ std::span<const float> checked_uniforms(const ConstView& view) {
 
 }  // namespace
 
-void triton_random(const Recipe& recipe, const ConstView& offsets, const std::vector<View>& results,
-                   Execution execution) {
+void random(const Recipe& recipe, const ConstView& offsets, const std::vector<View>& results,
+            Execution execution) {
   if (!recipe.name().starts_with("triton.")) {
     throw std::invalid_argument(std::string(recipe.name()).append(" is no function of Triton's"));
   }
-  const detail::Plan& plan = recipe.plan();
+  const detail::Plan& plan = detail::plan_of(recipe);
   OffsetArrays arrays;
   arrays.offsets = static_cast<const std::byte*>(offsets.data());
   arrays.wide = are_wide(recipe, offsets.dtype());
@@ -91,9 +91,9 @@ void triton_random(const Recipe& recipe, const ConstView& offsets, const std::ve
             });
 }
 
-void triton_pair_uniform_to_normal(const ConstView& u1, const ConstView& u2,
-                                   const std::vector<View>& results, std::string_view release,
-                                   Execution execution) {
+void pair_uniform_to_normal(const ConstView& u1, const ConstView& u2,
+                            const std::vector<View>& results, std::string_view release,
+                            Execution execution) {
   const bool approximate = detail::triton_release(release).approximate;
   detail::check_arguments({"pair_uniform_to_normal", DType::float32, 2, DType::float32, 2},
                           {u1, u2}, results, kDefaultRounds);
@@ -114,4 +114,4 @@ void triton_pair_uniform_to_normal(const ConstView& u1, const ConstView& u2,
             });
 }
 
-}  // namespace samebits
+}  // namespace samebits::triton

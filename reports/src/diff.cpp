@@ -1,4 +1,4 @@
-#include "samebits/reports/diff.hpp"
+#include "samebits/reports/detail/diff.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 
 namespace samebits::reports {
 namespace {

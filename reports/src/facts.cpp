@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "samebits/reports/diff.hpp"
+#include "samebits/reports/detail/diff.hpp"
 
 namespace samebits::reports {
 namespace {

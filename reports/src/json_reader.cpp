@@ -223,9 +223,9 @@ Json parsed(const Text& text) {
       in_string = true;
     } else if (letter == ']' || letter == '}') {
       --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > kMostReportDepth) {
+    } else if ((letter == '[' || letter == '{') && ++depth > kMaxReportDepth) {
       throw std::invalid_argument(
-          fmt::format("it is nested more than {} levels deep", kMostReportDepth));
+          fmt::format("it is nested more than {} levels deep", kMaxReportDepth));
     }
   }
   try {
@@ -259,8 +259,8 @@ std::string contents_of(const std::string& path) {
   std::string block(std::size_t{1} << 16, '\0');
   while (file != nullptr && std::feof(file) == 0 && std::ferror(file) == 0) {
     text.append(block, 0, std::fread(block.data(), 1, block.size(), file));
-    if (text.size() > kMostReportMiB << 20) {
-      throw std::invalid_argument(fmt::format("it is larger than {} MiB", kMostReportMiB));
+    if (text.size() > kMaxReportMiB << 20) {
+      throw std::invalid_argument(fmt::format("it is larger than {} MiB", kMaxReportMiB));
     }
   }
   if (file == nullptr || std::ferror(file) != 0) {

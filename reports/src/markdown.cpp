@@ -7,7 +7,7 @@
 #include "account.hpp"
 #include "glossary.hpp"
 #include "markup.hpp"
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::reports {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 
 namespace samebits::reports {
 

@@ -1,4 +1,4 @@
-#include "samebits/reports/output_file.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 
 #include "grid.hpp"
 #include "rounded_distribution.hpp"
-#include "samebits/stats/model.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 namespace samebits::stats::detail {
 

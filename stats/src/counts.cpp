@@ -1,4 +1,4 @@
-#include "samebits/stats/counts.hpp"
+#include "samebits/stats/detail/counts.hpp"
 
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "samebits/stats/counts.hpp"
+#include "samebits/stats/detail/counts.hpp"
 
 namespace samebits::stats {
 

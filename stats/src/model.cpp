@@ -1,4 +1,4 @@
-#include "samebits/stats/model.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 #include <algorithm>
 #include <cmath>

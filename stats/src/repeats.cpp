@@ -1,7 +1,7 @@
 // Hash tables only nominate lags. Each is then judged on the values themselves, with a bound that
 // covers every lag, so that no way of choosing them can raise a false alarm.
 
-#include "samebits/stats/repeats.hpp"
+#include "samebits/stats/detail/repeats.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -6,7 +6,7 @@
 #include "bins.hpp"
 #include "log_p.hpp"
 #include "require.hpp"
-#include "samebits/stats/repeats.hpp"
+#include "samebits/stats/detail/repeats.hpp"
 #include "windows.hpp"
 
 namespace samebits::stats {

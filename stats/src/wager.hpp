@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "log_p.hpp"
-#include "samebits/stats/repeats.hpp"
+#include "samebits/stats/detail/repeats.hpp"
 
 namespace samebits::stats {
 

@@ -4,7 +4,7 @@
 
 #include "cli/program.hpp"
 #include "samebits/conformance/array_reader.hpp"
-#include "samebits/conformance/array_writer.hpp"
+#include "samebits/conformance/detail/array_writer.hpp"
 #include "scratch_folder.hpp"
 
 namespace samebits {

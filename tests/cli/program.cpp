@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <array>
 
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 #include "scratch_folder.hpp"
 
 namespace samebits {

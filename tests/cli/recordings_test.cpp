@@ -7,7 +7,7 @@
 
 #include "cli/program.hpp"
 #include "samebits/execution.hpp"
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 #include "scratch_folder.hpp"
 
 namespace samebits {

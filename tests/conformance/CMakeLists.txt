@@ -12,7 +12,8 @@ samebits_test(array_files_test
   LIBRARIES samebits::conformance)
 
 samebits_test(conj_cases_test SOURCES conj_cases_test.cpp LIBRARIES samebits::conformance)
-target_include_directories(conj_cases_test PRIVATE ${PROJECT_SOURCE_DIR}/device/src)
+target_include_directories(conj_cases_test PRIVATE
+  ${PROJECT_SOURCE_DIR}/conformance/src ${PROJECT_SOURCE_DIR}/device/src)
 
 samebits_test(intervals_test SOURCES intervals_test.cpp LIBRARIES samebits::conformance)
 target_include_directories(intervals_test PRIVATE

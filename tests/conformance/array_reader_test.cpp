@@ -5,7 +5,7 @@
 #include <random>
 
 #include "array_files.hpp"
-#include "samebits/conformance/array_writer.hpp"
+#include "samebits/conformance/detail/array_writer.hpp"
 
 namespace samebits::conformance {
 namespace {

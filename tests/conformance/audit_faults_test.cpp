@@ -224,7 +224,7 @@ TEST(AuditFaults, Seeds) {
 TEST(AuditFaults, AWaiverHidesNoOtherFault) {
   const Values stream = drawn(kCount, 1, [](Engine& e) { return 1.2 * normal(e); });
   const AuditResult result = audit_of({part(stream, 0, 40'000), part(stream, 10'000, 40'000)},
-                                      kNormal, DType::float32, {.waivers = {"stream-overlap"}});
+                                      kNormal, DType::float32, {.waive = {"stream-overlap"}});
   expect_only(result, "wrong-distribution");
   const auto overlap = std::ranges::find(result.cases, "audit.overlap", &AuditCase::id);
   EXPECT_EQ(overlap->outcome.status, reports::Status::waived);
@@ -234,7 +234,7 @@ TEST(AuditFaults, AWaiverHidesNoOtherFault) {
     mirrored[i] = -mirrored[i - 1];
   }
   expect_only(audit_of({mirrored, part(mirrored, 2000, 2000)}, kNormal, DType::float32,
-                       {.waivers = {"stream-overlap"}}),
+                       {.waive = {"stream-overlap"}}),
               "correlated");
 }
 

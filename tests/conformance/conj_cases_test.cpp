@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "conj_schedule.hpp"
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

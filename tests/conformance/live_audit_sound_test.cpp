@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 const Distribution kUniform{"uniform", {}};
-const Judgement kSmall{.sample_size = 1 << 14};
+const LiveAuditOptions kSmall{.sample_size = 1 << 14};
 
 std::string reasons_of(const LiveAudit& audit) {
   std::string reasons;
@@ -28,10 +28,10 @@ std::string reasons_of(const LiveAudit& audit) {
 }
 
 TEST(SoundSampler, RaisesNoAlarmInAnyDtype) {
-  Judgement judgement = kSmall;
+  LiveAuditOptions options = kSmall;
   for (const SoundSampler& sound : sound_samplers()) {
-    ++judgement.seed;
-    EXPECT_EQ(reasons_of(audit_sampler(sound.sampler, sound.law, {{sound.dtype}}, judgement)), "")
+    ++options.seed;
+    EXPECT_EQ(reasons_of(audit_sampler(sound.sampler, sound.law, {{sound.dtype}}, options)), "")
         << sound.name << " in " << name_of(sound.dtype);
   }
 }
@@ -64,7 +64,7 @@ TEST(SoundSampler, MayHaveOnlyOneValueOrANarrowRangeOfHugeOnes) {
 
 TEST(SoundSampler, MayDeclineCalls) {
   const auto choosy = [](const View& out, Generator& generator) {
-    if (out.dtype() != DType::float32 || out.strides() != row_major_strides(out.shape())) {
+    if (out.dtype() != DType::float32 || !out.is_packed()) {
       throw Unsupported("packed float32 only");
     }
     EXPECT_LT(generator.offset(), 1 << 24);
@@ -83,9 +83,9 @@ TEST(SoundSampler, MayDeclineCalls) {
 
 TEST(LiveAuditWaiver, HidesNoOtherFinding) {
   const Distribution cauchy{"cauchy", {}};
-  Judgement judgement = kSmall;
-  judgement.waivers = {"stream-overlap"};
-  const LiveAudit faithful = audit_sampler(from_recipe("flaggems.cauchy"), cauchy, {}, judgement);
+  LiveAuditOptions options = kSmall;
+  options.waive = {"stream-overlap"};
+  const LiveAudit faithful = audit_sampler(from_recipe("flaggems.cauchy"), cauchy, {}, options);
   EXPECT_TRUE(faithful.passed());
   EXPECT_THAT(
       faithful.findings,
@@ -93,7 +93,7 @@ TEST(LiveAuditWaiver, HidesNoOtherFinding) {
                                                         "float32[1]: element 0 of the last "
                                                         "call equals element 4 of the first"))));
   const LiveAudit wide =
-      audit_sampler(from_recipe("flaggems.cauchy", {{"sigma", 1.5}}), cauchy, {}, judgement);
+      audit_sampler(from_recipe("flaggems.cauchy", {{"sigma", 1.5}}), cauchy, {}, options);
   EXPECT_FALSE(wide.passed());
   EXPECT_THAT(wide.findings, ElementsAre(Field(&LiveFinding::cause, "stream-overlap"),
                                          Field(&LiveFinding::cause, "wrong-distribution")));
@@ -101,16 +101,16 @@ TEST(LiveAuditWaiver, HidesNoOtherFinding) {
 
 TEST(LiveAuditInput, IsRefusedBeforeAnyCall) {
   const auto expect_refusal = [](const Distribution& law, const SamplerTraits& traits,
-                                 const Judgement& judgement, const char* why) {
+                                 const LiveAuditOptions& options, const char* why) {
     const auto never = [](const View&, Generator&) { FAIL(); };
-    EXPECT_THAT([&] { audit_sampler(never, law, traits, judgement); },
+    EXPECT_THAT([&] { audit_sampler(never, law, traits, options); },
                 ThrowsMessage<std::invalid_argument>(HasSubstr(why)));
   };
   expect_refusal({"gauss", {}}, {}, {}, "gauss");
   expect_refusal(kUniform, {.dtypes = {}}, {}, "needs a dtype");
   expect_refusal(kUniform, {{DType::float32, DType::int32}}, {}, "needs floats");
   expect_refusal(kUniform, {}, {.false_alarms = 0}, "false-alarm budget");
-  expect_refusal(kUniform, {}, {.waivers = {"overlap"}}, "overlap");
+  expect_refusal(kUniform, {}, {.waive = {"overlap"}}, "overlap");
   expect_refusal(kUniform, {}, {.sample_size = 100}, "sample size");
 }
 

@@ -29,7 +29,7 @@ struct Subject {
   Sampler sampler;
   Distribution law = {"uniform", {}};
   SamplerTraits traits{};
-  Judgement judgement{.sample_size = kSmallSample};
+  LiveAuditOptions options{.sample_size = kSmallSample};
 };
 
 Subject in(DType dtype, Subject subject) {
@@ -38,14 +38,14 @@ Subject in(DType dtype, Subject subject) {
 }
 
 Subject at_default_size(Subject subject) {
-  subject.judgement.sample_size = Judgement{}.sample_size;
+  subject.options.sample_size = LiveAuditOptions{}.sample_size;
   return subject;
 }
 
 /// The counts of the smallest calls, if the audit finds `cause` and nothing else.
 Dims witness_of(std::string_view cause, const Subject& subject) {
   const LiveAudit audit =
-      audit_sampler(subject.sampler, subject.law, subject.traits, subject.judgement);
+      audit_sampler(subject.sampler, subject.law, subject.traits, subject.options);
   std::vector<std::string> causes;
   std::string reasons;
   Dims counts;

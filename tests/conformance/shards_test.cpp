@@ -6,7 +6,7 @@
 #include <map>
 
 #include "conformance/wrapped_backend.hpp"
-#include "samebits/conformance/merge.hpp"
+#include "samebits/conformance/detail/merge.hpp"
 #include "samebits/reports/json.hpp"
 #include "shards/share.hpp"
 #include "waivers/waivers.hpp"

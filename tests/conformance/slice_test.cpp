@@ -1,4 +1,4 @@
-#include "samebits/conformance/slice.hpp"
+#include "samebits/conformance/detail/slice.hpp"
 
 #include <gtest/gtest.h>
 

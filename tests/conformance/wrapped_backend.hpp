@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "samebits/conformance/run.hpp"
+#include "samebits/conformance/detail/run.hpp"
 
 namespace samebits::conformance {
 

@@ -11,7 +11,7 @@ namespace {
 using GpuDevice = GpuTest;
 
 TEST_F(GpuDevice, IsDescribed) {
-  const Gpu gpu = *query_gpu().gpu;
+  const GpuProperties gpu = *query_gpu().gpu;
   EXPECT_FALSE(gpu.name.empty());
   EXPECT_GE(gpu.compute_capability, 50);
   EXPECT_GT(gpu.sm_count, 0);

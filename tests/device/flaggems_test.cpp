@@ -21,8 +21,8 @@ TEST_F(FlagGemsOnGpu, UniformGivesTheRecordedBits) {
     std::vector<std::uint32_t> bits(expected.size(), 0xDEADBEEF);
     const Buffer in(std::as_bytes(std::span(offsets)));
     const Buffer out(std::as_bytes(std::span(bits)));
-    flaggems_uniform({reinterpret_cast<float*>(out.data()), bits.size()}, seed, philox_offset,
-                     {reinterpret_cast<const std::uint32_t*>(in.data()), offsets.size()});
+    flaggems::uniform({reinterpret_cast<float*>(out.data()), bits.size()}, seed, philox_offset,
+                      {reinterpret_cast<const std::uint32_t*>(in.data()), offsets.size()});
     out.download(std::as_writable_bytes(std::span(bits)));
     EXPECT_EQ(bits, expected) << "seed " << seed;
   }
@@ -30,7 +30,7 @@ TEST_F(FlagGemsOnGpu, UniformGivesTheRecordedBits) {
 
 TEST_F(FlagGemsOnGpu, UniformRefusesAnOutputOfTheWrongSize) {
   const Buffer out(sizeof(float));
-  EXPECT_THROW(flaggems_uniform({reinterpret_cast<float*>(out.data()), 1}, 0, 0, {}),
+  EXPECT_THROW(flaggems::uniform({reinterpret_cast<float*>(out.data()), 1}, 0, 0, {}),
                std::invalid_argument);
 }
 

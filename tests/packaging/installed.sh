@@ -9,6 +9,10 @@ consume_reference
 build "$HERE/consumer" suite -DLANGUAGES=CXX '-DCOMPONENTS=conformance;device;stats'
 suite/components
 
+# The headers under detail/ are not installed, so none of the others may need one.
+find prefix/include/samebits -type f -printf '#include <samebits/%P>\n' >all.cpp
+"$CXX" -std=c++20 -Iprefix/include -fsyntax-only all.cpp
+
 prefix/bin/samebits generate torch.normal --seed 1234 --shape 1,4,64,64 -o latent.bin
 tail -c 65536 "$LATENT" | cmp - latent.bin
 

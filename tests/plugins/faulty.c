@@ -36,7 +36,7 @@ static void hang(void) {
 }
 
 /// What goes wrong before the answer, for 5 elements only unless the name says otherwise.
-static int misbehave(const SamebitsRequest* request) {
+static int misbehave(const samebits_plugin_request* request) {
   if (has_fault("always-hang")) {
     hang();
   }
@@ -64,13 +64,13 @@ static int misbehave(const SamebitsRequest* request) {
   return has_fault("fail") ? SAMEBITS_PLUGIN_FAILED : SAMEBITS_PLUGIN_DONE;
 }
 
-static int faulty_fill(const SamebitsRequest* request) {
+static int faulty_fill(const samebits_plugin_request* request) {
   const int status = misbehave(request);
   if (status != SAMEBITS_PLUGIN_DONE || has_fault("write-nothing")) {
     return status;
   }
   fill(request);
-  const SamebitsArray* out = request->outputs[0];
+  const samebits_plugin_array* out = request->outputs[0];
   if (has_fault("overrun")) {
     ((uint32_t*)out->data)[out->count + 100] = 0;
   }
@@ -85,11 +85,11 @@ static int faulty_fill(const SamebitsRequest* request) {
 }
 
 /// Not a fault: triton.randint for any part of the tensor, with any strides.
-static int fill_part(const SamebitsRequest* request) {
-  const SamebitsArray* out = request->outputs[0];
+static int fill_part(const samebits_plugin_request* request) {
+  const samebits_plugin_array* out = request->outputs[0];
   const uint64_t seed = integer(request, "seed");
   int64_t extents[3] = {1, 1, 1};
-  char* text = (char*)samebits_plugin_parameter(request, "shape")->text;
+  char* text = (char*)samebits_plugin_find_parameter(request, "shape")->text;
   for (size_t dim = 0; dim < out->rank; ++dim) {
     extents[dim] = strtoll(text + (dim > 0), &text, 10);
   }
@@ -110,11 +110,11 @@ static int fill_part(const SamebitsRequest* request) {
   return SAMEBITS_PLUGIN_DONE;
 }
 
-__attribute__((visibility("default"))) const SamebitsPlugin* samebits_plugin(void) {
+__attribute__((visibility("default"))) const samebits_plugin_description* samebits_plugin(void) {
   static const char* const misspelt[] = {"triton.randn round", NULL};
   static const char* const unknown[] = {"triton.gauss", NULL};
   static const char* const versions[] = {"firmware 7.1 beta", NULL};
-  static SamebitsPlugin plugin;
+  static samebits_plugin_description plugin;
   plugin = *sound_plugin();
   plugin.fill = faulty_fill;
   plugin.device = "Faulty 9000";

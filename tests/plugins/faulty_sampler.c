@@ -9,14 +9,15 @@
 #include "sampler.c"  // NOLINT(bugprone-suspicious-include)
 #undef samebits_plugin
 
-static SamebitsGenerator global_generator;
+static samebits_plugin_generator global_generator;
 
 static int has_fault(const char* name) {
   const char* fault = getenv("FAULT");  // NOLINT(concurrency-mt-unsafe)
   return fault != NULL && strcmp(fault, name) == 0;
 }
 
-static int faulty_sample(const SamebitsRequest* request, SamebitsGenerator* generator) {
+static int faulty_sample(const samebits_plugin_request* request,
+                         samebits_plugin_generator* generator) {
   const int64_t count = request->outputs[0]->count;
   if (count == 5 && has_fault("crash")) {
     abort();
@@ -25,7 +26,7 @@ static int faulty_sample(const SamebitsRequest* request, SamebitsGenerator* gene
     pause();
   }
   global_generator.offset += has_fault("default") ? 4U : 0U;
-  const char* block = samebits_plugin_parameter(request, "configuration")->text;
+  const char* block = samebits_plugin_find_parameter(request, "configuration")->text;
   generator->offset += has_fault("block") && strcmp(block, "large") == 0 ? 4U : 0U;
   const int status = sample(request, generator);
   generator->offset -= has_fault("overlap") && count > 8 ? 4U : 0U;
@@ -35,8 +36,8 @@ static int faulty_sample(const SamebitsRequest* request, SamebitsGenerator* gene
   return status;
 }
 
-static int faulty_transform(const SamebitsRequest* request) {
-  const SamebitsArray* out = request->outputs[0];
+static int faulty_transform(const samebits_plugin_request* request) {
+  const samebits_plugin_array* out = request->outputs[0];
   while (has_fault("hang-in-transform")) {
     fputs("hanging\n", stderr);
     pause();
@@ -48,11 +49,11 @@ static int faulty_transform(const SamebitsRequest* request) {
   return SAMEBITS_PLUGIN_DONE;
 }
 
-static SamebitsGenerator default_generator(void) { return global_generator; }
+static samebits_plugin_generator default_generator(void) { return global_generator; }
 
-__attribute__((visibility("default"))) const SamebitsPlugin* samebits_plugin(void) {
+__attribute__((visibility("default"))) const samebits_plugin_description* samebits_plugin(void) {
   static const char* const blocks[] = {"small", "large", NULL};
-  static SamebitsPlugin plugin;
+  static samebits_plugin_description plugin;
   plugin = *sound_plugin();
   plugin.flags = has_fault("strides") ? SAMEBITS_PLUGIN_STRIDES : 0;
   plugin.sample = faulty_sample;

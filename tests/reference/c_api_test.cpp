@@ -85,7 +85,7 @@ TEST_F(CApi, FillsASliceAndShardsAsRecorded) {
 
 TEST_F(CApi, TheGeneratorReplaysARecordedProgram) {
   samebits_generator generator{static_cast<std::uint64_t>(-20240229), 0, "h200"};
-  std::array<std::uint8_t, SAMEBITS_STATE_BYTES> state{};
+  std::array<std::uint8_t, SAMEBITS_RNG_STATE_BYTES> state{};
   for (const Json& call : recorded_cases("tests/data/torch_program.json")) {
     std::map<std::string, std::string> texts;
     CParameters parameters;
@@ -99,11 +99,11 @@ TEST_F(CApi, TheGeneratorReplaysARecordedProgram) {
     expect_ok(samebits_generator_next(&generator, call["recipe"].get<std::string>().c_str(),
                                       parameters.data(), parameters.size(), &recipe, &error));
     samebits_recipe_destroy(recipe);
-    expect_ok(samebits_generator_get_state(&generator, state.data(), state.size(), &error));
+    expect_ok(samebits_generator_get_rng_state(&generator, state.data(), state.size(), &error));
     EXPECT_EQ(hex_of(state), call["state_after"].get<std::string>());
   }
   samebits_generator restored{};
-  expect_ok(samebits_generator_set_state(&restored, state.data(), state.size(), &error));
+  expect_ok(samebits_generator_set_rng_state(&restored, state.data(), state.size(), &error));
   EXPECT_EQ(restored.seed, generator.seed);
   EXPECT_EQ(restored.offset, 68);
 }
@@ -183,11 +183,14 @@ TEST_F(CApi, RefusesBadGenerators) {
   expect_refusal(attempt({1, 0, "voodoo"}), "voodoo");
 
   samebits_generator generator{1, 8, nullptr};
-  std::array<std::uint8_t, SAMEBITS_STATE_BYTES> state{};
-  expect_refusal(samebits_generator_get_state(nullptr, state.data(), 16, &error), "generator must");
-  expect_refusal(samebits_generator_get_state(&generator, state.data(), 15, &error), "out_bytes");
-  expect_refusal(samebits_generator_set_state(&generator, nullptr, 16, &error), "state must");
-  expect_refusal(samebits_generator_set_state(&generator, state.data(), 15, &error), "16 bytes");
+  std::array<std::uint8_t, SAMEBITS_RNG_STATE_BYTES> state{};
+  expect_refusal(samebits_generator_get_rng_state(nullptr, state.data(), 16, &error),
+                 "generator must");
+  expect_refusal(samebits_generator_get_rng_state(&generator, state.data(), 15, &error),
+                 "out_bytes");
+  expect_refusal(samebits_generator_set_rng_state(&generator, nullptr, 16, &error), "state must");
+  expect_refusal(samebits_generator_set_rng_state(&generator, state.data(), 15, &error),
+                 "16 bytes");
   EXPECT_EQ(generator.offset, 8);
 }
 

@@ -65,7 +65,7 @@ TEST(FlagGems, UniformGivesTheRecordedBits) {
   for (const UniformRecording& recording : recordings) {
     std::vector<std::uint32_t> bits;
     for (const std::uint32_t offset : recording.offsets) {
-      for (const float u : flaggems_uniform(recording.seed, recording.philox_offset, offset)) {
+      for (const float u : flaggems::uniform(recording.seed, recording.philox_offset, offset)) {
         bits.push_back(std::bit_cast<std::uint32_t>(u));
       }
     }
@@ -75,21 +75,21 @@ TEST(FlagGems, UniformGivesTheRecordedBits) {
 }
 
 TEST(FlagGems, PerThreadOffsetRoundsUp) {
-  EXPECT_EQ(flaggems_per_thread_offset(0, 3, 4), 0);
-  EXPECT_EQ(flaggems_per_thread_offset(1, 3, 4), 1);
-  EXPECT_EQ(flaggems_per_thread_offset(384, 3, 4), 1);
-  EXPECT_EQ(flaggems_per_thread_offset(385, 3, 4), 2);
-  EXPECT_EQ(flaggems_per_thread_offset(769, 3, 4, 64), 2);
+  EXPECT_EQ(flaggems::per_thread_offset(0, 3, 4), 0);
+  EXPECT_EQ(flaggems::per_thread_offset(1, 3, 4), 1);
+  EXPECT_EQ(flaggems::per_thread_offset(384, 3, 4), 1);
+  EXPECT_EQ(flaggems::per_thread_offset(385, 3, 4), 2);
+  EXPECT_EQ(flaggems::per_thread_offset(769, 3, 4, 64), 2);
   constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
-  EXPECT_EQ(flaggems_per_thread_offset(kMost, kMost, 4), 1);
-  EXPECT_EQ(flaggems_per_thread_offset(kMost, 1, 1), std::int64_t{1} << 58);
+  EXPECT_EQ(flaggems::per_thread_offset(kMost, kMost, 4), 1);
+  EXPECT_EQ(flaggems::per_thread_offset(kMost, 1, 1), std::int64_t{1} << 58);
 }
 
 TEST(FlagGems, PerThreadOffsetRefusesNonsense) {
-  EXPECT_THROW(flaggems_per_thread_offset(-1, 1, 1), std::invalid_argument);
-  EXPECT_THROW(flaggems_per_thread_offset(1, 0, 1), std::invalid_argument);
-  EXPECT_THROW(flaggems_per_thread_offset(1, 1, 0), std::invalid_argument);
-  EXPECT_THROW(flaggems_per_thread_offset(1, 1, 1, 0), std::invalid_argument);
+  EXPECT_THROW(flaggems::per_thread_offset(-1, 1, 1), std::invalid_argument);
+  EXPECT_THROW(flaggems::per_thread_offset(1, 0, 1), std::invalid_argument);
+  EXPECT_THROW(flaggems::per_thread_offset(1, 1, 0), std::invalid_argument);
+  EXPECT_THROW(flaggems::per_thread_offset(1, 1, 1, 0), std::invalid_argument);
 }
 
 }  // namespace

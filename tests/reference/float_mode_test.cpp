@@ -139,7 +139,7 @@ TEST(FloatMode, EveryPrimitiveMatchesItsRecordings) {
 
 TEST(FloatMode, ConversionsAndHelpersKeepTheirBits) {
   const auto uniform_bits = [] {
-    return std::bit_cast<Block<std::uint32_t>>(flaggems_uniform(42, 0, 0));
+    return std::bit_cast<Block<std::uint32_t>>(flaggems::uniform(42, 0, 0));
   };
   const Block<std::uint32_t> uniforms = uniform_bits();
   in_every_mode([&] {

@@ -24,7 +24,7 @@ void expect_next_as_recorded(Generator& generator, const Json& call) {
   parameters.erase("sm-count");
   parameters.erase("threads-per-sm");
   expect_as_recorded(generator.next(call.at("recipe").get<std::string>(), parameters), call);
-  EXPECT_EQ(hex_of(generator.rng_state()), call.at("state_after").get<std::string>());
+  EXPECT_EQ(hex_of(generator.get_rng_state()), call.at("state_after").get<std::string>());
 }
 
 TEST(Generator, ReplaysAPyTorchProgram) {

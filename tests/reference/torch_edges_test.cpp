@@ -20,7 +20,7 @@ template <typename T>
 std::vector<T> values_from(std::uint64_t words, std::string_view name, Target target,
                            Parameters parameters = {}) {
   parameters.insert({{"seed", 0}, {"count", 1}});
-  detail::Plan plan = Recipe(name, parameters).plan();
+  detail::Plan plan = detail::plan_of(Recipe(name, parameters));
   const std::uint32_t outputs = plan.pieces[0].layout.outputs;
   plan.rounds = 0;
   plan.pieces = {

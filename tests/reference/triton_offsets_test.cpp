@@ -30,7 +30,7 @@ Bytes from_shuffled_offsets(const Recipe& recipe, Target target) {
   for (Bytes& plane : planes) {
     results.emplace_back(plane.data(), recipe.dtype(), Dims{std::ssize(offsets)});
   }
-  triton_random(recipe, offsets, results, {.target = target});
+  triton::random(recipe, offsets, results, {.target = target});
 
   Bytes tensor(count * outputs * size);
   for (std::size_t i = 0; i < count; ++i) {
@@ -70,7 +70,7 @@ TEST(TritonRandom, RefusesWhatDoesNotFitAndWritesNothing) {
   std::vector<float> out(3, -1);
   const auto expect_refused = [&](const char* name, const ConstView& offsets, const char* why) {
     const Recipe recipe(name, {{"seed", 1}, {"count", 0}});
-    EXPECT_THAT([&] { triton_random(recipe, offsets, {out}); },
+    EXPECT_THAT([&] { triton::random(recipe, offsets, {out}); },
                 testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(why)));
   };
   expect_refused("torch.uniform", narrow, "no function of Triton's");

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 
 namespace samebits::reports {
 namespace {

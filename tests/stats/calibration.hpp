@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "draws.hpp"
-#include "samebits/stats/counts.hpp"
+#include "samebits/stats/detail/counts.hpp"
 #include "samebits/stats/ks.hpp"
 
 namespace samebits::stats {

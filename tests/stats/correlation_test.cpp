@@ -1,4 +1,4 @@
-#include "samebits/stats/correlation.hpp"
+#include "samebits/stats/detail/correlation.hpp"
 
 #include <gtest/gtest.h>
 

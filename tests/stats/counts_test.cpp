@@ -1,4 +1,4 @@
-#include "samebits/stats/counts.hpp"
+#include "samebits/stats/detail/counts.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 
 #include "calibration.hpp"
 #include "data_file.hpp"
-#include "samebits/stats/model.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 namespace samebits::stats {
 namespace {

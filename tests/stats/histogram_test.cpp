@@ -1,4 +1,4 @@
-#include "samebits/stats/histogram.hpp"
+#include "samebits/stats/detail/histogram.hpp"
 
 #include <gtest/gtest.h>
 

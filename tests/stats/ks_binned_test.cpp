@@ -11,7 +11,7 @@
 
 #include "rounded_distribution.hpp"
 #include "samebits/stats/detail/held_sample.hpp"
-#include "samebits/stats/histogram.hpp"
+#include "samebits/stats/detail/histogram.hpp"
 #include "stats/draws.hpp"
 
 namespace samebits::stats {

@@ -1,4 +1,4 @@
-#include "samebits/stats/repeats.hpp"
+#include "samebits/stats/detail/repeats.hpp"
 
 #include <gtest/gtest.h>
 

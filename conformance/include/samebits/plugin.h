@@ -22,7 +22,7 @@ extern "C" {
 #define SAMEBITS_PLUGIN_VERSION 1
 
 /// Element (i, j, ...) lies i * strides[0] + j * strides[1] + ... elements from `data`.
-typedef struct SamebitsArray {
+typedef struct samebits_plugin_array {
   size_t size;
   /// Aligned at least for the type, or for its parts if it is complex.
   void* data;
@@ -38,31 +38,31 @@ typedef struct SamebitsArray {
   /// device's stray and missing writes found, copy all of it there and back.
   void* storage;
   size_t storage_bytes;
-} SamebitsArray;
+} samebits_plugin_array;
 
 /// Named as on the command line. A number comes in all three forms.
-typedef struct SamebitsParameter {
+typedef struct samebits_plugin_parameter {
   size_t size;
   const char* name;
   const char* text;
   /// Two's complement.
   uint64_t integer;
   double real;
-} SamebitsParameter;
+} samebits_plugin_parameter;
 
-typedef struct SamebitsRequest {
+typedef struct samebits_plugin_request {
   size_t size;
   /// A recipe such as "triton.randn", a primitive such as "umulhi", or "conj".
   const char* name;
   /// With the defaults filled in. A recipe always has "seed", "offset", "count" and "shape".
   size_t parameter_count;
-  const SamebitsParameter* const* parameters;
+  const samebits_plugin_parameter* const* parameters;
   /// A primitive's operands, or what is to be conjugated. A recipe has none.
   size_t input_count;
-  const SamebitsArray* const* inputs;
+  const samebits_plugin_array* const* inputs;
   /// One, except for Philox's four.
   size_t output_count;
-  const SamebitsArray* const* outputs;
+  const samebits_plugin_array* const* outputs;
   /// The row-major index of the first element wanted. 0 without SAMEBITS_PLUGIN_SLICES.
   int64_t first;
   /// The index of a shard's corner, or null. Always null without SAMEBITS_PLUGIN_SHARDS.
@@ -70,13 +70,13 @@ typedef struct SamebitsRequest {
   /// Room to say why, for an answer other than SAMEBITS_PLUGIN_DONE.
   char* reason;
   size_t reason_bytes;
-} SamebitsRequest;
+} samebits_plugin_request;
 
 /// PyTorch's CUDA generator. It never grows, and so has no size.
-typedef struct SamebitsGenerator {
+typedef struct samebits_plugin_generator {
   uint64_t seed;
   uint64_t offset;
-} SamebitsGenerator;
+} samebits_plugin_generator;
 
 /// What a function of the plug-in returns.
 enum {
@@ -99,8 +99,8 @@ enum {
   SAMEBITS_PLUGIN_NVIDIA = 8
 };
 
-typedef struct SamebitsPlugin {
-  /// sizeof(SamebitsPlugin)
+typedef struct samebits_plugin_description {
+  /// sizeof(samebits_plugin_description)
   size_t size;
   /// SAMEBITS_PLUGIN_VERSION
   uint32_t version;
@@ -113,24 +113,24 @@ typedef struct SamebitsPlugin {
   /// The Triton release that it follows, such as "3.1". Null means the newest.
   const char* triton;
   /// Each may be null if `supports` has no use for it.
-  int (*fill)(const SamebitsRequest* request);
-  int (*evaluate)(const SamebitsRequest* request);
-  int (*conjugate)(const SamebitsRequest* request);
+  int (*fill)(const samebits_plugin_request* request);
+  int (*evaluate)(const samebits_plugin_request* request);
+  int (*conjugate)(const samebits_plugin_request* request);
 
   // The next four are for `samebits audit --backend FILE.so`. The parameters are the
   // distribution's.
 
   /// For a line such as "sample.normal float32 mean std". It fills the output and adds what it used
   /// to the offset, which is then rounded up to a multiple of 4.
-  int (*sample)(const SamebitsRequest* request, SamebitsGenerator* generator);
+  int (*sample)(const samebits_plugin_request* request, samebits_plugin_generator* generator);
   /// For a line such as "transform2x32.normal float32": value i from word i of each input.
   /// The other kinds are transform32, transform64 and transform2x64.
-  int (*transform)(const SamebitsRequest* request);
+  int (*transform)(const samebits_plugin_request* request);
   /// Null, or the names of the ways to launch `sample` and then null. It gets one of them as the
   /// text of the parameter "configuration".
   const char* const* configurations;
   /// Null, or the state of the generator that `sample` would use if it were given none.
-  SamebitsGenerator (*default_generator)(void);
+  samebits_plugin_generator (*default_generator)(void);
 
   // These are for the report, where waivers, diffs and merges go by them. Each may be null.
 
@@ -138,18 +138,18 @@ typedef struct SamebitsPlugin {
   const char* device;
   /// A line such as "driver 7.1.2" for each software that decides the bits, and then null.
   const char* const* versions;
-} SamebitsPlugin;
+} samebits_plugin_description;
 
 /// The one symbol that a plug-in exports. It is called once in each process, so it may open the
 /// device; null means that it could not.
 #ifdef __GNUC__
 __attribute__((visibility("default")))
 #endif
-const SamebitsPlugin* samebits_plugin(void);
+const samebits_plugin_description* samebits_plugin(void);
 
 /// Null if the request has no such parameter.
-static inline const SamebitsParameter* samebits_plugin_parameter(const SamebitsRequest* request,
-                                                                 const char* name) {
+static inline const samebits_plugin_parameter* samebits_plugin_find_parameter(
+    const samebits_plugin_request* request, const char* name) {
   for (size_t i = 0; i < request->parameter_count; ++i) {
     if (strcmp(request->parameters[i]->name, name) == 0) {
       return request->parameters[i];

@@ -12,7 +12,7 @@
 #include "digest.hpp"
 #include "elements.hpp"
 #include "picture_data.hpp"
-#include "samebits/conformance/environment.hpp"
+#include "samebits/conformance/detail/environment.hpp"
 #include "samebits/detail/names.hpp"
 
 namespace samebits::conformance {
@@ -48,7 +48,7 @@ reports::Outcome outcome_of(const Finding& finding, std::string_view cause, cons
     outcome.status = Status::skipped;
     outcome.reason = fmt::format("explained by the finding of {}", finding.explained_by);
   } else if (hearing.fails(finding)) {
-    const bool is_waived = std::ranges::find(options.waivers, cause) != options.waivers.end();
+    const bool is_waived = std::ranges::find(options.waive, cause) != options.waive.end();
     outcome.status = is_waived ? Status::waived : Status::fail;
     outcome.cause = cause;
     outcome.reason = finding.reason;
@@ -69,7 +69,7 @@ void check_options(const AuditOptions& options, const Law& law) {
     throw std::invalid_argument(fmt::format(
         "the false-alarm budget must be from 1e-100 to below 1, not {}", options.false_alarms));
   }
-  for (const std::string& cause : options.waivers) {
+  for (const std::string& cause : options.waive) {
     row_named(kCauses, cause, "cause");
   }
   if (options.closed && law.name != "uniform") {
@@ -115,13 +115,7 @@ std::vector<std::string> notes_on(const Precision& precision, DType dtype) {
 
 /// Whether the file is decimal text that shows no fraction.
 bool prints_whole_numbers(const ArrayReader& file) {
-  constexpr std::array kTextOrigins{") from text", ") from CSV", ") from TSV",
-                                    ") from a print-out"};
-  const std::string description = file.description();
-  const bool is_text = std::ranges::any_of(kTextOrigins, [&](const char* origin) {
-    return description.find(origin) != std::string::npos;
-  });
-  if (!is_text || description.ends_with("in hex") || file.precision()) {
+  if (!file.is_decimal_text() || file.precision()) {
     return false;
   }
   for (std::int64_t first = 0; first < file.count(); first += kAuditChunk) {
@@ -171,7 +165,7 @@ std::uint64_t digest_of_calls(std::span<const CallOutput> calls) {
 }  // namespace
 
 CallOutput::CallOutput(const ConstView& values) : dtype(values.dtype()), shape(values.shape()) {
-  if (values.count() > 1 && values.strides() != row_major_strides(shape)) {
+  if (!values.is_packed()) {
     throw std::invalid_argument("the values to audit must be packed and row-major");
   }
   read = [values](std::int64_t first, std::int64_t count) {

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "audit/expectation.hpp"
-#include "samebits/stats/correlation.hpp"
-#include "samebits/stats/histogram.hpp"
-#include "samebits/stats/repeats.hpp"
+#include "samebits/stats/detail/correlation.hpp"
+#include "samebits/stats/detail/histogram.hpp"
+#include "samebits/stats/detail/repeats.hpp"
 
 namespace samebits::conformance {
 

@@ -7,7 +7,7 @@
 
 #include "law.hpp"
 #include "samebits/conformance/audit.hpp"
-#include "samebits/stats/model.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 namespace samebits::conformance {
 

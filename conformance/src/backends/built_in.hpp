@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 
 namespace samebits::conformance {
 

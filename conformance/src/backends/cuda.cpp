@@ -1,9 +1,10 @@
 #include "backends/built_in.hpp"
 #include "backends/cuda_sweep.hpp"
-#include "samebits/conformance/environment.hpp"
+#include "samebits/conformance/detail/environment.hpp"
 #include "samebits/cuda/conj.hpp"
 #include "samebits/cuda/fill.hpp"
 #include "samebits/cuda/primitive.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 #include "samebits/cuda/device.hpp"
 
 namespace samebits::conformance {

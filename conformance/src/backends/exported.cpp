@@ -12,10 +12,11 @@
 #include "backends/support.hpp"
 #include "primitive_judge.hpp"
 #include "samebits/conformance/array_reader.hpp"
-#include "samebits/conformance/array_writer.hpp"
-#include "samebits/conformance/foreign.hpp"
+#include "samebits/conformance/detail/array_writer.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/plugin.h"
 #include "sha256.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

@@ -11,17 +11,18 @@
 #include <filesystem>
 
 #include "backends/worker.hpp"
-#include "samebits/conformance/foreign.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/detail/value.hpp"
 
 namespace samebits::conformance {
 namespace {
 
 /// The size of the struct when the header was first released.
-constexpr std::size_t kLeastPluginSize = offsetof(SamebitsPlugin, conjugate) + sizeof(void (*)());
+constexpr std::size_t kLeastPluginSize =
+    offsetof(samebits_plugin_description, conjugate) + sizeof(void (*)());
 
 /// A copy of this release's size, with zeros for the fields that the plug-in is too old to have.
-SamebitsPlugin load(const std::string& path) {
+samebits_plugin_description load(const std::string& path) {
   // A name without a folder would be looked for among the system's libraries.
   const std::string absolute = std::filesystem::absolute(path);
   void* const library = ::dlopen(absolute.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -36,7 +37,7 @@ SamebitsPlugin load(const std::string& path) {
   if (entry == nullptr) {
     throw std::invalid_argument("it does not export the function samebits_plugin");
   }
-  const SamebitsPlugin* const given = entry();
+  const samebits_plugin_description* const given = entry();
   if (given == nullptr) {
     throw std::invalid_argument("its samebits_plugin() returned null");
   }
@@ -45,9 +46,9 @@ SamebitsPlugin load(const std::string& path) {
                                             given->version, SAMEBITS_PLUGIN_VERSION));
   }
   if (given->size < kLeastPluginSize || given->supports == nullptr) {
-    throw std::invalid_argument("its SamebitsPlugin must have size and supports set");
+    throw std::invalid_argument("its samebits_plugin_description must have size and supports set");
   }
-  SamebitsPlugin plugin{};
+  samebits_plugin_description plugin{};
   std::memcpy(&plugin, given, std::min(given->size, sizeof plugin));
   return plugin;
 }
@@ -72,38 +73,44 @@ class PointerList {
   std::vector<const Struct*> pointers_;
 };
 
-SamebitsArray c_array(const SharedArray& array) {
+samebits_plugin_array c_array(const SharedArray& array) {
   const View& view = array.view;
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are string literals.
   const char* const dtype = name_of(view.dtype()).data();
-  return {sizeof(SamebitsArray), view.data(),          dtype,
-          view.count(),          view.shape().size(),  view.shape().data(),
-          view.strides().data(), array.storage.data(), array.storage.size()};
+  return {sizeof(samebits_plugin_array),
+          view.data(),
+          dtype,
+          view.count(),
+          view.shape().size(),
+          view.shape().data(),
+          view.strides().data(),
+          array.storage.data(),
+          array.storage.size()};
 }
 
-SamebitsParameter c_parameter(const std::pair<const std::string, std::string>& entry) {
+samebits_plugin_parameter c_parameter(const std::pair<const std::string, std::string>& entry) {
   const auto& [name, text] = entry;
   const Value::Variant integer = detail::as_integer(text).value_or(0).variant();
   const auto* const fits_signed = std::get_if<std::int64_t>(&integer);
-  return {sizeof(SamebitsParameter), name.c_str(), text.c_str(),
+  return {sizeof(samebits_plugin_parameter), name.c_str(), text.c_str(),
           fits_signed != nullptr ? *fits_signed : std::get<std::uint64_t>(integer),
           detail::as_real(text).value_or(0)};
 }
 
 /// Empty if the plug-in has none for the operation.
-std::function<int(const SamebitsRequest*)> function_for(const SamebitsPlugin& plugin,
-                                                        Operation operation,
-                                                        std::span<const SharedArray> outputs) {
+std::function<int(const samebits_plugin_request*)> function_for(
+    const samebits_plugin_description& plugin, Operation operation,
+    std::span<const SharedArray> outputs) {
   if (operation != Operation::sample || plugin.sample == nullptr) {
     const std::array<decltype(plugin.fill), 5> functions{
         plugin.fill, plugin.evaluate, plugin.conjugate, nullptr, plugin.transform};
     return functions.at(static_cast<std::size_t>(operation));
   }
-  return [&plugin, states = outputs[1].view.data()](const SamebitsRequest* request) {
-    std::array<SamebitsGenerator, 2> generators{
-        {{samebits_plugin_parameter(request, "seed")->integer,
-          samebits_plugin_parameter(request, "offset")->integer}}};
-    SamebitsRequest values_only = *request;
+  return [&plugin, states = outputs[1].view.data()](const samebits_plugin_request* request) {
+    std::array<samebits_plugin_generator, 2> generators{
+        {{samebits_plugin_find_parameter(request, "seed")->integer,
+          samebits_plugin_find_parameter(request, "offset")->integer}}};
+    samebits_plugin_request values_only = *request;
     values_only.output_count = 1;
     const int status = plugin.sample(&values_only, generators.data());
     if (plugin.default_generator != nullptr) {
@@ -122,7 +129,7 @@ std::vector<std::string> lines_of(const char* const* list) {
   return lines;
 }
 
-std::map<std::string, std::string> versions_of(const SamebitsPlugin& plugin) {
+std::map<std::string, std::string> versions_of(const samebits_plugin_description& plugin) {
   std::map<std::string, std::string> versions;
   for (const std::string& line : lines_of(plugin.versions)) {
     const std::size_t space = line.find(' ');
@@ -135,31 +142,31 @@ std::map<std::string, std::string> versions_of(const SamebitsPlugin& plugin) {
   return versions;
 }
 
-void call(const SamebitsPlugin& plugin, const Question& question,
+void call(const samebits_plugin_description& plugin, const Question& question,
           std::span<const SharedArray> inputs, std::span<const SharedArray> outputs) {
   const auto function = function_for(plugin, question.operation, outputs);
   if (function == nullptr) {
     throw std::runtime_error(fmt::format("the plug-in declares {}, but its {} is null",
                                          question.name, name_of(question.operation)));
   }
-  const PointerList<SamebitsParameter> parameters(question.parameters, c_parameter);
-  const PointerList<SamebitsArray> c_inputs(inputs, c_array);
-  const PointerList<SamebitsArray> c_outputs(outputs, c_array);
+  const PointerList<samebits_plugin_parameter> parameters(question.parameters, c_parameter);
+  const PointerList<samebits_plugin_array> c_inputs(inputs, c_array);
+  const PointerList<samebits_plugin_array> c_outputs(outputs, c_array);
   const Start start = question.start.value_or(0);
   const auto* const origin = std::get_if<Dims>(&start);
   std::array<char, 512> reason{};
-  const SamebitsRequest request{sizeof(SamebitsRequest),
-                                question.name.c_str(),
-                                parameters.size(),
-                                parameters.data(),
-                                c_inputs.size(),
-                                c_inputs.data(),
-                                c_outputs.size(),
-                                c_outputs.data(),
-                                origin == nullptr ? std::get<std::int64_t>(start) : 0,
-                                origin == nullptr ? nullptr : origin->data(),
-                                reason.data(),
-                                reason.size() - 1};
+  const samebits_plugin_request request{sizeof(samebits_plugin_request),
+                                        question.name.c_str(),
+                                        parameters.size(),
+                                        parameters.data(),
+                                        c_inputs.size(),
+                                        c_inputs.data(),
+                                        c_outputs.size(),
+                                        c_outputs.data(),
+                                        origin == nullptr ? std::get<std::int64_t>(start) : 0,
+                                        origin == nullptr ? nullptr : origin->data(),
+                                        reason.data(),
+                                        reason.size() - 1};
   const int status = function(&request);
   const std::string why = reason[0] != 0 ? reason.data() : "it gave no reason";
   if (status == SAMEBITS_PLUGIN_UNSUPPORTED) {
@@ -174,7 +181,7 @@ void call(const SamebitsPlugin& plugin, const Question& question,
 
 void serve_plugin(const std::string& path) {
   serve([&]() -> Service {
-    const SamebitsPlugin plugin = load(path);
+    const samebits_plugin_description plugin = load(path);
     Declaration declaration{plugin.flags, lines_of(plugin.supports),
                             plugin.triton != nullptr ? plugin.triton : "latest",
                             lines_of(plugin.configurations)};

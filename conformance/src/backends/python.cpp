@@ -8,7 +8,7 @@
 #include <filesystem>
 
 #include "backends/worker.hpp"
-#include "samebits/conformance/python_backend.hpp"
+#include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/detail/triton_release.hpp"
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 
 namespace samebits::conformance {
 

@@ -88,9 +88,6 @@ Declaration declaration_from(const nlohmann::json& json) {
 
 void require_layout(std::uint32_t flags, const Question& question,
                     std::span<const Output> outputs) {
-  const auto is_packed = [](const ConstView& view) {
-    return view.strides() == row_major_strides(view.shape());
-  };
   if (question.start) {
     const bool shard = std::holds_alternative<Dims>(*question.start);
     if ((flags & (shard ? SAMEBITS_PLUGIN_SHARDS : SAMEBITS_PLUGIN_SLICES)) == 0) {
@@ -101,8 +98,8 @@ void require_layout(std::uint32_t flags, const Question& question,
     throw Unsupported("it fills only whole tensors, and this one is too large");
   }
   if ((flags & SAMEBITS_PLUGIN_STRIDES) == 0 &&
-      !(std::ranges::all_of(question.inputs, is_packed) &&
-        std::ranges::all_of(outputs, is_packed, &Output::view))) {
+      !(std::ranges::all_of(question.inputs, &ConstView::is_packed) &&
+        std::ranges::all_of(outputs, &View::is_packed, &Output::view))) {
     throw Unsupported("it takes only packed arrays");
   }
 }

@@ -7,7 +7,8 @@
 #include <mutex>
 
 #include "backends/worker_process.hpp"
-#include "samebits/conformance/foreign.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

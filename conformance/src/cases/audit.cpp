@@ -8,7 +8,7 @@
 #include "cases/catalogue.hpp"
 #include "cases/primitive_case.hpp"
 #include "cases/recipe_case.hpp"
-#include "samebits/conformance/live_outcome.hpp"
+#include "samebits/conformance/detail/live_outcome.hpp"
 #include "samebits/conformance/transform_audit.hpp"
 #include "samebits/detail/plan.hpp"
 
@@ -22,7 +22,7 @@ std::uint64_t offsets_used(const Recipe& recipe) {
   if (recipe.next_offset()) {
     return 0;
   }
-  const detail::Layout& layout = recipe.plan().pieces.front().layout;
+  const detail::Layout& layout = detail::plan_of(recipe).pieces.front().layout;
   const std::uint64_t values_per_offset = layout.lanes == 1 ? layout.outputs : 1;
   return (recipe.count() + values_per_offset - 1) / values_per_offset;
 }
@@ -55,7 +55,7 @@ struct Variant {
 };
 
 Variant in_full(std::string suffix, Parameters parameters, SamplerTraits traits = {}) {
-  return {std::move(suffix), std::move(parameters), Level::full, Judgement{}.sample_size,
+  return {std::move(suffix), std::move(parameters), Level::full, LiveAuditOptions{}.sample_size,
           std::move(traits)};
 }
 
@@ -96,9 +96,9 @@ std::vector<Variant> variants_of(const RecipeInfo& info) {
 }
 
 /// Bonferroni, over more cases than any level has, so that no filter or level changes a verdict.
-Judgement judgement_for(std::string_view name, std::int64_t sample_size) {
+LiveAuditOptions options_for(std::string_view name, std::int64_t sample_size) {
   constexpr double kMostCases = 256;
-  return {.false_alarms = Judgement{}.false_alarms / kMostCases,
+  return {.false_alarms = LiveAuditOptions{}.false_alarms / kMostCases,
           .closed = name == "curand.uniform" || name == "uniform.curand",
           .sample_size = sample_size};
 }
@@ -110,7 +110,7 @@ Case sampler_case(const RecipeInfo& info, Variant variant) {
   Case result = recipe_case(id, Layer::distribution, recipe, [=](const Trial& trial) {
     return outcome_of(audit_sampler(sampler_of(recipe, trial.backend), recipe.distribution(),
                                     variant.traits,
-                                    judgement_for(recipe.name(), variant.sample_size)));
+                                    options_for(recipe.name(), variant.sample_size)));
   });
   result.level = variant.level;
   result.cost = 1e6 + 40 * static_cast<double>(variant.sample_size);
@@ -142,7 +142,7 @@ Case transform_case(const TransformRow& row) {
   Case result = primitive_case("audit", primitive_named(row.factors.front(), row.word), "", {});
   result.run = [row](const Trial& trial) {
     return outcome_of(audit_transform(product_of(row, trial.backend), {row.distribution, {}},
-                                      judgement_for(row.factors.front(), kQuickSample)));
+                                      options_for(row.factors.front(), kQuickSample)));
   };
   result.cost = 1e6;
   result.primitive = {};  // No other case builds on an audit.

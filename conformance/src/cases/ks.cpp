@@ -32,7 +32,7 @@ stats::Format format_of(const Recipe& recipe) {
   const bool made_in_float32 =
       std::visit([]<typename Transform>(
                      const Transform&) { return std::is_same_v<typename Transform::Value, float>; },
-                 recipe.plan().transform);
+                 detail::plan_of(recipe).transform);
   switch (recipe.dtype()) {
     case DType::float16:
       return stats::Format::float16;

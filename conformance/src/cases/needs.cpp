@@ -124,7 +124,7 @@ Names needs_of(std::string_view primitive) {
 }
 
 Names needs_of(const Recipe& recipe) {
-  const detail::Plan& plan = recipe.plan();
+  const detail::Plan& plan = detail::plan_of(recipe);
   const std::uint32_t outputs = plan.pieces.empty() ? 4 : plan.pieces.front().layout.outputs;
   Names names = std::visit(UsedBy{outputs}, plan.transform);
   names.emplace_back(uses_philox4x64(plan) ? "philox4x64.uint64" : "philox4x32.uint32");

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 #include "samebits/primitive.hpp"
 
 namespace samebits::conformance {

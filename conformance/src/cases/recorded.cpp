@@ -11,6 +11,7 @@
 #include "diagnosis/recipe.hpp"
 #include "recordings.hpp"
 #include "sha256.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

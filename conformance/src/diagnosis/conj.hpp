@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "diagnosis/fit.hpp"
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 
 namespace samebits::conformance {
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <optional>
 
-#include "samebits/reports/text.hpp"
+#include "samebits/reports/detail/text.hpp"
 
 namespace samebits::conformance {
 namespace {

@@ -81,9 +81,8 @@ void excuse_within_bounds(const Recipe& recipe, const Slice& slice, unsigned thr
 std::size_t part_size(DType dtype) { return size_of(dtype) / parts_of(dtype); }
 
 Data data_of(const ConstView& values) {
-  const bool is_packed = values.strides() == row_major_strides(values.shape());
   return {values.dtype(), values.count(),
-          std::bind_front(is_packed ? read_packed : read_strided, values)};
+          std::bind_front(values.is_packed() ? read_packed : read_strided, values)};
 }
 
 Data data_of(const ArrayReader& reader) {

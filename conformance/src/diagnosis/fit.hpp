@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "samebits/conformance/array_reader.hpp"
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 #include "samebits/detail/visit_bits.hpp"
 
 namespace samebits::conformance {

@@ -60,7 +60,8 @@ void add_gpus(Candidates& candidates, const Recipe& recipe, std::int64_t most_gr
   for (const NamedGpu& row : gpus()) {
     names[row.gpu.sm_count * (row.gpu.threads_per_sm / kGroupThreads)].push_back(row.name);
   }
-  const std::int64_t enough = (recipe.count() * recipe.plan().parts - 1) / kGroupThreads + 1;
+  const std::int64_t enough =
+      (recipe.count() * detail::plan_of(recipe).parts - 1) / kGroupThreads + 1;
   const auto add = [&](std::int64_t groups) {
     const std::string threads = std::to_string(groups * kGroupThreads);
     Explanation explanation{Cause::other_gpu,
@@ -90,11 +91,11 @@ void add_gpus(Candidates& candidates, const Recipe& recipe, std::int64_t most_gr
 }
 
 Recipe dealt(const Recipe& recipe, std::uint64_t lanes, std::uint32_t run, std::uint32_t outputs) {
-  Plan plan = recipe.plan();
+  Plan plan = detail::plan_of(recipe);
   for (detail::Piece& piece : plan.pieces) {
     piece.layout = {piece.layout.rule, piece.layout.offset, lanes, run, outputs, piece.layout.skip};
   }
-  return recipe.with_plan(plan);
+  return detail::with_plan(recipe, plan);
 }
 
 Explanation order(std::string sentence, std::string name) {
@@ -103,16 +104,16 @@ Explanation order(std::string sentence, std::string name) {
 
 /// Such as sine before cosine, or the 0, 2, 1, 3 that two nested interleavings give.
 void add_output_orders(Candidates& candidates, const Recipe& recipe, std::string_view how) {
-  const std::uint32_t outputs = recipe.plan().pieces.front().layout.outputs;
+  const std::uint32_t outputs = detail::plan_of(recipe).pieces.front().layout.outputs;
   detail::Variation variation;
   const auto used = std::span(variation.outputs).first(outputs);
   while (std::ranges::next_permutation(used).found) {
-    Plan plan = recipe.plan();
+    Plan plan = detail::plan_of(recipe);
     plan.variation = std::make_shared<detail::Variation>(variation);
     const std::string list = fmt::format("{}", fmt::join(used, ", "));
     candidates.push_back(
         {order(fmt::format("each block's outputs {} in the order {}", how, list), list),
-         recipe.with_plan(plan)});
+         detail::with_plan(recipe, plan)});
   }
 }
 
@@ -161,7 +162,8 @@ void add_thread_orders(Candidates& candidates, const Recipe& recipe, const Layou
   candidates.push_back(
       {order(fmt::format("each block's outputs lie {} elements apart", own.lanes), "tiled"),
        dealt(recipe, own.lanes, 1, outputs)});
-  const std::uint64_t steps = (recipe.plan().pieces.front().count - 1) / (own.lanes * outputs) + 1;
+  const std::uint64_t steps =
+      (detail::plan_of(recipe).pieces.front().count - 1) / (own.lanes * outputs) + 1;
   if (steps * outputs <= INT32_MAX) {
     candidates.push_back(
         {order("each thread's values lie side by side", "by thread"),
@@ -176,7 +178,7 @@ void add_transposes(Candidates& candidates, const Recipe& recipe) {
   std::vector<std::size_t> dims(shape.size() <= kLargestRank ? shape.size() : 0);
   std::iota(dims.begin(), dims.end(), std::size_t{0});
   for (bool more = dims.size() > 1; more; more = std::ranges::next_permutation(dims).found) {
-    Plan plan = recipe.plan();
+    Plan plan = detail::plan_of(recipe);
     std::int64_t step = 1;
     for (const std::size_t dim : std::views::reverse(dims)) {
       plan.steps[dim] = std::exchange(step, step * shape[dim]);
@@ -188,7 +190,7 @@ void add_transposes(Candidates& candidates, const Recipe& recipe) {
     Explanation with_flags = explanation;
     with_flags.flags["strides"] = plan.steps;
     add_with_flags(candidates, recipe, std::move(with_flags));
-    candidates.push_back({std::move(explanation), recipe.with_plan(plan)});
+    candidates.push_back({std::move(explanation), detail::with_plan(recipe, plan)});
   }
 }
 
@@ -214,7 +216,7 @@ void add_common_launches(Candidates& candidates, const Recipe& recipe) {
 }
 
 void add_orders(Candidates& candidates, const Recipe& recipe) {
-  const Layout own = recipe.plan().pieces.front().layout;
+  const Layout own = detail::plan_of(recipe).pieces.front().layout;
   const std::uint32_t outputs = own.outputs == 1 ? 4 : own.outputs;
   add_output_orders(candidates, recipe, "come");
   add_transposes(candidates, recipe);

@@ -44,8 +44,8 @@ std::vector<Anchor> anchors_of(const Recipe& recipe, const Slice& slice, const D
   for (std::int64_t i = 0; i < head.view().count() && total < kAnchorBits; ++i) {
     if (const double bits = rarity.bits(head, i, fit); bits >= 0.5) {
       const std::int64_t index = tensor_index(slice.start, slice.shape, strides, i);
-      anchors.push_back(
-          {position_of(recipe, index) * recipe.plan().parts, rarity.reach(head, i, fit), bits});
+      anchors.push_back({position_of(recipe, index) * detail::plan_of(recipe).parts,
+                         rarity.reach(head, i, fit), bits});
       total += bits;
     }
   }
@@ -75,7 +75,7 @@ struct Axis {
 Axis by_counter(const Recipe& recipe, std::int64_t reach, Target target) {
   const bool narrow = has_narrow_offsets(recipe);
   const auto draw = [=](std::uint64_t position, const Shifts& shifts) {
-    const detail::Source source = source_of(recipe.plan(), position);
+    const detail::Source source = source_of(detail::plan_of(recipe), position);
     const bool wraps = source.layout->rule == detail::CounterRule::low_word;
     const std::uint64_t own_bits = wraps ? UINT32_MAX : UINT64_MAX;
     const std::uint64_t offset_bits = narrow ? 0 : ~own_bits;
@@ -93,7 +93,7 @@ Axis by_counter(const Recipe& recipe, std::int64_t reach, Target target) {
         words[2][i] = detail::low_half(lane);
       }
     };
-    detail::Plan plan = recipe.plan();
+    detail::Plan plan = detail::plan_of(recipe);
     plan.variation = std::make_shared<detail::Variation>(
         detail::Variation{{rewrite, rewrite}, {static_cast<std::uint8_t>(source.output), 1, 2, 3}});
     const std::int64_t count = std::ssize(shifts);
@@ -109,7 +109,8 @@ Axis by_counter(const Recipe& recipe, std::int64_t reach, Target target) {
 /// Slides along `stream`, in which the recipe starts `before` values in.
 auto sliding_along(const Recipe& stream, std::int64_t before, Target target) {
   const Recipe endless =
-      bare_stream(stream.plan(), stream.plan().pieces.front().layout, std::int64_t{1} << 58);
+      bare_stream(detail::plan_of(stream), detail::plan_of(stream).pieces.front().layout,
+                  std::int64_t{1} << 58);
   return [=](std::uint64_t position, const Shifts& shifts) {
     const std::int64_t first = static_cast<std::int64_t>(position) + before + shifts.front();
     std::vector<double> values =
@@ -137,17 +138,17 @@ Axis by_value(const Recipe& recipe, std::int64_t reach, Target target) {
 Axis by_index(const Recipe& recipe, const Slice& slice, std::int64_t reach, Target target) {
   const auto* first = std::get_if<std::int64_t>(&slice.start);
   const bool in_order =
-      first != nullptr && recipe.plan().steps == row_major_strides(recipe.shape());
+      first != nullptr && detail::plan_of(recipe).steps == row_major_strides(recipe.shape());
   return {in_order ? -std::min(*first, reach) : 0, reach, sliding_along(recipe, 0, target),
           [=](Candidates& candidates, std::int64_t shift) {
-            detail::Plan plan = recipe.plan();
+            detail::Plan plan = detail::plan_of(recipe);
             plan.pieces.front().layout.skip += shift;
             candidates.push_back(
                 {{Cause::wrong_offset,
                   fmt::format("this is the right stream, but each value is the one {} {}",
                               std::abs(shift), shift > 0 ? "further on" : "before"),
                   {{"index_shift", std::to_string(shift)}}},
-                 recipe.with_plan(plan)});
+                 detail::with_plan(recipe, plan)});
           }};
 }
 
@@ -178,7 +179,8 @@ Recipe bare_stream(detail::Plan plan, const detail::Layout& layout, std::int64_t
   plan.pieces = {{0, static_cast<std::uint64_t>(count), layout}};
   plan.parts = 1;
   plan.steps = {1};
-  return Recipe("triton.randint", {{"seed", 0}, {"count", count}}).with_plan(std::move(plan));
+  return detail::with_plan(Recipe("triton.randint", {{"seed", 0}, {"count", count}}),
+                           std::move(plan));
 }
 
 std::int64_t search_offsets(const Recipe& recipe, const Slice& slice, const Data& data,
@@ -190,7 +192,7 @@ std::int64_t search_offsets(const Recipe& recipe, const Slice& slice, const Data
   }
   const bool counts_values = recipe.name().starts_with("curand.");
   std::vector<Axis> axes{(counts_values ? by_value : by_counter)(recipe, reach, target)};
-  if (!counts_values && recipe.plan().pieces.size() == 1) {
+  if (!counts_values && detail::plan_of(recipe).pieces.size() == 1) {
     axes.push_back(by_index(recipe, slice, std::min(reach, kSlideReach), target));
   }
 

@@ -12,6 +12,7 @@
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
 #include "primitive_judge.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

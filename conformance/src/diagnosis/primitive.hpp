@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "diagnosis/explanation.hpp"
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 
 namespace samebits::conformance {
 

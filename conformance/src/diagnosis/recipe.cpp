@@ -31,7 +31,7 @@ constexpr std::int64_t kShortReach = std::int64_t{1} << 12;
 
 /// From a stream with the recipe's transform and nothing else of it.
 Rarity rarity_of(const Recipe& recipe) {
-  detail::Plan plan = recipe.plan();
+  detail::Plan plan = detail::plan_of(recipe);
   plan.seed = mix(plan.seed + kGoldenGamma);
   plan.rounds = kDefaultRounds;
   const Output sample(plan.dtype, {kSampleElements});

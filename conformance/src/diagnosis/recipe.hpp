@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnosis/fit.hpp"
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 
 namespace samebits::conformance {
 

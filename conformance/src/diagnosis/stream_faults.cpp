@@ -27,7 +27,7 @@ std::int64_t sign_extended(std::uint64_t word) { return static_cast<std::int32_t
 
 void add_signed_multiplies(Candidates& candidates, const Recipe& recipe) {
   for (const SignedOperands which : kSignedOperands) {
-    Plan plan = recipe.plan();
+    Plan plan = detail::plan_of(recipe);
     const std::uint64_t seed = plan.seed;
     // The rewrite does all the rounds, and leaves none to the sound Philox.
     const int rounds = std::exchange(plan.rounds, 0);
@@ -38,19 +38,19 @@ void add_signed_multiplies(Candidates& candidates, const Recipe& recipe) {
                    [=](const Columns64& words, std::size_t count) {
                      signed_philox(words, count, {seed, 0}, rounds, which);
                    }}});
-    const std::string bits = uses_philox4x64(recipe.plan()) ? "64" : "32";
+    const std::string bits = uses_philox4x64(detail::plan_of(recipe)) ? "64" : "32";
     candidates.push_back(
         {{Cause::signed_umulhi,
           fmt::format("Philox's {}-bit umulhi takes {} as signed", bits, which.name),
           {{"bits", bits}}},
-         recipe.with_plan(plan)});
+         detail::with_plan(recipe, plan)});
   }
 }
 
 /// `recipe` with the low 64 bits of each counter put through `change`.
 template <typename Change>
 Recipe with_counters(const Recipe& recipe, Change change) {
-  Plan plan = recipe.plan();
+  Plan plan = detail::plan_of(recipe);
   plan.variation = std::make_shared<Variation>(Variation{
       {[=](const Columns32& words, std::size_t count) {
          for (std::size_t i = 0; i < count; ++i) {
@@ -62,7 +62,7 @@ Recipe with_counters(const Recipe& recipe, Change change) {
        [=](const Columns64& words, std::size_t count) {
          std::transform(words[0], words[0] + count, words[0], change);
        }}});
-  return recipe.with_plan(plan);
+  return detail::with_plan(recipe, plan);
 }
 
 Explanation truncated(std::string sentence, std::string high_bits, Parameters flags = {}) {
@@ -75,7 +75,7 @@ Explanation truncated(std::string sentence, std::string high_bits, Parameters fl
 /// The counter keeps the bits of `mask`, which are the low 32 of `what`.
 void add_wraps(Candidates& candidates, const Recipe& recipe, std::uint64_t mask,
                std::string_view what) {
-  const std::uint64_t start = recipe.plan().pieces.front().layout.offset;
+  const std::uint64_t start = detail::plan_of(recipe).pieces.front().layout.offset;
   candidates.push_back({truncated(fmt::format("{} keeps only its low 32 bits", what), "dropped"),
                         with_counters(recipe, [=](std::uint64_t c) { return c & mask; })});
   candidates.push_back(
@@ -93,11 +93,11 @@ void add_carries(Candidates& candidates, const Recipe& recipe) {
                      truncated(sentence, "carried", {{"offset-bits", 64}, {"offset", wide}}));
     }
   }
-  Plan plan = recipe.plan();
+  Plan plan = detail::plan_of(recipe);
   if (detail::Layout& layout = plan.pieces.front().layout;
       layout.rule == detail::CounterRule::low_word) {
     layout.rule = detail::CounterRule::carried;
-    candidates.push_back({truncated(sentence, "carried"), recipe.with_plan(plan)});
+    candidates.push_back({truncated(sentence, "carried"), detail::with_plan(recipe, plan)});
   }
 }
 
@@ -126,7 +126,7 @@ void add_triton_releases(Candidates& candidates, const Recipe& recipe) {
 }
 
 void add_old_randint(Candidates& candidates, const Recipe& recipe) {
-  Plan plan = recipe.plan();
+  Plan plan = detail::plan_of(recipe);
   const auto* wide = std::get_if<detail::TorchRandint<std::uint64_t>>(&plan.transform);
   if (wide == nullptr || high_half(wide->range) != 0 || plan.pieces.size() != 1) {
     return;
@@ -136,7 +136,7 @@ void add_old_randint(Candidates& candidates, const Recipe& recipe) {
   candidates.push_back({{Cause::other_release,
                          "each value comes from one word, as reported of PyTorch before 2.7",
                          {{"torch", "before 2.7"}}},
-                        recipe.with_plan(plan)});
+                        detail::with_plan(recipe, plan)});
 }
 
 }  // namespace
@@ -170,7 +170,7 @@ std::uint64_t offsets_per_counter(const Recipe& recipe) {
   const auto counter_at = [&](std::uint64_t offset) {
     Parameters parameters = recipe.parameters();
     parameters["offset"] = offset;
-    return Recipe(recipe.name(), parameters).plan().pieces.front().layout.offset;
+    return detail::plan_of(Recipe(recipe.name(), parameters)).pieces.front().layout.offset;
   };
   constexpr std::uint64_t kFar = std::uint64_t{1} << 30;
   return kFar / (counter_at(kFar) - counter_at(0));
@@ -183,7 +183,7 @@ bool has_narrow_offsets(const Recipe& recipe) {
 void add_philox_faults(Candidates& candidates, const Recipe& recipe) {
   add_signed_multiplies(candidates, recipe);
 
-  const std::uint64_t seed = recipe.plan().seed;
+  const std::uint64_t seed = detail::plan_of(recipe).seed;
   for (const std::int64_t kept : {std::int64_t{low_half(seed)}, sign_extended(seed)}) {
     const std::string extension = kept < 0 ? "sign" : "zero";
     add_with_flags(candidates, recipe,
@@ -197,16 +197,16 @@ void add_philox_faults(Candidates& candidates, const Recipe& recipe) {
   for (int rounds = 0; rounds <= kMostRounds; ++rounds) {
     Explanation explanation{
         Cause::wrong_rounds,
-        fmt::format("Philox runs {} rounds, not {}", rounds, recipe.plan().rounds),
+        fmt::format("Philox runs {} rounds, not {}", rounds, detail::plan_of(recipe).rounds),
         {{"rounds", std::to_string(rounds)}}};
-    Plan plan = recipe.plan();
+    Plan plan = detail::plan_of(recipe);
     plan.rounds = rounds;
     if (const auto version = recipe.parameters().find("triton");
         version != recipe.parameters().end() &&
         detail::triton_release(version->second.text()).any_rounds) {
       explanation.flags["rounds"] = rounds;
     }
-    candidates.push_back({std::move(explanation), recipe.with_plan(plan)});
+    candidates.push_back({std::move(explanation), detail::with_plan(recipe, plan)});
   }
 }
 
@@ -214,7 +214,7 @@ void add_truncated_offsets(Candidates& candidates, const Recipe& recipe) {
   const std::uint64_t offset = word_of(recipe, "offset");
   if (!has_narrow_offsets(recipe)) {
     const std::string sentence = "the offset keeps only its low 32 bits";
-    if (recipe.parameters().contains("offset-bits") && !uses_philox4x64(recipe.plan())) {
+    if (recipe.parameters().contains("offset-bits") && !uses_philox4x64(detail::plan_of(recipe))) {
       add_with_flags(
           candidates, recipe,
           truncated(sentence, "dropped", {{"offset-bits", 32}, {"offset", low_half(offset)}}));

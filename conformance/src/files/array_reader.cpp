@@ -62,6 +62,8 @@ std::int64_t ArrayReader::count() const { return element_count(shape()); }
 
 bool ArrayReader::has_header() const { return stored_->has_header; }
 
+bool ArrayReader::is_decimal_text() const { return stored_->is_decimal_text; }
+
 std::string ArrayReader::description() const {
   return fmt::format("{} ({}) from {}", name_of(dtype()), fmt::join(shape(), ", "),
                      stored_->origin);
@@ -84,7 +86,7 @@ ArrayChunk ArrayReader::read(std::int64_t first, std::int64_t count) const {
 
 void ArrayReader::read(std::int64_t first, const View& out) const {
   require_range(first, out.count(), count());
-  if (out.dtype() != dtype() || out.strides() != row_major_strides(out.shape())) {
+  if (out.dtype() != dtype() || !out.is_packed()) {
     refuse("the view to read into must be packed {}", name_of(dtype()));
   }
   read_elements(*stored_, first, out);

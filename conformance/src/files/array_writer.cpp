@@ -1,4 +1,4 @@
-#include "samebits/conformance/array_writer.hpp"
+#include "samebits/conformance/detail/array_writer.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,6 +8,7 @@
 #include "elements.hpp"
 #include "files/file.hpp"
 #include "samebits/conformance/output.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 namespace {

@@ -24,6 +24,7 @@ struct StoredArray {
   /// A PrintedInterval for each part of each element, if some decimal leaves bits open.
   std::optional<File> intervals{};
   std::optional<std::string> precision{};
+  bool is_decimal_text = false;
 };
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";

@@ -31,7 +31,8 @@ std::optional<StoredArray> exact_copy(const StoredArray& array, DType dtype) {
                    .dtype = dtype,
                    .shape = array.shape,
                    .origin = fmt::format("{}, saved as {}", array.origin, name_of(array.dtype)),
-                   .has_header = array.has_header};
+                   .has_header = array.has_header,
+                   .is_decimal_text = array.is_decimal_text};
   const DType part = part_dtype(dtype);
   const std::int64_t count = element_count(array.shape);
   std::vector<std::byte> chunk(kChunk * size_of(array.dtype));

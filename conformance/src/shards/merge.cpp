@@ -1,4 +1,4 @@
-#include "samebits/conformance/merge.hpp"
+#include "samebits/conformance/detail/merge.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,9 +8,9 @@
 
 #include "files/file.hpp"
 #include "review.hpp"
-#include "samebits/conformance/case.hpp"
-#include "samebits/conformance/environment.hpp"
-#include "samebits/reports/diff.hpp"
+#include "samebits/conformance/detail/case.hpp"
+#include "samebits/reports/detail/diff.hpp"
+#include "samebits/version.hpp"
 #include "shards/share.hpp"
 #include "waivers/waivers.hpp"
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 
 namespace samebits::conformance {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "primitive_judge.hpp"
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 #include "sweep/inputs.hpp"
 
 namespace samebits::conformance {

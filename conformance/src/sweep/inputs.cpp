@@ -25,7 +25,7 @@ Bits load(const void* array, std::size_t i) {
 }
 
 void require_packed(const ConstView& array) {
-  if (array.strides() != row_major_strides(array.shape())) {
+  if (!array.is_packed()) {
     throw std::invalid_argument("the arrays of a sweep must be packed");
   }
 }

@@ -7,7 +7,7 @@
 
 #include "bounds.hpp"
 #include "primitive_recordings.hpp"
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 #include "sweep/distance.hpp"
 
 namespace samebits::conformance {

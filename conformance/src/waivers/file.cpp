@@ -6,7 +6,7 @@
 #include <array>
 
 #include "files/text/lines.hpp"
-#include "samebits/conformance/waivers.hpp"
+#include "samebits/conformance/detail/waivers.hpp"
 #include "samebits/detail/names.hpp"
 
 namespace samebits::conformance {

@@ -1,4 +1,4 @@
-#include "samebits/conformance/waivers.hpp"
+#include "samebits/conformance/detail/waivers.hpp"
 
 #include <fmt/core.h>
 #include <fnmatch.h>

@@ -31,10 +31,10 @@ void fill_slice(const View& out, const Recipe& recipe, std::int64_t first,
 void fill_shard(const View& out, const Recipe& recipe, const Dims& origin,
                 Execution execution = {});
 
+namespace detail {
+
 /// `parameters`, with the dtype and shape of `out` unless they name their own.
 Parameters parameters_for(const ConstView& out, std::string_view recipe, Parameters parameters);
-
-namespace detail {
 
 struct Packed {
   void* data;

@@ -43,7 +43,7 @@ class Generator {
   void set_state(State state);
 
   /// The bytes of torch.cuda.get_rng_state().
-  std::array<std::uint8_t, 16> rng_state() const;
+  std::array<std::uint8_t, 16> get_rng_state() const;
   /// Takes what torch.cuda.set_rng_state() does: those 16 bytes, or the 8 of a seed alone.
   void set_rng_state(std::span<const std::uint8_t> bytes);
 

@@ -16,8 +16,12 @@
 
 namespace samebits {
 
+class Recipe;
+
 namespace detail {
 struct Plan;
+const Plan& plan_of(const Recipe& recipe);
+Recipe with_plan(const Recipe& recipe, Plan plan);
 }  // namespace detail
 
 /// A parameter's value. Text is read as on the command line, so "0x2A", "42" and 42 are one seed.
@@ -73,11 +77,10 @@ class Recipe {
   std::optional<std::uint64_t> next_offset() const;
   const Distribution& distribution() const;
 
-  /// For the project's own libraries; not a stable interface.
-  const detail::Plan& plan() const;
-  Recipe with_plan(detail::Plan plan) const;
-
  private:
+  friend const detail::Plan& detail::plan_of(const Recipe& recipe);
+  friend Recipe detail::with_plan(const Recipe& recipe, detail::Plan plan);
+
   struct State;
   std::shared_ptr<const State> state_;
 };

@@ -66,9 +66,9 @@ typedef struct samebits_generator {
   const char* gpu;
 } samebits_generator;
 
-enum { SAMEBITS_STATE_BYTES = 16 };
+enum { SAMEBITS_RNG_STATE_BYTES = 16 };
 
-/// Such as "0.1.0".
+/// Such as "1.0.0".
 const char* samebits_version(void);
 
 /// Sets `*recipe`, which the caller destroys.
@@ -100,13 +100,14 @@ samebits_status samebits_generator_next(samebits_generator* generator, const cha
                                         size_t parameter_count, samebits_recipe** recipe,
                                         samebits_error* error);
 
-/// Writes the SAMEBITS_STATE_BYTES of torch.cuda.get_rng_state().
-samebits_status samebits_generator_get_state(const samebits_generator* generator, uint8_t* out,
-                                             size_t out_bytes, samebits_error* error);
+/// Writes the SAMEBITS_RNG_STATE_BYTES of torch.cuda.get_rng_state().
+samebits_status samebits_generator_get_rng_state(const samebits_generator* generator, uint8_t* out,
+                                                 size_t out_bytes, samebits_error* error);
 
 /// Takes what torch.cuda.set_rng_state() does: those bytes, or the 8 of a seed alone.
-samebits_status samebits_generator_set_state(samebits_generator* generator, const uint8_t* state,
-                                             size_t state_bytes, samebits_error* error);
+samebits_status samebits_generator_set_rng_state(samebits_generator* generator,
+                                                 const uint8_t* state, size_t state_bytes,
+                                                 samebits_error* error);
 
 /// One block of Philox. The usual `rounds` is 10. `out` may be `counter`.
 samebits_status samebits_philox4x32(const uint32_t counter[4], const uint32_t key[2], int rounds,

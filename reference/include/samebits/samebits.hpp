@@ -14,4 +14,5 @@
 #include "samebits/primitive.hpp"
 #include "samebits/recipe.hpp"
 #include "samebits/triton.hpp"
+#include "samebits/version.hpp"
 #include "samebits/view.hpp"

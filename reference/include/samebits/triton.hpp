@@ -13,17 +13,17 @@
 #include "samebits/recipe.hpp"
 #include "samebits/view.hpp"
 
-namespace samebits {
+namespace samebits::triton {
 
 /// What the function of a `triton.*` recipe gives at each of `offsets`, which stand in for the
 /// recipe's own offset and count. They are integers of its `offset-bits`. There is one result of
 /// its dtype, or four for the `4x` forms.
-void triton_random(const Recipe& recipe, const ConstView& offsets, const std::vector<View>& results,
-                   Execution execution = {});
+void random(const Recipe& recipe, const ConstView& offsets, const std::vector<View>& results,
+            Execution execution = {});
 
 /// Box-Muller: two float32 results from float32 uniforms, which must be from 0 to 1.
-void triton_pair_uniform_to_normal(const ConstView& u1, const ConstView& u2,
-                                   const std::vector<View>& results,
-                                   std::string_view release = "latest", Execution execution = {});
+void pair_uniform_to_normal(const ConstView& u1, const ConstView& u2,
+                            const std::vector<View>& results, std::string_view release = "latest",
+                            Execution execution = {});
 
-}  // namespace samebits
+}  // namespace samebits::triton

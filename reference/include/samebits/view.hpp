@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <ranges>
 #include <type_traits>
@@ -27,6 +28,17 @@ namespace detail {
 
 /// Returns `strides`, or throws std::invalid_argument if they do not suit `shape`.
 Dims checked_strides(const Dims& shape, Dims strides);
+
+/// Whether the strides are those of a packed row-major array, wherever an extent is above 1.
+inline bool is_row_major(const Dims& shape, const Dims& strides) {
+  std::int64_t packed = 1;
+  for (std::size_t dim = shape.size(); dim-- > 0; packed *= shape[dim]) {
+    if (shape[dim] > 1 && strides[dim] != packed) {
+      return false;
+    }
+  }
+  return true;
+}
 
 /// Eigen's matrices, arrays, maps and blocks, recognised without including Eigen.
 template <typename M>
@@ -88,6 +100,8 @@ class BasicView {
   const Dims& shape() const { return shape_; }
   const Dims& strides() const { return strides_; }
   std::int64_t count() const { return element_count(shape_); }
+  /// Whether the elements lie one after another in row-major order.
+  bool is_packed() const { return detail::is_row_major(shape_, strides_) || count() == 0; }
 
  private:
   Void* data_;

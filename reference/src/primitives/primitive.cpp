@@ -7,7 +7,6 @@
 
 #include "parallel.hpp"
 #include "primitives/table.hpp"
-#include "row_major.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/detail/primitive_check.hpp"
 #include "samebits/execution.hpp"
@@ -70,7 +69,7 @@ void check_arrays(std::string_view name, std::string_view role, const std::vecto
   for (const AnyView& view : views) {
     require(view.dtype() == dtype, name_of(dtype));
     require(view.count() == count, "as long as its first operand");
-    require(view.count() == 0 || is_row_major(view.shape(), view.strides()), "packed");
+    require(view.is_packed(), "packed");
     require(view.data() != nullptr || count == 0, "non-null");
   }
 }

@@ -1,4 +1,4 @@
-// triton_random in its vector form: the stages of stream.cpp, on counters that are read from
+// triton::random in its vector form: the stages of stream.cpp, on counters that are read from
 // memory.
 
 #include "offsets.hpp"

@@ -6,8 +6,8 @@
 
 #include "conformance/corpus/faults.hpp"
 #include "conformance/wrapped_backend.hpp"
-#include "samebits/conformance/array_writer.hpp"
 #include "samebits/conformance/check.hpp"
+#include "samebits/conformance/detail/array_writer.hpp"
 #include "scratch_folder.hpp"
 
 namespace samebits::conformance::corpus {

@@ -9,7 +9,7 @@
 #include <functional>
 #include <optional>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 
 namespace samebits::conformance::corpus {
 

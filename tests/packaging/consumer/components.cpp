@@ -1,20 +1,23 @@
 // Calls into the installed libraries beyond the reference, and so links all their dependencies.
 
-#include <array>
-#include <samebits/conformance/run.hpp>
+#include <samebits/conformance/check_array.hpp>
 #include <samebits/cuda/device.hpp>
+#include <samebits/fill.hpp>
+#include <samebits/reports/writers.hpp>
 #include <samebits/stats/ks.hpp>
+#include <vector>
 
 int main() {
   using namespace samebits;
-  const auto backend = conformance::make_backend("cpu");
-  const std::array backends{backend.get()};
-  const auto cases = conformance::select_cases({});
-  const reports::Report report = conformance::run(std::span(cases).first(1), backends);
+  std::vector<float> values(100);
+  fill(values, "triton.rand", {{"seed", 1}});
+  const reports::Outcome outcome =
+      conformance::check_array(values, "triton.rand", {{"seed", 2}}).outcome;
+  const reports::Report report{{}, {{"seed", "memory", "recipe", outcome, ""}}};
   const cuda::GpuQuery query = cuda::query_gpu();
 
-  const bool ran =
-      report.cases.size() == 1 && report.cases[0].outcome.status == reports::Status::pass;
+  const bool checked =
+      verdict_of(reports::report_from_json(json_text(report))) == reports::Status::fail;
   const bool asked = query.gpu.has_value() == query.reason.empty();
-  return ran && asked && stats::ks_p_value(10, 0).value == 1 ? 0 : 1;
+  return checked && asked && stats::ks_p_value(10, 0).value == 1 ? 0 : 1;
 }

@@ -50,7 +50,7 @@ struct ArrayChunk {
 
 struct StoredArray;
 
-/// Reads an array in parts, without ever holding all of it. docs/files.md lists the formats.
+/// Reads an array in parts, without ever holding all of it. docs/checking.md lists the formats.
 class ArrayReader {
  public:
   /// "-" is standard input. Throws std::invalid_argument, with the cause and the fix, for a file
@@ -63,6 +63,8 @@ class ArrayReader {
   std::int64_t count() const;
   /// Whether the file states its dtype and shape. The rows of a text need not be the shape.
   bool has_header() const;
+  /// Whether the values are written as decimals, not as bytes or hex.
+  bool is_decimal_text() const;
 
   /// How the file is read, such as "float32 (3, 4) from .npy, Fortran order".
   std::string description() const;

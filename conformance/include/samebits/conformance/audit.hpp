@@ -43,7 +43,7 @@ struct AuditOptions {
   /// At most this is the chance that the whole audit finds fault with a sound sampler.
   double false_alarms = 1e-6;
   /// Findings with these causes have the status `waived`.
-  std::vector<std::string> waivers{};
+  std::vector<std::string> waive{};
   /// A uniform may return `high`, as cuRAND's does.
   bool closed = false;
 };

@@ -7,14 +7,17 @@
 #include <string_view>
 
 #include "samebits/conformance/array_reader.hpp"
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/requirement.hpp"
+#include "samebits/execution.hpp"
+#include "samebits/recipe.hpp"
 #include "samebits/reports/report.hpp"
 
 namespace samebits::conformance {
 
 struct CheckOptions {
   Requirement require = Requirement::exact;
-  /// The part of the tensor that the file holds, as parse_slice reads it.
+  /// The part of the tensor that the file holds, as --slice takes it: "A:B", or "A:B,C:D" for a
+  /// shard.
   std::optional<std::string> slice{};
   /// How the file is read. A recipe's `dtype` is among its parameters instead.
   ReadOptions read{};

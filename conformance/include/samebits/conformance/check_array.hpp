@@ -28,7 +28,7 @@ struct ArrayCheck {
 };
 
 /// The count, shape and dtype are the array's unless `parameters` name them. `block` and `gpu` may
-/// be "any". Throws what Recipe and parse_slice throw.
+/// be "any". Throws std::invalid_argument for a bad recipe, parameter or slice.
 ArrayCheck check_array(const ConstView& values, std::string_view recipe, Parameters parameters,
                        const CheckOptions& options = {});
 

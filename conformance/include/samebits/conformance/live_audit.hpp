@@ -15,7 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/output.hpp"
+#include "samebits/conformance/unsupported.hpp"
 #include "samebits/generator.hpp"
 #include "samebits/reports/report.hpp"
 
@@ -54,11 +55,11 @@ class Sampler {
 };
 
 /// What the audits of a sampler and of a transform have in common.
-struct Judgement {
+struct LiveAuditOptions {
   /// At most this is the chance that the whole audit finds fault with a sound sampler.
   double false_alarms = 1e-6;
   /// Findings with these causes are waived.
-  std::vector<std::string> waivers{};
+  std::vector<std::string> waive{};
   /// A uniform may return `high`, as cuRAND's does.
   bool closed = false;
   /// About the number of values in the largest sample, from 2^12 to 2^28. The other sizes, and
@@ -117,12 +118,12 @@ struct LiveAudit {
 /// Throws std::invalid_argument for a bad distribution or option, and Unsupported if the sampler
 /// declines every dtype.
 LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution,
-                        const SamplerTraits& traits = {}, const Judgement& judgement = {});
+                        const SamplerTraits& traits = {}, const LiveAuditOptions& options = {});
 
 /// Makes only `calls`, such as those of a finding, and puts them to every test that suits them.
 /// They have one dtype, and the first has a state. It throws as audit_sampler() does.
 LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
                       const std::vector<Call>& calls, const SamplerTraits& traits = {},
-                      const Judgement& judgement = {});
+                      const LiveAuditOptions& options = {});
 
 }  // namespace samebits::conformance

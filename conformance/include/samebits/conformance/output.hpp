@@ -8,8 +8,8 @@
 
 namespace samebits::conformance {
 
-/// Memory for a backend's answer. All of it starts as poison, so an element that is never written
-/// shows, and it has guard bands, so a write beside the elements shows too.
+/// Memory for a sampler's or a backend's answer. All of it starts as poison, so an element that is
+/// never written shows, and it has guard bands, so a write beside the elements shows too.
 class Output {
  public:
   static constexpr std::byte kPoison{0xA5};
@@ -41,8 +41,5 @@ class Output {
   View view_;
   std::vector<std::byte> packed_;
 };
-
-/// The bytes from a view's lowest element to the end of its highest.
-std::span<const std::byte> bytes_of(const ConstView& view);
 
 }  // namespace samebits::conformance

@@ -61,6 +61,6 @@ struct TransformAudit : LiveAudit {
 
 /// Throws std::invalid_argument for a bad distribution, option or description of the transform.
 TransformAudit audit_transform(const WordTransform& transform, const Distribution& distribution,
-                               const Judgement& judgement = {});
+                               const LiveAuditOptions& options = {});
 
 }  // namespace samebits::conformance

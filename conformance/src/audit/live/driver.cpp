@@ -8,6 +8,7 @@
 
 #include "audit/exact_part.hpp"
 #include "elements.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance::live {
 namespace {

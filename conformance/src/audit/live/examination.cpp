@@ -26,9 +26,9 @@ Examination::Examination(const Subject& subject, DType dtype, std::string config
       dtype_(dtype),
       configuration_(std::move(configuration)),
       audit_(audit),
-      budget_(subject.judgement.false_alarms / static_cast<double>(subject.traits.dtypes.size())),
+      budget_(subject.options.false_alarms / static_cast<double>(subject.traits.dtypes.size())),
       expectation_(law_of(subject.distribution, dtype), dtype, precision_of(dtype),
-                   subject.judgement.closed, kSmallSample),
+                   subject.options.closed, kSmallSample),
       driver_(subject.sampler, expectation_, subject.traits.largest_offset) {
   driver_.use_wide_guards(true);
   const std::vector<double> values =
@@ -43,7 +43,7 @@ Call Examination::call(Dims shape, std::optional<State> state, Dims strides) con
 
 std::uint64_t Examination::fresh_seed() {
   const std::uint64_t stream = 1 + static_cast<std::uint64_t>(dtype_);
-  return unrelated_word(subject_.judgement.seed, stream << 32 | seeds_++) << 12;
+  return unrelated_word(subject_.options.seed, stream << 32 | seeds_++) << 12;
 }
 
 double Examination::next_threshold() {
@@ -66,7 +66,7 @@ void Examination::report(Cause cause, Witness witness, const Shows& shows, Effor
     }
   };
   const auto [calls, evidence] = shrunk(std::move(witness), unless_declined, effort);
-  add_finding(audit_, subject_.judgement,
+  add_finding(audit_, subject_.options,
               {std::string(cause), fmt::format("{}: {}", described(calls), evidence), calls, false,
                std::move(shape)});
 }

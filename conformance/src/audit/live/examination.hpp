@@ -17,7 +17,7 @@ struct Subject {
   const Sampler& sampler;
   const Distribution& distribution;
   const SamplerTraits& traits;
-  const Judgement& judgement;
+  const LiveAuditOptions& options;
 };
 
 class Examination {
@@ -30,7 +30,7 @@ class Examination {
 
   const Subject& subject() const { return subject_; }
   const SamplerTraits& traits() const { return subject_.traits; }
-  std::int64_t sample_size() const { return subject_.judgement.sample_size; }
+  std::int64_t sample_size() const { return subject_.options.sample_size; }
   DType dtype() const { return dtype_; }
   Driver& driver() { return driver_; }
   /// With few bins, for small samples.

@@ -6,7 +6,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "samebits/conformance/live_outcome.hpp"
+#include "samebits/conformance/detail/live_outcome.hpp"
 
 namespace samebits::conformance {
 
@@ -27,18 +27,16 @@ reports::Outcome outcome_of(const LiveAudit& audit) {
 
 namespace live {
 
-Law checked_law(const Distribution& distribution, DType dtype, const Judgement& judgement) {
-  if (judgement.sample_size < (1 << 12) || judgement.sample_size > (1 << 28)) {
+Law checked_law(const Distribution& distribution, DType dtype, const LiveAuditOptions& options) {
+  if (options.sample_size < (1 << 12) || options.sample_size > (1 << 28)) {
     throw std::invalid_argument(
-        fmt::format("the sample size must be from 2^12 to 2^28, not {}", judgement.sample_size));
+        fmt::format("the sample size must be from 2^12 to 2^28, not {}", options.sample_size));
   }
   // An audit of one value refuses whatever a larger one would, before any work is done.
   const std::array<std::uint64_t, 2> zero{};
   const CallOutput call(ConstView(zero.data(), dtype, {1}));
   audit({&call, 1}, distribution,
-        {.false_alarms = judgement.false_alarms,
-         .waivers = judgement.waivers,
-         .closed = judgement.closed});
+        {.false_alarms = options.false_alarms, .waive = options.waive, .closed = options.closed});
   return law_of(distribution, dtype);
 }
 
@@ -46,9 +44,9 @@ bool has_finding(const LiveAudit& audit, Cause cause) {
   return std::ranges::find(audit.findings, cause, &LiveFinding::cause) != audit.findings.end();
 }
 
-void add_finding(LiveAudit& audit, const Judgement& judgement, LiveFinding finding) {
+void add_finding(LiveAudit& audit, const LiveAuditOptions& options, LiveFinding finding) {
   if (!has_finding(audit, finding.cause)) {
-    finding.waived = std::ranges::find(judgement.waivers, finding.cause) != judgement.waivers.end();
+    finding.waived = std::ranges::find(options.waive, finding.cause) != options.waive.end();
     audit.findings.push_back(std::move(finding));
   }
 }

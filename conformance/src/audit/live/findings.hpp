@@ -24,12 +24,12 @@ inline constexpr Cause kSeedIgnored = "seed-ignored";
 inline constexpr Cause kNotReproducible = "not-reproducible";
 inline constexpr Cause kCorrelated = "correlated";
 
-/// Throws std::invalid_argument, naming what is wrong with the distribution or the judgement.
-Law checked_law(const Distribution& distribution, DType dtype, const Judgement& judgement);
+/// Throws std::invalid_argument, naming what is wrong with the distribution or the options.
+Law checked_law(const Distribution& distribution, DType dtype, const LiveAuditOptions& options);
 
 bool has_finding(const LiveAudit& audit, Cause cause);
 /// Unless there is one with its cause already.
-void add_finding(LiveAudit& audit, const Judgement& judgement, LiveFinding finding);
+void add_finding(LiveAudit& audit, const LiveAuditOptions& options, LiveFinding finding);
 /// Unless it is there already.
 void add_note(LiveAudit& audit, std::string note);
 

@@ -47,14 +47,14 @@ void examine(Examination& exam) {
 }  // namespace
 
 LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution,
-                        const SamplerTraits& traits, const Judgement& judgement) {
+                        const SamplerTraits& traits, const LiveAuditOptions& options) {
   if (traits.dtypes.empty()) {
     throw std::invalid_argument("a sampler needs a dtype to be audited in");
   }
   for (const DType dtype : traits.dtypes) {
-    live::checked_law(distribution, dtype, judgement);
+    live::checked_law(distribution, dtype, options);
   }
-  const live::Subject subject{sampler, distribution, traits, judgement};
+  const live::Subject subject{sampler, distribution, traits, options};
   const std::vector<std::string> configurations =
       traits.configurations.empty() ? std::vector<std::string>{""} : traits.configurations;
   LiveAudit audit;
@@ -83,7 +83,7 @@ LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution
 
 LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
                       const std::vector<Call>& calls, const SamplerTraits& traits,
-                      const Judgement& judgement) {
+                      const LiveAuditOptions& options) {
   if (calls.empty() || !calls.front().state) {
     throw std::invalid_argument("there must be a first call, and it needs a seed");
   }
@@ -96,9 +96,9 @@ LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
       throw std::invalid_argument("a call's strides must be positive");
     }
   }
-  live::checked_law(distribution, dtype, judgement);
+  live::checked_law(distribution, dtype, options);
   LiveAudit audit;
-  Examination exam({sampler, distribution, traits, judgement}, dtype, calls.front().configuration,
+  Examination exam({sampler, distribution, traits, options}, dtype, calls.front().configuration,
                    audit);
   live::probe_contract_of(exam, calls);
   if (exam.writes_all && !exam.found(live::kNotReproducible) && !exam.found(live::kSeedIgnored)) {

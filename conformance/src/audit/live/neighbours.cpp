@@ -9,8 +9,8 @@
 
 #include "audit/live/probes.hpp"
 #include "audit/live/twins.hpp"
-#include "samebits/stats/correlation.hpp"
-#include "samebits/stats/histogram.hpp"
+#include "samebits/stats/detail/correlation.hpp"
+#include "samebits/stats/detail/histogram.hpp"
 
 namespace samebits::conformance::live {
 namespace {

@@ -1,29 +1,24 @@
-#include "samebits/conformance/plugin_audit.hpp"
+#include "samebits/conformance/detail/plugin_audit.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
 
 #include "audit/live/driver.hpp"
 #include "audit/live/findings.hpp"
 #include "backends/worker.hpp"
 #include "digest.hpp"
-#include "samebits/conformance/environment.hpp"
+#include "samebits/conformance/detail/environment.hpp"
 #include "samebits/conformance/transform_audit.hpp"
+#include "stopwatch.hpp"
 
 namespace samebits::conformance {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using live::State;
 using reports::Status;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// The real dtypes that can hold the distribution's values.
 std::vector<DType> dtypes_for(const Distribution& distribution) {
@@ -43,11 +38,11 @@ class PluginAudit {
   PluginAudit(const std::string& path, const Distribution& distribution,
               const PluginAuditOptions& options)
       : distribution_(distribution),
-        judgement_(options.judgement),
+        live_(options.live),
         observer_(options.observer),
         dtypes_(dtypes_for(distribution)),
         report_{describe_environment({.threads = 1}, options.command_line), {}} {
-    live::checked_law(distribution, dtypes_.front(), judgement_);
+    live::checked_law(distribution, dtypes_.front(), live_);
     worker_ = make_plugin_worker(path, options.program, options.timeout_seconds);
     report_.environment.backends = {worker_->description()};
     observer_(report_);
@@ -62,7 +57,7 @@ class PluginAudit {
         transforms.emplace_back(&kind, dtype);
       }
     }
-    judgement_.false_alarms /= static_cast<double>(transforms.size() + (sampled.empty() ? 0 : 1));
+    live_.false_alarms /= static_cast<double>(transforms.size() + (sampled.empty() ? 0 : 1));
     if (!sampled.empty()) {
       record("audit.sample", [&] { return audit_sampler_in(sampled); });
     }
@@ -131,7 +126,7 @@ class PluginAudit {
     };
     return audit_sampler(sampler, distribution_,
                          {dtypes, worker_->support().configurations(), [&] { return states[1]; }},
-                         judgement_);
+                         live_);
   }
 
   LiveAudit audit_transform_in(const TransformKind& kind, DType dtype) {
@@ -141,7 +136,7 @@ class PluginAudit {
       worker_->ask(asked, {&out, 1});
       digest_ += digest_of(out.packed());
     };
-    return audit_transform({apply, dtype, kind.word, kind.words}, distribution_, judgement_);
+    return audit_transform({apply, dtype, kind.word, kind.words}, distribution_, live_);
   }
 
   /// The case `id` if there is no finding, and otherwise `id`.CAUSE for each.
@@ -179,7 +174,7 @@ class PluginAudit {
   }
 
   const Distribution& distribution_;
-  Judgement judgement_;
+  LiveAuditOptions live_;
   std::function<void(const reports::Report&)> observer_;
   std::vector<DType> dtypes_;
   reports::Report report_;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "audit/live/probes.hpp"
-#include "samebits/stats/histogram.hpp"
-#include "samebits/stats/repeats.hpp"
+#include "samebits/stats/detail/histogram.hpp"
+#include "samebits/stats/detail/repeats.hpp"
 
 namespace samebits::conformance::live {
 namespace {
@@ -26,7 +26,7 @@ AuditResult audit_of(Examination& exam, const Script& calls, double threshold) {
     outputs.emplace_back(ConstView(drawn[i].bytes.data(), exam.dtype(), calls[i].shape));
   }
   return audit(outputs, exam.subject().distribution,
-               {.false_alarms = threshold, .closed = exam.subject().judgement.closed});
+               {.false_alarms = threshold, .closed = exam.subject().options.closed});
 }
 
 Shows showing(Examination& exam, const std::string& cause, double threshold) {

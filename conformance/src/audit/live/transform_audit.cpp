@@ -51,13 +51,13 @@ double epsilon_of(DType dtype) {
 class TransformExamination {
  public:
   TransformExamination(const WordTransform& transform, const Distribution& distribution,
-                       const Judgement& judgement)
+                       const LiveAuditOptions& options)
       : transform_(transform),
         distribution_(distribution),
-        judgement_(judgement),
+        options_(options),
         bits_(static_cast<int>(8 * size_of(transform.word))),
-        expectation_(checked_law(distribution, transform.dtype, judgement), transform.dtype,
-                     precision_of(transform.dtype), judgement.closed, 1),
+        expectation_(checked_law(distribution, transform.dtype, options), transform.dtype,
+                     precision_of(transform.dtype), options.closed, 1),
         exact_(stats::is_discrete(law().distribution)
                    ? expectation_.ideal()
                    : stats::Model(law().distribution, stats::Format::float64, {}, 1)),
@@ -65,7 +65,7 @@ class TransformExamination {
 
   TransformAudit run() && {
     const std::vector<Point> edges = search_.evaluate(search_.edges());
-    const std::vector<Words> words = search_.random(judgement_.seed, judgement_.sample_size);
+    const std::vector<Words> words = search_.random(options_.seed, options_.sample_size);
     const std::vector<Point> sample = search_.evaluate(words);
     const auto extreme = [&](double sign) {
       return search_.extreme({search_.extreme(edges, sign), search_.extreme(sample, sign)}, sign);
@@ -86,7 +86,7 @@ class TransformExamination {
   const Law& law() const { return expectation_.law(); }
 
   void add(Cause cause, std::string reason) {
-    add_finding(audit_, judgement_, {std::string(cause), std::move(reason)});
+    add_finding(audit_, options_, {std::string(cause), std::move(reason)});
   }
 
   std::vector<std::uint64_t> words_of(const Point& point) const {
@@ -111,9 +111,9 @@ class TransformExamination {
   /// Tails are left to the search, which knows them better.
   void judge_sample(const Output& values) {
     const CallOutput call(values.view());
-    const AuditResult result = conformance::audit(
-        {&call, 1}, distribution_,
-        {.false_alarms = judgement_.false_alarms / 2, .closed = judgement_.closed});
+    const AuditResult result =
+        conformance::audit({&call, 1}, distribution_,
+                           {.false_alarms = options_.false_alarms / 2, .closed = options_.closed});
     for (const auto& [id, outcome] : result.cases) {
       if (outcome.status == reports::Status::fail && outcome.cause != kTruncatedTail) {
         add(outcome.cause, fmt::format("on random words, {}", outcome.reason));
@@ -163,8 +163,7 @@ class TransformExamination {
   }
 
   bool is_trusted(const Point& extreme, double sign, double mass) const {
-    if (mass * static_cast<double>(judgement_.sample_size) >
-        -std::log(judgement_.false_alarms / 4)) {
+    if (mass * static_cast<double>(options_.sample_size) > -std::log(options_.false_alarms / 4)) {
       return true;  // The sample alone would have reached beyond.
     }
     const auto is_in_tail = [&](const Point& point) {
@@ -208,7 +207,7 @@ class TransformExamination {
 
   const WordTransform& transform_;
   const Distribution& distribution_;
-  const Judgement& judgement_;
+  const LiveAuditOptions& options_;
   int bits_;
   Expectation expectation_;
   /// The distribution itself, with no rounding.
@@ -222,9 +221,9 @@ class TransformExamination {
 }  // namespace live
 
 TransformAudit audit_transform(const WordTransform& transform, const Distribution& distribution,
-                               const Judgement& judgement) {
+                               const LiveAuditOptions& options) {
   live::check(transform);
-  return live::TransformExamination(transform, distribution, judgement).run();
+  return live::TransformExamination(transform, distribution, options).run();
 }
 
 }  // namespace samebits::conformance

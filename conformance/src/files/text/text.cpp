@@ -141,12 +141,14 @@ class Converter {
 
   StoredArray finish(DType dtype, const TextLayout& layout) {
     const std::optional<std::string> precision = loose_precision();
+    const bool is_hex = hex_ || survey_.prefixed_words;
     return {.file = values_.flushed(),
             .dtype = dtype,
             .shape = layout.shape,
-            .origin = layout.origin + (hex_ || survey_.prefixed_words ? ", in hex" : ""),
+            .origin = layout.origin + (is_hex ? ", in hex" : ""),
             .intervals = precision || has_nan_ ? std::optional(intervals_.flushed()) : std::nullopt,
-            .precision = precision};
+            .precision = precision,
+            .is_decimal_text = !is_hex};
   }
 
  private:

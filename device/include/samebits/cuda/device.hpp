@@ -21,7 +21,8 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct Gpu {
+/// samebits::Gpu{sm_count, threads_per_sm} is its size, as recipes take it.
+struct GpuProperties {
   std::string name;
   /// Ten times the major number plus the minor: 90 for an H100.
   int compute_capability = 0;
@@ -35,7 +36,7 @@ struct Gpu {
 
 /// A GPU that can run the library's kernels, or else the reason why there is none.
 struct GpuQuery {
-  std::optional<Gpu> gpu;
+  std::optional<GpuProperties> gpu;
   std::string reason;
   /// There is a GPU, but it is out of memory or in another process's sole use.
   bool is_busy = false;

@@ -5,12 +5,12 @@
 
 #include "samebits/cuda/device.hpp"
 
-namespace samebits::cuda {
+namespace samebits::cuda::flaggems {
 
-/// Queues samebits::flaggems_uniform for each of `offsets` on `stream`; that of offsets[i] goes to
+/// Queues samebits::flaggems::uniform for each of `offsets` on `stream`; that of offsets[i] goes to
 /// out[4i] to out[4i + 3]. Both are device memory. Throws std::invalid_argument unless `out` is
 /// four times as long.
-void flaggems_uniform(std::span<float> out, std::uint64_t seed, std::uint64_t philox_offset,
-                      std::span<const std::uint32_t> offsets, Stream stream = nullptr);
+void uniform(std::span<float> out, std::uint64_t seed, std::uint64_t philox_offset,
+             std::span<const std::uint32_t> offsets, Stream stream = nullptr);
 
-}  // namespace samebits::cuda
+}  // namespace samebits::cuda::flaggems

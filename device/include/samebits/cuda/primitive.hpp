@@ -16,6 +16,7 @@ bool can_evaluate(std::string_view name, DType operand_dtype);
 /// are device memory, aligned to their elements. Throws std::invalid_argument if they do not fit
 /// or CUDA lacks the function.
 void evaluate(std::string_view name, const std::vector<ConstView>& operands,
-              const std::vector<View>& results, Stream stream, int rounds = kDefaultRounds);
+              const std::vector<View>& results, Stream stream = nullptr,
+              int rounds = kDefaultRounds);
 
 }  // namespace samebits::cuda

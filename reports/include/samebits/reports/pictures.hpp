@@ -1,6 +1,6 @@
 #pragma once
 
-// The little data that a case's pictures are drawn from. docs/report-formats.md describes it.
+// The little data that a case's pictures are drawn from. docs/reports.md describes it.
 
 #include <cstddef>
 #include <cstdint>

@@ -24,10 +24,10 @@ struct Exponential {
   double rate = 1;
 };
 
-/// `mean` and `std` are those of the logarithm.
+/// `mean` and `std` are those of the logarithm. The defaults are those of PyTorch's log_normal_.
 struct LogNormal {
-  double mean = 0;
-  double std = 1;
+  double mean = 1;
+  double std = 2;
 };
 
 /// 1 with probability `p`, else 0.

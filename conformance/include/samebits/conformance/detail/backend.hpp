@@ -12,8 +12,10 @@
 #include <utility>
 #include <vector>
 
+#include "samebits/conformance/detail/slice.hpp"
 #include "samebits/conformance/output.hpp"
-#include "samebits/conformance/slice.hpp"
+#include "samebits/conformance/requirement.hpp"
+#include "samebits/conformance/unsupported.hpp"
 #include "samebits/conj.hpp"
 #include "samebits/execution.hpp"
 #include "samebits/gpu.hpp"
@@ -53,19 +55,6 @@ struct ConjRequest {
   Conjugate conjugate = Conjugate::yes;
 };
 
-/// What a transform or a maths function owes. Integers, uniforms and conjugates are always exact.
-enum class Requirement : std::uint8_t { exact, bounded };
-
-std::string_view name_of(Requirement requirement);
-/// Throws std::invalid_argument, listing the names, if `name` is none of them.
-Requirement requirement_named(std::string_view name);
-
-/// Thrown by a backend that does not have what was asked for. The case is then skipped.
-class Unsupported : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 /// Thrown by a backend for a fault that its answer cannot show, such as a kernel that does not
 /// compile. The case then fails with that cause.
 class Fault : public std::runtime_error {
@@ -79,7 +68,6 @@ class Fault : public std::runtime_error {
   std::string cause_;
 };
 
-/// For the project's own backends; not a stable interface.
 class HeldValues;
 
 /// Any other exception makes the case an error. The cases call a backend from several threads.

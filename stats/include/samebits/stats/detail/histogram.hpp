@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "samebits/stats/counts.hpp"
-#include "samebits/stats/model.hpp"
+#include "samebits/stats/detail/counts.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 namespace samebits::stats {
 
@@ -49,7 +49,6 @@ class Histogram {
   explicit Histogram(Model model);
 
   void add(std::span<const double> values);
-  /// For the project's own libraries; not a stable interface.
   void add(const detail::HeldSample& sample);
   /// Throws std::invalid_argument if `other` has another model.
   void merge(const Histogram& other);

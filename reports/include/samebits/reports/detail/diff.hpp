@@ -1,6 +1,6 @@
 #pragma once
 
-// What changed between two reports. docs/pipelines.md says what counts as a regression.
+// What changed between two reports. docs/reports.md says what counts as a regression.
 
 #include <cstddef>
 #include <cstdint>

@@ -2,15 +2,11 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "samebits/execution.hpp"
 #include "samebits/reports/report.hpp"
 
 namespace samebits::conformance {
-
-/// Of samebits.
-std::string_view version();
 
 /// Unset if this machine has none that CUDA can use.
 std::optional<reports::GpuInfo> describe_gpu();

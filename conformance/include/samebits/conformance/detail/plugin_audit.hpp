@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "samebits/conformance/foreign.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/conformance/live_audit.hpp"
 
 namespace samebits::conformance {
@@ -13,7 +13,7 @@ struct PluginAuditOptions {
   std::string program;
   /// For each call.
   double timeout_seconds = kDefaultTimeoutSeconds;
-  Judgement judgement{};
+  LiveAuditOptions live{};
   /// For the report.
   std::string command_line{};
   /// Shown the report so far, before the first case and after each.

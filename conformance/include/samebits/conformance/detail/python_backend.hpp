@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "samebits/conformance/foreign.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
 
 namespace samebits::conformance {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "samebits/stats/model.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 namespace samebits::stats {
 

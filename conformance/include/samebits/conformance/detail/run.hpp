@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 
 namespace samebits::conformance {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "samebits/conformance/backend.hpp"
+#include "samebits/conformance/detail/backend.hpp"
 #include "samebits/reports/report.hpp"
 
 namespace samebits::conformance {

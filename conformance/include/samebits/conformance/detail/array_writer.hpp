@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "samebits/reports/output_file.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 #include "samebits/view.hpp"
 
 namespace samebits::conformance {

@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "samebits/conformance/case.hpp"
+#include "samebits/conformance/detail/case.hpp"
 
 namespace samebits::conformance {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "samebits/stats/counts.hpp"
+#include "samebits/stats/detail/counts.hpp"
 #include "samebits/stats/distribution.hpp"
 #include "samebits/stats/sample.hpp"
 
@@ -35,7 +35,6 @@ class Model {
   Chance below(double x) const;
   Chance above(double x) const;
 
-  /// For the library's own tests; not a stable interface.
   const detail::Bins& bins() const { return *bins_; }
 
  private:

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "samebits/stats/model.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 namespace samebits::stats {
 
