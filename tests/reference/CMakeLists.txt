@@ -37,3 +37,5 @@ samebits_test(library_test
     software_fma_test.cpp
   LIBRARIES samebits::reference nlohmann_json::nlohmann_json OpenSSL::Crypto)
 target_include_directories(library_test PRIVATE ${PROJECT_SOURCE_DIR}/reference/src)
+
+samebits_test(property_test SOURCES property_test.cpp LIBRARIES samebits::reference)

@@ -2,53 +2,14 @@
 
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstring>
-#include <numeric>
-#include <random>
 #include <vector>
 
+#include "reference/random_arrays.hpp"
 #include "samebits/conj.hpp"
 
 namespace samebits {
-
-/// Random bytes, just enough to hold a view, so that a sanitizer sees any step outside it.
-struct Operand {
-  Operand(DType type, Dims extents, Dims steps, std::int64_t misalignment = 0)
-      : dtype(type), shape(std::move(extents)), strides(std::move(steps)), origin(misalignment) {
-    std::int64_t end = misalignment + size();
-    for (std::size_t dim = 0; dim < shape.size(); ++dim) {
-      const std::int64_t reach = (shape[dim] - 1) * strides[dim] * size();
-      origin -= std::min<std::int64_t>(reach, 0);
-      end += std::abs(reach);
-    }
-    static std::uint32_t operands = 0;
-    std::minstd_rand random(++operands);
-    bytes.resize(end);
-    std::ranges::generate(bytes, [&] { return static_cast<std::byte>(random() >> 8); });
-  }
-
-  std::int64_t size() const { return static_cast<std::int64_t>(size_of(dtype)); }
-
-  /// The view of `bytes`, or of a copy of them, at `base`.
-  View view(std::byte* base) const { return {base + origin, dtype, shape, strides}; }
-  View view() { return view(bytes.data()); }
-
-  std::int64_t position_of(std::int64_t index) const {
-    std::int64_t position = origin;
-    for (std::size_t dim = shape.size(); dim-- > 0; index /= shape[dim]) {
-      position += index % shape[dim] * strides[dim] * size();
-    }
-    return position;
-  }
-
-  DType dtype;
-  Dims shape;
-  Dims strides;
-  std::int64_t origin;
-  std::vector<std::byte> bytes;
-};
 
 struct ConjProblem {
   /// One, or the two parts.
@@ -80,16 +41,16 @@ class ConjProblems {
 
   ConjProblem next() {
     constexpr std::array kReal{DType::uint8, DType::bfloat16, DType::float32, DType::float64};
-    const bool complex = !one_in(4);
-    const bool wide = one_in(2);
+    const bool complex = !random_.one_in(4);
+    const bool wide = random_.one_in(2);
     const DType complex_dtype = wide ? DType::complex128 : DType::complex64;
-    const DType dtype = complex ? complex_dtype : kReal.at(below(kReal.size()));
+    const DType dtype = complex ? complex_dtype : random_.pick(kReal);
     const DType part = complex ? kReal.at(wide ? 3 : 2) : dtype;
 
     const Dims extents = shape();
     ConjProblem problem{{}, operand(dtype, part, extents, false)};
-    problem.conjugate = one_in(4) ? Conjugate::no : Conjugate::yes;
-    if (complex && one_in(3)) {
+    problem.conjugate = random_.one_in(4) ? Conjugate::no : Conjugate::yes;
+    if (complex && random_.one_in(3)) {
       problem.inputs = {operand(part, part, extents, true), operand(part, part, extents, true)};
     } else {
       problem.inputs = {operand(dtype, part, extents, true)};
@@ -98,43 +59,32 @@ class ConjProblems {
   }
 
  private:
-  std::int64_t below(std::uint64_t limit) { return static_cast<std::int64_t>(random_() % limit); }
-  bool one_in(int times) { return below(times) == 0; }
-
-  template <typename T>
-  void shuffle(std::vector<T>& values) {
-    std::ranges::shuffle(values, random_);
-  }
-
   // Up to two dimensions are long enough for tiles.
   Dims shape() {
-    Dims extents(below(6));
+    Dims extents(random_.below(6));
     for (std::size_t dim = 0; dim < extents.size(); ++dim) {
-      extents[dim] = dim < 2 && !one_in(4) ? 15 + below(26) : 1 + below(3);
+      extents[dim] = dim < 2 && !random_.one_in(4) ? 15 + random_.below(26) : 1 + random_.below(3);
     }
-    shuffle(extents);
+    random_.shuffle(extents);
     return extents;
   }
 
-  Operand operand(DType dtype, DType part, const Dims& extents, bool may_broadcast) {
-    std::vector<std::size_t> order(extents.size());
-    std::iota(order.rbegin(), order.rend(), 0);
-    if (one_in(2)) {
-      shuffle(order);
+  Operand operand(DType dtype, DType part, const Dims& extents, bool is_input) {
+    // The dimensions that an input broadcasts take no room.
+    Dims held = extents;
+    for (std::int64_t& extent : held) {
+      extent = is_input && random_.one_in(8) ? 1 : extent;
     }
-    Dims strides(extents.size());
-    std::int64_t stride = one_in(6) ? 2 : 1;
-    for (const std::size_t dim : order) {
-      if (!may_broadcast || !one_in(8)) {
-        strides[dim] = one_in(6) ? -stride : stride;
-        stride = stride * extents[dim] + (one_in(6) ? 1 : 0);
-      }
+    Dims strides = draw_strides(random_, held);
+    for (std::size_t dim = 0; dim < held.size(); ++dim) {
+      strides[dim] = held[dim] == extents[dim] ? strides[dim] : 0;
     }
-    const std::int64_t parts_off = one_in(3) ? below(4) : 0;
-    return {dtype, extents, strides, parts_off * static_cast<std::int64_t>(size_of(part))};
+    const std::int64_t parts_off = random_.one_in(3) ? random_.below(4) : 0;
+    return {dtype, extents, strides, parts_off * static_cast<std::int64_t>(size_of(part)),
+            is_input ? 0 : 16};
   }
 
-  std::mt19937_64 random_;
+  Random random_;
 };
 
 }  // namespace samebits

@@ -5,7 +5,7 @@
 #include <array>
 #include <complex>
 
-#include "reference/conj_problem.hpp"
+#include "reference/random_arrays.hpp"
 #include "samebits/detail/conj_plan.hpp"
 
 namespace samebits {
@@ -40,31 +40,6 @@ TEST(Conj, TakesContainers) {
   EXPECT_THAT(output, ElementsAre(Complex(1, -2), Complex(3, 4)));
   conj(real, imag, output, Conjugate::no);
   EXPECT_THAT(output, ElementsAre(Complex(1, 2), Complex(3, -4)));
-}
-
-TEST(Conj, IsRightOnRandomLayouts) {
-  ConjProblems problems(1);
-  for (int number = 0; number < 500; ++number) {
-    ConjProblem problem = problems.next();
-    const std::vector expected = problem.expected();
-    auto& [inputs, output, conjugate] = problem;
-    if (inputs.size() == 1) {
-      conj(inputs[0].view(), output.view(), conjugate);
-    } else {
-      conj(inputs[0].view(), inputs[1].view(), output.view(), conjugate);
-    }
-    ASSERT_TRUE(output.bytes == expected) << "problem " << number;
-  }
-}
-
-TEST(Conj, WorksInPlaceOnRandomLayouts) {
-  ConjProblems problems(2);
-  for (int number = 0; number < 100; ++number) {
-    Operand operand = problems.next().output;
-    const std::vector expected = ConjProblem{{operand}, operand}.expected();
-    conj(operand.view(), operand.view());
-    ASSERT_TRUE(operand.bytes == expected) << "problem " << number;
-  }
 }
 
 TEST(Conj, WorksInPlaceFromViewsOfTheParts) {

@@ -7,7 +7,6 @@
 #include <array>
 #include <cfenv>
 #include <numeric>
-#include <random>
 #include <set>
 
 #include "primitive_vectors.hpp"
@@ -67,18 +66,6 @@ void expect_recorded_edges(Target target) {
   }
 }
 
-std::vector<BitArray> random_operands(const Primitive& primitive, std::size_t count) {
-  std::seed_seq seed{20111115};
-  std::mt19937_64 random(seed);
-  std::vector<BitArray> operands;
-  BitPatterns bits(count);
-  for (std::size_t n = 0; n < primitive.operands; ++n) {
-    std::ranges::generate(bits, std::ref(random));
-    operands.emplace_back(primitive.operand_dtype, bits);
-  }
-  return operands;
-}
-
 class PrimitiveOnTarget : public testing::TestWithParam<Target> {};
 
 INSTANTIATE_TEST_SUITE_P(Each, PrimitiveOnTarget, testing::ValuesIn(available_targets()),
@@ -91,18 +78,6 @@ TEST_P(PrimitiveOnTarget, IgnoresAndKeepsTheCallersRoundingMode) {
   expect_recorded_edges(GetParam());
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   std::fesetround(FE_TONEAREST);
-}
-
-// Unlike a sweep's, these neighbours differ in exponent, so one vector mixes all of its cases.
-TEST(Primitive, VectorFormsEqualTheScalarFormOnRandomBits) {
-  for (const Primitive& primitive : primitives()) {
-    std::vector<BitArray> operands = random_operands(primitive, 20011);
-    const auto expected = evaluated(primitive, operands, {.target = Target::scalar});
-    for (const Target target : available_targets()) {
-      SCOPED_TRACE(name_of(target));
-      expect_results(primitive, operands, expected, {.target = target});
-    }
-  }
 }
 
 // The vector form takes it on trust that four of the tables' sums stay in one binade.
@@ -123,12 +98,6 @@ TEST(Primitive, VectorFormsEqualTheScalarFormOnEveryArgumentOfThoseTables) {
           << name << " on " << name_of(target);
     }
   }
-}
-
-TEST(Primitive, ThreadsChangeNothing) {
-  const Primitive& fma = primitive_named("math.fma", DType::float16);
-  std::vector<BitArray> operands = random_operands(fma, 400009);
-  expect_results(fma, operands, evaluated(fma, operands, {.threads = 1}), {.threads = 3});
 }
 
 TEST(Primitive, RowsAreThoseThatTritonAcceptsButFloat64sApproximateOnes) {
