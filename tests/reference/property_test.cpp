@@ -299,7 +299,7 @@ TEST_F(Property, EveryTargetAndThreadCountGivesTritonsFunctionsTheSameBitsAtAnyO
     const Primitive types{row.name, wide ? DType::int64 : DType::int32, 1, dtype,
                           row.name.ends_with("4x") ? 4U : 1U};
     const auto function = [&](const auto& offsets, const auto& results, Execution execution) {
-      triton_random(recipe, offsets[0], results, execution);
+      triton::random(recipe, offsets[0], results, execution);
     };
     expect_every_target(types, function, random().one_in(kTrialsPerLargeCase));
   });
