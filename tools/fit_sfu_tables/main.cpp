@@ -41,7 +41,7 @@ ExitStatus run(int argc, char** argv) {
   }
 
   const cuda::GpuQuery query = cuda::query_gpu();
-  const std::optional<cuda::Gpu>& gpu = query.gpu;
+  const std::optional<cuda::GpuProperties>& gpu = query.gpu;
   if (!gpu) {
     throw std::runtime_error(fmt::format("no usable GPU: {}", query.reason));
   }
