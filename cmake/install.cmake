@@ -79,6 +79,7 @@ install(FILES
   ${PROJECT_BINARY_DIR}/samebits-config-version.cmake
   DESTINATION ${package_dir})
 samebits_install_pkg_config()
+install(FILES LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/samebits)
 
 if(TARGET samebits)
   samebits_set_rpath(samebits ${CMAKE_INSTALL_FULL_BINDIR})

@@ -1,5 +1,5 @@
 // The regions are those of Simard and L'Ecuyer, "Computing the two-sided Kolmogorov-Smirnov
-// distribution" (2011). docs/statistics.md has the accuracy of each.
+// distribution" (2011). docs/audit.md has the accuracy of each.
 
 #include <algorithm>
 #include <cmath>

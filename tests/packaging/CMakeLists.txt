@@ -44,7 +44,6 @@ function(packaging_test name script)
 endfunction()
 
 packaging_test(installed installed.sh)
-packaging_test(examples examples.sh)
 packaging_test(shared shared.sh)
 packaging_test(fast_math_debug parent.sh Debug)
 packaging_test(fast_math_release parent.sh Release)

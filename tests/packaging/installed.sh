@@ -5,6 +5,9 @@ source "$(dirname "$0")/common.sh"
 
 install_and_move "$BUILD"
 consume_reference
+for file in LICENSE NOTICE; do
+  cmp "$SOURCE/$file" "prefix/share/doc/samebits/$file"
+done
 
 build "$HERE/consumer" suite -DLANGUAGES=CXX '-DCOMPONENTS=conformance;device;stats'
 suite/components

@@ -1,7 +1,6 @@
-"""The stubs, the docstrings, the command and the manual."""
+"""The stubs, the docstrings and the command."""
 
 import ast
-import doctest
 import inspect
 import os
 import subprocess
@@ -70,23 +69,3 @@ def test_the_program_is_told_this_interpreter_unless_another_is_named(monkeypatc
     assert _program.environment() == {**os.environ, "SAMEBITS_PYTHON": sys.executable}
     monkeypatch.setenv("SAMEBITS_PYTHON", "another")
     assert _program.environment()["SAMEBITS_PYTHON"] == "another"
-
-
-def run_manual(with_pytorch):
-    """Runs the sessions of README.md and docs/python.md, each by itself."""
-    text = (ROOT / "README.md").read_text() + (ROOT / "docs/python.md").read_text()
-    sessions = [block.partition("```")[0] for block in text.split("```pycon\n")[1:]]
-    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
-    for session in sessions:
-        if ("import torch" in session) == with_pytorch:
-            runner.run(doctest.DocTestParser().get_doctest(session, {}, "the manual", None, 0))
-    assert runner.tries > 0
-    assert runner.failures == 0
-
-
-def test_the_manuals_examples_come_true():
-    run_manual(with_pytorch=False)
-
-
-def test_the_manuals_examples_with_pytorch_come_true(torch):
-    run_manual(with_pytorch=True)

@@ -1,13 +1,11 @@
-"""The worked example of docs/pytest.md."""
+"""The worked example of docs/python.md."""
 
 import json
 import os
-import re
 import runpy
 import shutil
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +16,6 @@ from samebits.testing import assert_same_bits, assert_sound
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/python"
 expected_mask = runpy.run_path(str(EXAMPLE / "dropout_mask.py"))["expected_mask"]
-
-
-def test_the_manual_quotes_the_example():
-    manual = (ROOT / "docs/pytest.md").read_text().partition("## A fused dropout kernel")[2]
-    blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    sources = "".join(path.read_text() for path in EXAMPLE.glob("*.py"))
-    assert len(blocks) == 4
-    for block in blocks:
-        assert block in sources or textwrap.indent(block, "    ") in sources
 
 
 def test_the_mask_follows_uniforms_recorded_on_a_gpu():

@@ -1,1 +1,1 @@
-"""Real Triton and PyTorch as backends of `samebits run`. docs/backends.md is the manual."""
+"""Real Triton and PyTorch as backends of `samebits run`. docs/checking.md is the manual."""
