@@ -20,3 +20,5 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set_property(TARGET samebits APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib)
 endif()
 set_target_properties(samebits_core samebits PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(${CMAKE_CURRENT_LIST_DIR}/licences.cmake)
