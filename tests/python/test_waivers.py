@@ -119,6 +119,7 @@ def test_check_and_audit_take_waivers():
 
     waive("audit.sample.stream-overlap", backend="faulty_sampler.so")
     live = "audit --backend ./faulty_sampler.so --distribution exponential --waivers w.toml"
+    live += " --sample-size 65536"
     assert report(live, 0, "overlap")["summary"]["waived"] == 1
     assert report(live, 1)["cases"][-1]["cause"] == "waiver-not-needed"
 
