@@ -1,7 +1,8 @@
 # The target samebits_python makes this folder of the build tree fit for PYTHONPATH.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/samebits)
 
-nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS
+# In a domain of its own, its way with exceptions reaches no other module's.
+nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS NB_DOMAIN samebits
   src/arrays.cpp
   src/elementwise.cpp
   src/generator.cpp

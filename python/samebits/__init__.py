@@ -4,6 +4,8 @@
 `Recipe` and `generate` reach every stream by the name that the command line uses.
 """
 
+from samebits import _public
+
 # These two stay out of __all__, where they would hide the real packages.
 from samebits import torch as torch
 from samebits import triton as triton
@@ -34,3 +36,5 @@ __all__ = [
     "gpus",
     "recipes",
 ]
+
+_public.adopt(__name__)

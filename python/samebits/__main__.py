@@ -1,6 +1,6 @@
 """`python -m samebits` is the `samebits` command."""
 
-from samebits._program import main
+from samebits import _program
 
 if __name__ == "__main__":
-    main()
+    _program.main()

@@ -88,14 +88,16 @@ def _numpy_name(dtype: np.dtype[Any]) -> str:
 
 
 def dtype_name(dtype: Any) -> str:
-    """The name of a dtype of NumPy, PyTorch or Triton. A string is taken as it is."""
+    """The name of a dtype of NumPy, PyTorch, Triton and the like. A string is taken as it is."""
     if isinstance(dtype, str):
         return dtype
+    if isinstance(dtype, np.dtype):
+        return _numpy_name(dtype)
     library = type(dtype).__module__.partition(".")[0]
-    if library == "torch":
-        return str(dtype).removeprefix("torch.")
     if library == "triton":
         return str(dtype).replace("fp", "float").replace("bf", "bfloat")
+    if str(dtype).startswith(f"{library}."):
+        return str(dtype).rpartition(".")[2]
     return _numpy_name(np.dtype(dtype))
 
 
@@ -106,7 +108,10 @@ def name_of(array: Array) -> str:
 
 def is_boolean(array: Any) -> bool:
     """The C++ side takes such an array for one of uint8."""
-    return hasattr(array, "dtype") and dtype_name(array.dtype) == "bool"
+    try:
+        return dtype_name(array.dtype) == "bool"
+    except (AttributeError, TypeError):  # DLPack asks for no dtype, let alone one that we know.
+        return False
 
 
 def stored(array: Array) -> NDArray[Any]:
@@ -120,30 +125,46 @@ def empty(shape: Sequence[int], dtype: str) -> Array:
     return np.empty(shape, dtype)
 
 
-def exportable(array: Any, name: str, writable: bool) -> object:
+def _overlaps_itself(array: NDArray[Any]) -> bool:
+    if array.flags.forc:
+        return False
+    # Two elements at one address first differ along some axis, and can be moved to its start.
+    corners = (array[(0,) * axis] for axis in range(array.ndim))
+    return any(np.shares_memory(each[:1], each[1:]) for each in corners)
+
+
+def writable(out: Any) -> Array:
+    """The memory of `out`, as a NumPy array or a BFloat16Array."""
+    values = _core.as_writable(out, "out")
+    if _overlaps_itself(stored(values)):
+        raise ValueError("out has strides by which its elements share memory")
+    return values
+
+
+def exportable(array: Any, name: str, is_written: bool) -> object:
     """`array` in a form that DLPack describes truly. Only what is read may be copied."""
     if is_tensor(array):
         if array.device.type != "cpu":
             raise ValueError(f"{name} must be in the CPU's memory, not on {array.device}")
-        if writable and array.requires_grad and sys.modules["torch"].is_grad_enabled():
+        if is_written and array.requires_grad and sys.modules["torch"].is_grad_enabled():
             raise ValueError(f"{name} requires gradients, so write it under torch.no_grad()")
         # DLPack has no place for these flags.
-        if writable and (array.is_conj() or array.is_neg()):
+        if is_written and (array.is_conj() or array.is_neg()):
             raise ValueError(f"{name} must not be a lazy conjugate or negation")
-        if writable and not array.is_inference():
+        if is_written and not array.is_inference():
             # Otherwise a backward pass that saved this tensor would use the new values unawares.
             sys.modules["torch"].autograd.graph.increment_version(array)
         return array.detach().resolve_conj().resolve_neg()
-    if isinstance(array, np.generic) and not writable:
+    if isinstance(array, np.generic) and not is_written:
         array = np.asarray(array)
     if not isinstance(array, np.ndarray):
         return array
-    if writable and not array.flags.writeable:
+    if is_written and not array.flags.writeable:
         raise ValueError(f"{name} is read-only")
     # NumPy aligns a complex array to its parts, but DLPack's strides count whole elements.
     splits_elements = array.dtype.kind == "c" and any(n % array.itemsize for n in array.strides)
     if not array.dtype.isnative or not array.flags.aligned or splits_elements:
-        if writable:
+        if is_written:
             raise ValueError(f"{name} must be aligned, and in this machine's byte order")
         array = array.astype(array.dtype.newbyteorder("="))
     if name_of(array) == BFloat16Array.dtype:  # That of the package ml_dtypes.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits import _core
-from samebits._arrays import Array, BFloat16Array, empty, is_boolean, name_of, stored
+from samebits._arrays import Array, BFloat16Array, empty, is_boolean, name_of, stored, writable
 
 # Enough to keep many threads busy. It bounds the buffers, and the wait after Ctrl-C.
 CHUNK = 2**21
@@ -17,15 +17,12 @@ Kernel = Callable[[list[Array], list[Array]], None]
 
 def destination(out: Any, shape: tuple[int, ...], dtype: str) -> Array:
     """The memory of `out`, once it is known to fit."""
-    values = _core.as_writable(out, "out")
+    values = writable(out)
     given = "bool" if is_boolean(out) else name_of(values)
     if values.shape != shape or given != dtype:
         raise ValueError(
             f"out must be {dtype} of shape {shape}, not {given} of shape {values.shape}"
         )
-    steps = zip(shape, stored(values).strides, strict=True)
-    if values.size and any(extent > 1 and stride == 0 for extent, stride in steps):
-        raise ValueError("out has a stride of 0, so its elements share memory")
     return values
 
 
@@ -81,10 +78,11 @@ def outputs(
 def conj(input: Any, *, out: Any = None) -> Array:
     """The complex conjugate. Only the imaginary part's sign bit changes, of zeros and NaNs too.
 
-    Real input is copied. The arrays may have any strides, and may overlap.
+    Real input is copied. The arrays may have any strides, and may overlap each other.
     """
     values = _core.as_array(input, "input")
-    (returned,), (written,) = outputs(out, 1, [values], name_of(values))
+    dtype = "bool" if is_boolean(input) else name_of(values)
+    (returned,), (written,) = outputs(out, 1, [values], dtype)
     read, target = stored(values), stored(written)
     in_place = read.ctypes.data == target.ctypes.data and read.strides == target.strides
     if not in_place and np.may_share_memory(read, target):

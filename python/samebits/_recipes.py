@@ -1,7 +1,9 @@
 """Every recipe, by name. The C++ table drives all of this, so a new recipe needs nothing here."""
 
+import functools
 import operator
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,7 +11,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from samebits import _core
 from samebits._arguments import integer, thread_count
-from samebits._arrays import Array, empty, is_boolean
+from samebits._arrays import Array, empty, is_boolean, writable
+from samebits._spelling import keyword_of
 
 
 class Gpu(NamedTuple):
@@ -26,7 +29,8 @@ class Distribution(NamedTuple):
     parameters: dict[str, Any]
 
 
-class ParameterInfo(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class ParameterInfo:
     """A parameter in words. `default` is written as on the command line."""
 
     help: str
@@ -34,7 +38,8 @@ class ParameterInfo(NamedTuple):
     default: str | None
 
 
-class RecipeInfo(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class RecipeInfo:
     """What a recipe is, and the keywords that it takes. The first dtype is the default."""
 
     summary: str
@@ -46,15 +51,22 @@ def recipes() -> dict[str, RecipeInfo]:
     """All recipes, by name."""
     return {
         name: RecipeInfo(
-            summary,
-            {
-                flag.replace("-", "_"): ParameterInfo(meaning, limits, default or None)
+            summary=summary,
+            parameters={
+                keyword_of(flag): ParameterInfo(
+                    help=meaning, limits=limits, default=default or None
+                )
                 for flag, meaning, limits, default in parameters
             },
-            tuple(dtypes),
+            dtypes=tuple(dtypes),
         )
         for name, summary, parameters, dtypes in _core.recipes()
     }
+
+
+@functools.cache
+def _dtypes_of(recipe: str) -> tuple[str, ...]:
+    return recipes()[recipe].dtypes
 
 
 def gpus() -> dict[str, Gpu]:
@@ -82,9 +94,9 @@ def with_gpu_spelled_out(parameters: dict[str, Any]) -> dict[str, Any]:
     return parameters | {"gpu": None} | gpu_from(gpu)._asdict()
 
 
-def box_of(part: Any, shape: tuple[int, ...]) -> list[range | int]:
+def box_of(shard: Any, shape: tuple[int, ...]) -> list[range | int]:
     """What an index picks from each dimension."""
-    given = list(part) if isinstance(part, tuple) else [part]
+    given = list(shard) if isinstance(shard, tuple) else [shard]
     at = next((i for i, each in enumerate(given) if each is ...), len(given))
     del given[at : at + 1]
     if len(given) > len(shape):
@@ -108,7 +120,8 @@ class Recipe:
     """One tensor of a named stream, as a function of the index. Nothing is computed until asked.
 
     The keywords are the command line's flags, with `_` for `-`; `samebits.recipes()` lists them.
-    `recipe[2, 10:20]` computes that part alone. A recipe is immutable, and threads may share it.
+    `recipe[2, 10:20]` computes that shard alone. A recipe is immutable, and threads may share it.
+    Two are equal if they differ at most in how a parameter is written, or in naming a default.
     """
 
     __slots__ = ("_recipe",)
@@ -154,22 +167,22 @@ class Recipe:
     def distribution(self) -> Distribution:
         return Distribution(*self._recipe.distribution)
 
-    def generate(self, *, part: Any = None, out: Any = None, threads: int = 0) -> Array:
-        """The tensor, or `tensor[part]` at the cost of that part: `part=numpy.s_[2, 10:20]`.
+    def generate(self, *, shard: Any = None, out: Any = None, threads: int = 0) -> Array:
+        """The tensor, or `tensor[shard]` at its own cost: `shard=numpy.s_[2, 10:20]`.
 
         `out` is any writable array on the CPU, and is returned. Its strides say only where the
         values go. `threads` is a limit, 0 meaning one for each core; it never changes a bit.
         """
-        if part is None:
+        if shard is None:
             out = self._destination(out, self.shape)
             self._recipe.fill(out, thread_count(threads))
             return out
-        box = box_of(part, self.shape)
+        box = box_of(shard, self.shape)
         shape = tuple(len(each) for each in box if isinstance(each, range))
         out = self._destination(out, shape)
         values = _core.as_writable(out, "out")
         if values.shape != shape:
-            raise ValueError(f"out has shape {values.shape} but the part has shape {shape}")
+            raise ValueError(f"out has shape {values.shape} but the shard has shape {shape}")
         every_dimension = [slice(None) if isinstance(each, range) else None for each in box]
         origin = [each.start if isinstance(each, range) else each for each in box]
         self._recipe.fill_shard(values[*every_dimension, ...], origin, thread_count(threads))
@@ -190,10 +203,11 @@ class Recipe:
             return empty(shape, self.dtype)
         if is_boolean(out) and self.distribution.name != "bernoulli":
             raise ValueError(f"out is bool but {self.name} gives {self.dtype}")
+        writable(out)
         return out
 
-    def __getitem__(self, part: Any) -> Array:
-        return self.generate(part=part if isinstance(part, tuple) else (part,))
+    def __getitem__(self, shard: Any, /) -> Array:
+        return self.generate(shard=shard if isinstance(shard, tuple) else (shard,))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -205,10 +219,10 @@ class Recipe:
         return f"samebits.Recipe({self.name!r}, {keywords})"
 
     def __eq__(self, other: object) -> bool:
-        return repr(self) == repr(other) if isinstance(other, Recipe) else NotImplemented
+        return _identity(self) == _identity(other) if isinstance(other, Recipe) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(repr(self))
+        return hash(_identity(self))
 
     def __getstate__(self) -> tuple[str, dict[str, Any]]:
         return self.name, self.parameters
@@ -217,18 +231,36 @@ class Recipe:
         self._recipe = _core.Recipe(*state)
 
 
-def completed(name: str, parameters: dict[str, Any], out: Any, part: Any) -> dict[str, Any]:
+def with_dtype(recipe: Recipe) -> dict[str, Any]:
+    """Its parameters, among them the dtype, which for a mask is not that of the values."""
+    choices = _dtypes_of(recipe.name)
+    return {"dtype": recipe.dtype if recipe.dtype in choices else choices[0]} | recipe.parameters
+
+
+def _identity(recipe: Recipe) -> str:
+    """With one spelling of each value. As text, since 0.0 == -0.0 and their bits differ."""
+    values = with_dtype(recipe)
+    values |= {"count": recipe.count, "shape": recipe.shape}
+    values |= {name: values[name] % 2**64 for name in ("seed", "offset")}
+    if "gpu" in values:
+        values |= gpu_from(values.pop("gpu"))._asdict()
+    if "triton" in values:
+        values["triton"] = _core.triton_stream(values["triton"])
+    return repr((recipe.name, sorted(values.items())))
+
+
+def completed(name: str, parameters: dict[str, Any], out: Any, shard: Any) -> dict[str, Any]:
     """`parameters`, with the dtype and shape of `out` unless they name their own."""
     if out is None:
         return parameters
-    if part is not None and parameters.get("shape") is None and parameters.get("count") is None:
-        raise TypeError("a part needs the size of the whole tensor")
+    if shard is not None and parameters.get("shape") is None and parameters.get("count") is None:
+        raise TypeError("a shard needs the size of the whole tensor")
     return _core.keywords_for(out, name, with_gpu_spelled_out(parameters))
 
 
 def generate(
-    name: str, /, *, part: Any = None, out: Any = None, threads: int = 0, **parameters: Any
+    name: str, /, *, shard: Any = None, out: Any = None, threads: int = 0, **parameters: Any
 ) -> Array:
     """`Recipe(name, **parameters).generate(...)`, where `out` may give the dtype and the shape."""
-    recipe = Recipe(name, **completed(name, parameters, out, part))
-    return recipe.generate(part=part, out=out, threads=threads)
+    recipe = Recipe(name, **completed(name, parameters, out, shard))
+    return recipe.generate(shard=shard, out=out, threads=threads)

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <array>
@@ -135,10 +134,6 @@ Borrowed<ConstView> readable(nb::handle array, std::string_view name) {
 
 Borrowed<View> writable(nb::handle array, std::string_view name) {
   return borrow_array<void>(array, name);
-}
-
-nb::object empty_array(DType dtype, const Dims& shape) {
-  return helper("empty")(shape, name_of(dtype));
 }
 
 nb::object array_of(const View& view, nb::handle owner) { return numpy_array(view, owner); }

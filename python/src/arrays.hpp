@@ -29,11 +29,8 @@ Borrowed<ConstView> readable(nb::handle array, std::string_view name);
 /// The same for an array to be written. It never copies, and raises instead.
 Borrowed<View> writable(nb::handle array, std::string_view name);
 
-/// A packed array with no values yet: NumPy's, or a samebits.BFloat16Array.
-nb::object empty_array(DType dtype, const Dims& shape);
-
-/// The memory of `view` as such an array, which keeps `owner` alive. With no owner, the array must
-/// be dropped before the memory is. That of a ConstView is read-only.
+/// The memory of `view` as a NumPy array or a samebits.BFloat16Array, which keeps `owner` alive.
+/// With no owner, the array must be dropped before the memory is. That of a ConstView is read-only.
 nb::object array_of(const View& view, nb::handle owner = {});
 nb::object array_of(const ConstView& view, nb::handle owner = {});
 

@@ -1,9 +1,31 @@
 #include "module.hpp"
 
+#include <exception>
+#include <stdexcept>
+
 #include "samebits/version.hpp"
+
+namespace samebits::python {
+namespace {
+
+/// The libraries name a parameter as the command line does, and Python's user wrote a keyword.
+void raise_in_keywords(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const std::invalid_argument& error) {
+    const nb::bytes text(error.what());
+    const nb::object message = nb::module_::import_("samebits._spelling")
+                                   .attr("in_keywords")(text.attr("decode")("utf-8", "replace"));
+    PyErr_SetObject(PyExc_ValueError, message.ptr());
+  }
+}
+
+}  // namespace
+}  // namespace samebits::python
 
 NB_MODULE(_core, module) {
   using namespace samebits::python;
+  nb::register_exception_translator(raise_in_keywords);
   module.doc() = "The C++ libraries. Nothing here is public.";
   module.attr("__version__") = samebits::version().data();
   bind_arrays(module);

@@ -1,5 +1,6 @@
 import array
 import gc
+import itertools
 
 import numpy as np
 import pytest
@@ -20,6 +21,59 @@ def test_a_buffer_outlives_its_name():
     seen = _core.as_array(array.array("i", [1, -2, 3]), "x")
     gc.collect()
     assert seen.tolist() == [1, -2, 3]
+
+
+class Foreign:
+    """An array of a library that has only DLPack in common with NumPy."""
+
+    def __init__(self, values, dtype):
+        self._values, self.dtype = values, dtype
+
+    def __dlpack__(self, **options):
+        return self._values.__dlpack__(**options)
+
+
+@pytest.mark.parametrize("dtype", [None, object()], ids=["none", "its own"])
+def test_another_librarys_array_is_read_and_written(dtype):
+    offsets, out = np.arange(6, dtype=np.int32)[::2], np.zeros(3, np.float32)
+    samebits.triton.rand(1, Foreign(offsets, dtype), out=Foreign(out, dtype))
+    assert out.tolist() == samebits.generate("triton.rand", seed=1, count=6)[::2].tolist()
+    out.flags.writeable = False
+    with pytest.raises(TypeError, match="out must be a writable array"):
+        samebits.generate("triton.rand", seed=2, out=Foreign(out, dtype))
+
+
+def test_jaxs_arrays_are_read_but_never_written():
+    jnp = pytest.importorskip("jax.numpy", reason="needs JAX")
+    values = samebits.generate("torch.normal", seed=1, count=4, dtype=jnp.bfloat16)
+    assert _core.as_array(jnp.from_dlpack(values), "x").bits.tolist() == values.bits.tolist()
+    with pytest.raises(TypeError, match="out must be a writable array"):
+        samebits.generate("triton.rand", seed=1, out=jnp.zeros(3))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda out: samebits.generate("triton.rand", seed=1, out=out),
+        lambda out: samebits.generate(
+            "triton.rand", seed=1, shape=(9, 2), shard=np.s_[:3], out=out
+        ),
+        lambda out: samebits.torch.Generator(1).rand(out=out),
+        lambda out: samebits.triton.rand(1, np.arange(6).reshape(3, 2), out=out),
+        lambda out: samebits.conj(np.arange(1, 7, dtype=np.float32).reshape(3, 2), out=out),
+    ],
+    ids=["generate", "shard", "torch", "triton", "conj"],
+)
+def test_an_out_is_refused_just_if_its_elements_share_memory(write):
+    for strides in itertools.product(range(-4, 5), repeat=2):
+        memory = np.zeros(25, np.float32)
+        out = np.ndarray((3, 2), np.float32, memory, 48, [4 * each for each in strides])
+        if len({np.dot(index, strides) for index in np.ndindex(3, 2)}) == 6:
+            assert write(out).tolist() == write(np.empty((3, 2), np.float32)).tolist()
+            continue
+        with pytest.raises(ValueError, match="share memory"):
+            write(out)
+        assert not memory.any()
 
 
 def test_swapped_bytes_are_read_as_their_values():

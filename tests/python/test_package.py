@@ -3,15 +3,21 @@
 import ast
 import inspect
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
+import pytest_samebits
 import samebits
+import samebits.testing
 from recordings import ROOT
 from samebits import _core, _program
 
+MODULES = [samebits, samebits.testing, samebits.torch, samebits.triton]
+# What stubtest says of nanobind's own kinds of function and class, whatever the stub has.
+OF_NANOBIND = r"not a function|not have \*args|is a staticmethod|metaclass differs|disjoint base"
 COMMAND = [sys.executable, "-m", "samebits"]
 
 
@@ -42,11 +48,28 @@ def expect_as_declared(declarations, owner):
                 assert all(a == b or b.startswith("arg") for a, b in pairs), signature
 
 
+def test_the_stub_passes_stubtest(tmp_path):
+    pytest.importorskip("mypy", reason="needs mypy")
+    command = [sys.executable, "-m", "mypy.stubtest", "--concise", "samebits._core"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.stderr == ""
+    assert [line for line in done.stdout.splitlines() if not re.search(OF_NANOBIND, line)] == []
+
+
 def test_the_stub_declares_what_the_module_has():
+    """stubtest cannot see the parameters of nanobind's functions."""
     expect_as_declared(ast.parse((ROOT / "python/samebits/_core.pyi").read_text()).body, _core)
 
 
-@pytest.mark.parametrize("module", [samebits, samebits.torch, samebits.triton])
+@pytest.mark.parametrize("module", [*MODULES, pytest_samebits], ids=lambda each: each.__name__)
+def test_a_module_shows_just_what_it_exports(module):
+    shown = {
+        name for name, value in vars(module).items() if name[0] != "_" and value not in MODULES
+    }
+    assert shown == set(module.__all__) - {"__version__"}
+
+
+@pytest.mark.parametrize("module", MODULES, ids=lambda each: each.__name__)
 def test_what_is_public_has_a_docstring(module):
     public = [getattr(module, name) for name in module.__all__ if name != "__version__"]
     methods = [

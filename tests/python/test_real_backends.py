@@ -2,6 +2,7 @@
 
 import pytest
 
+from samebits._backends.base import Array, Fault
 from suite_runs import run
 
 INTERPRETER = "--backend triton --device interpreter"
@@ -48,6 +49,25 @@ def test_on_a_cpu_pytorch_is_held_to_what_needs_no_philox(torch):
     assert "negative strides" in result.cases["conj.flat.reversed.complex64"]["reason"]
     for name in ("ks.torch.normal", "ks.torch.dropout", "conj.tiled.edges.complex64"):
         assert result.verdicts[name] == "pass"
+
+
+def test_pytorchs_generator_must_end_at_the_next_offset(torch, monkeypatch):
+    class MovesOnByFour(torch.Generator):
+        def set_offset(self, offset):
+            self.start = offset
+
+        def get_offset(self):
+            return getattr(self, "start", 0) + 4
+
+    from samebits._backends.torch_backend import TorchBackend
+
+    monkeypatch.setattr(torch, "Generator", MovesOnByFour)
+    backend, out = TorchBackend("cpu"), Array.zeros("float32", (5,))
+    request = {"seed": "1", "offset": "8", "shape": "5"}
+    backend.fill("torch.uniform", request | {"next-offset": "12"}, out)
+    with pytest.raises(Fault, match="leaves the offset at 12, not at 16") as raised:
+        backend.fill("torch.uniform", request | {"next-offset": "16"}, out)
+    assert raised.value.cause == "wrong-offset"
 
 
 @pytest.mark.parametrize(

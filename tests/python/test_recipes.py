@@ -1,5 +1,6 @@
 import _thread
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -97,8 +98,8 @@ def test_an_out_that_does_not_fit_is_left_alone(out, error, message):
 
 
 def test_out_must_be_the_size_of_the_part():
-    with pytest.raises(ValueError, match=r"part has shape \(64, 64\)"):
-        RECIPE.generate(part=(0, 1), out=np.empty((63, 64), np.float32))
+    with pytest.raises(ValueError, match=r"shard has shape \(64, 64\)"):
+        RECIPE.generate(shard=(0, 1), out=np.empty((63, 64), np.float32))
     with pytest.raises(ValueError, match="the slice has 5"):
         RECIPE.slice(2, 7, out=np.empty(4, np.float32))
 
@@ -122,6 +123,43 @@ def test_out_must_be_the_size_of_the_part():
 def test_bad_parameters_are_named(given, error, message):
     with pytest.raises(error, match=message):
         samebits.generate("torch.normal", **{"seed": 1, "count": 4, **given})
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "message"),
+    [
+        ("triton.rand", {"offset_bits": 48}, "offset_bits must be 32 or 64, not '48'"),
+        ("triton.rand", {"n_rounds": 7}, "no parameter 'n_rounds'; it takes .*offset_bits"),
+        ("torch.normal", {"sm_count": 8}, "sm_count and threads_per_sm go together"),
+        ("torch.normal", {"count": 2**20}, "gpu[=,].* sm_count=? and threads_per_sm"),
+        ("torch.normal", {"gpu": "--sm-count"}, "gpu '--sm-count'; give sm_count .* h100-sxm"),
+    ],
+)
+def test_an_error_spells_a_parameter_as_a_keyword(name, given, message):
+    with pytest.raises(ValueError, match=message):
+        samebits.Recipe(name, **{"seed": 1, "count": 4, **given})
+
+
+@pytest.mark.parametrize(
+    ("name", "one", "same", "other"),
+    [
+        ("torch.normal", {}, {"dtype": np.float32}, {"dtype": "float64"}),
+        ("torch.dropout", {}, {"dtype": "float32"}, {"dtype": "float16"}),
+        ("torch.normal", {}, {"count": None, "shape": (8,)}, {"shape": (1, 8)}),
+        ("torch.normal", {"seed": -1}, {"seed": "0xffffffffffffffff"}, {"seed": 2**32 - 1}),
+        ("torch.normal", {"mean": 0}, {"mean": "0.0"}, {"mean": -0.0}),
+        ("torch.normal", {"gpu": "NVIDIA A100"}, {"gpu": (108, 2048)}, {"gpu": "t4"}),
+        ("triton.rand", {"triton": "3.6"}, {"triton": "3.6.0+git1a2b3c"}, {"triton": "3.3"}),
+    ],
+    ids=str,
+)
+def test_recipes_are_equal_however_they_are_written(name, one, same, other):
+    one, same, other = (
+        samebits.Recipe(name, **{"seed": 1, "count": 8, **each}) for each in (one, same, other)
+    )
+    assert one == same != other
+    assert hash(one) == hash(same)
+    assert raw(one.generate()) == raw(same.generate())
 
 
 def test_numpy_scalars_and_dtypes_are_parameters():
@@ -149,7 +187,15 @@ def test_conj_flips_one_bit_of_the_recorded_input():
     assert raw(given[1:]) == raw(expected[:-1])
 
 
+def test_conj_leaves_booleans_as_they_are():
+    given = np.array([True, False])
+    for result in (samebits.conj(given), samebits.conj(given, out=np.empty(2, bool))):
+        assert (result.dtype, result.tolist()) == (bool, [True, False])
+
+
 def test_other_threads_run_during_a_call_and_ctrl_c_ends_it():
+    # A shell's background job starts with it ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Untouched pages cost nothing, and the interruption comes long before the last.
     out = np.zeros(2**30, np.uint8)
 
@@ -159,7 +205,7 @@ def test_other_threads_run_during_a_call_and_ctrl_c_ends_it():
         _thread.interrupt_main()
 
     watcher = threading.Thread(target=interrupt_once_begun, daemon=True)
-    generator = samebits.torch.Generator(1, "t4")
+    generator = samebits.torch.Generator(1, gpu="t4")
     watcher.start()
     with pytest.raises(KeyboardInterrupt):
         generator.randint(1, 256, out=out, threads=1)
@@ -185,7 +231,7 @@ def test_a_gpu_may_be_an_object_wherever_it_may_be_a_name(gpu):
     named = samebits.generate("torch.uniform", seed=1, count=2**18, gpu="a100")
     assert raw(samebits.generate("torch.uniform", seed=1, count=2**18, gpu=gpu)) == raw(named)
     assert raw(samebits.generate("torch.uniform", seed=1, gpu=gpu, out=0 * named)) == raw(named)
-    assert raw(eval(repr(samebits.torch.Generator(1, gpu))).rand(2**18)) == raw(named)
+    assert raw(eval(repr(samebits.torch.Generator(1, gpu=gpu))).rand(2**18)) == raw(named)
     assert_same_bits(named, "torch.uniform", seed=1, gpu=gpu)
     with pytest.raises(ValueError, match="either gpu"):
         samebits.Recipe("torch.uniform", seed=1, count=1, gpu=gpu, sm_count=132)

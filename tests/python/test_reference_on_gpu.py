@@ -18,7 +18,7 @@ def bytes_of(tensor):
 def test_a_program_draws_as_on_the_gpu(torch, cuda, size, dtype):
     dtype = getattr(torch, dtype)
     torch.cuda.manual_seed(-77)
-    ours = samebits.torch.Generator(0, torch.cuda.get_device_properties(cuda))
+    ours = samebits.torch.Generator(0, gpu=torch.cuda.get_device_properties(cuda))
     ours.set_state(torch.cuda.get_rng_state())
     x = torch.empty(size, dtype=dtype, device=cuda)
     turned = torch.empty(size[::-1], dtype=dtype, device=cuda).T

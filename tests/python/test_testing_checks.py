@@ -101,7 +101,7 @@ def test_a_gpus_output_at_an_unknown_block():
         ({"slice": np.s_[100:300]}, np.s_[100:300]),
         ({"slice": "1000:"}, np.s_[1000:]),
         *(
-            ({"part": part}, np.arange(1200).reshape(30, 40)[part])
+            ({"shard": part}, np.arange(1200).reshape(30, 40)[part])
             for part in (np.s_[10:, 8:24], np.s_[2:8], np.s_[-1], np.s_[..., 7])
         ),
     ],
@@ -204,10 +204,10 @@ def test_a_waiver_accepts_its_cause_and_nothing_else():
         (ValueError, "seed", "triton.rand", {}),
         (ValueError, "count or shape", "triton.rand", {"seed": 1, "slice": np.s_[:4]}),
         (TypeError, "step 1", "triton.rand", {"seed": 1, "slice": np.s_[::2]}),
-        (TypeError, "part takes", "triton.rand", {"seed": 1, "slice": np.s_[:4, :4]}),
-        (ValueError, "count or shape", "triton.rand", {"seed": 1, "part": np.s_[:4]}),
-        (TypeError, "either part or slice", "triton.rand", {"part": 1, "slice": "0:1"}),
-        (TypeError, "part is for a recipe", RIGHT, {"part": 1}),
+        (TypeError, "shard takes", "triton.rand", {"seed": 1, "slice": np.s_[:4, :4]}),
+        (ValueError, "count or shape", "triton.rand", {"seed": 1, "shard": np.s_[:4]}),
+        (TypeError, "either shard or slice", "triton.rand", {"shard": 1, "slice": "0:1"}),
+        (TypeError, "shard is for a recipe", RIGHT, {"shard": 1}),
         (ValueError, "exact", "triton.rand", {"seed": 1, "require": "close"}),
         (ValueError, "needs a recipe", RIGHT, {"require": "bounded"}),
         (TypeError, "seed is for a recipe", RIGHT, {"seed": 1}),

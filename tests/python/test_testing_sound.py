@@ -226,7 +226,7 @@ def test_an_exception_propagates_and_kept_outputs_stay_valid(error):
         (ValueError, "sigma", counting, {"sigma": 2}),
         (ValueError, "overlapp", counting, {"waive": "overlapp"}),
         (ValueError, "needs a seed", counting, {"calls": [Call(5)]}),
-        (ValueError, "positive", counting, {"calls": [Call(5, 0, strides=(-1,))]}),
+        (ValueError, "positive", counting, {"calls": [Call(5, seed=0, strides=(-1,))]}),
     ],
 )
 def test_bad_arguments_are_no_verdict(error, sentence, sampler, keywords):

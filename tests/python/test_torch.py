@@ -41,12 +41,12 @@ def test_each_sampler_gives_its_recordings():
     cases = streams("torch.", most=2**19)
     for case in cases:
         given = keywords(case)
-        generator = Generator(given["seed"], (given["sm_count"], given["threads_per_sm"]))
+        generator = Generator(given["seed"], gpu=(given["sm_count"], given["threads_per_sm"]))
         generator.set_offset(given["offset"])
         if {"slice", "shape"} <= case["params"].keys():
             continue  # A part is a box, and this slice is none.
         part = slice(*span(case)) if "slice" in case["params"] else None
-        assert sha256(replay(generator, case, part=part)) == case["sha256"], case["params"]
+        assert sha256(replay(generator, case, shard=part)) == case["sha256"], case["params"]
         assert generator.get_offset() == int(case["next_offset"])
     recipes = {name for name in samebits.recipes() if name.startswith("torch.")}
     assert {case["recipe"] for case in cases} == recipes
@@ -88,7 +88,7 @@ def test_a_size_is_given_as_to_pytorch():
 def test_a_part_moves_the_generator_as_the_whole_does():
     generator = Generator(1234)
     out = np.empty((64, 2), np.float32)
-    assert generator.randn(LATENT.shape, part=np.s_[0, 2, :, 5:7], out=out) is out
+    assert generator.randn(LATENT.shape, shard=np.s_[0, 2, :, 5:7], out=out) is out
     assert (raw(out), generator.get_offset()) == (raw(LATENT[0, 2, :, 5:7]), 4)
 
 
@@ -104,22 +104,23 @@ def test_masks_are_boolean():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda g: g.randn(20000), ValueError, "depends on the GPU"),
+        (lambda g: g.randn(20000), ValueError, "depends on the GPU.* gpu[=,]"),
         (lambda g: g.randn(), TypeError, "give a size"),
         (lambda g: g.randn(2.0), TypeError, "size must be integers"),
         (lambda g: g.randn(2, size=2), TypeError, "twice"),
         (lambda g: g.randn(2, device="cuda"), TypeError, "unexpected keyword 'device'"),
         (lambda g: g.randn(4, out=np.empty(5, "f4")), ValueError, "shape"),
-        (lambda g: g.randn(4, part=4), IndexError, "outside"),
-        (lambda g: g.randn(part=0, out=np.empty(5, "f4")), TypeError, "whole tensor"),
+        (lambda g: g.randn(4, shard=4), IndexError, "outside"),
+        (lambda g: g.randn(shard=0, out=np.empty(5, "f4")), TypeError, "whole tensor"),
         (lambda g: g.randint(9, out=np.empty(5, bool)), ValueError, "out is bool"),
+        (lambda g: g.randint(9, (5,), dtype="float32"), ValueError, "dtype must be int64 or"),
         (lambda g: g.next("triton.rand", count=1), ValueError, "does not draw"),
         (lambda g: g.set_offset(6), ValueError, "multiple of 4"),
         (lambda g: g.set_state(bytes(5056)), ValueError, "16 bytes"),
         (lambda g: g.set_state(np.zeros(2, np.int64)), TypeError, "uint8"),
         (lambda g: g.manual_seed(2**64), ValueError, "seed must be from"),
-        (lambda g: Generator(1, "h100"), ValueError, "h100-sxm"),
-        (lambda g: Generator(1, 132), TypeError, "gpu must be"),
+        (lambda g: Generator(1, gpu="h100"), ValueError, "h100-sxm"),
+        (lambda g: Generator(1, gpu=132), TypeError, "gpu must be"),
     ],
 )
 def test_a_call_that_raises_leaves_the_generator_alone(call, error, message):
@@ -131,7 +132,7 @@ def test_a_call_that_raises_leaves_the_generator_alone(call, error, message):
 
 def test_the_state_can_be_kept_and_moved():
     properties = SimpleNamespace(multi_processor_count=132, max_threads_per_multi_processor=2048)
-    generator = Generator(-1, properties)
+    generator = Generator(-1, gpu=properties)
     assert generator.reserve(5) == (2**64 - 1, 0)
     for twin in (copy.copy(generator), pickle.loads(pickle.dumps(generator))):
         assert (twin.gpu, twin.reserve(1)) == (samebits.gpus()["h100-sxm"], (2**64 - 1, 8))

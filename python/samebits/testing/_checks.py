@@ -7,9 +7,10 @@ from typing import Any, Literal
 from samebits import _core
 from samebits._arguments import shape_of
 from samebits._arrays import Array, BFloat16Array, dtype_name
-from samebits._recipes import Recipe, box_of, recipes, with_gpu_spelled_out
+from samebits._recipes import Recipe, box_of, with_dtype, with_gpu_spelled_out
+from samebits._spelling import flags_as_keywords, in_keywords
 from samebits.testing._host import on_host, place_of
-from samebits.testing._reproducers import array_source, call_source, flags_as_keywords, script
+from samebits.testing._reproducers import array_source, call_source, script
 from samebits.testing._results import Assertion, Waivers, reasons_for
 
 __tracebackhide__ = True
@@ -22,24 +23,18 @@ def _flat_text(flat: Any) -> str | None:
     if not isinstance(flat, builtins.slice) or flat.step not in (None, 1):
         raise TypeError(
             f"slice must be one slice of step 1, as in numpy.s_[8:24], not {flat!r}; "
-            "part takes one for each dimension"
+            "shard takes one for each dimension"
         )
     return f"{flat.start or 0}:{'' if flat.stop is None else flat.stop}"
 
 
-def _box_text(part: Any, keywords: dict[str, Any]) -> str:
+def _box_text(shard: Any, keywords: dict[str, Any]) -> str:
     size = keywords.get("shape", keywords.get("count"))
     if size is None:
-        raise ValueError("a part needs the whole tensor's count or shape")
-    box = box_of(part, shape_of(size))
+        raise ValueError("a shard needs the whole tensor's count or shape")
+    box = box_of(shard, shape_of(size))
     ranges = (each if isinstance(each, range) else range(each, each + 1) for each in box)
     return ",".join(f"{each.start}:{each.start + len(each)}" for each in ranges) or "0:1"
-
-
-def _parameters_of(recipe: Recipe) -> dict[str, Any]:
-    """With its dtype, which would otherwise be taken from the array under test."""
-    is_a_choice = recipe.dtype in recipes()[recipe.name].dtypes
-    return ({"dtype": recipe.dtype} if is_a_choice else {}) | recipe.parameters
 
 
 def _diagnosis(outcome: _core.Outcome) -> list[str]:
@@ -48,7 +43,7 @@ def _diagnosis(outcome: _core.Outcome) -> list[str]:
     _heading, *lines = outcome.text().splitlines()
     flags = outcome.passes_with
     return [
-        f"{cause}: {reason}",
+        f"{cause}: {in_keywords(reason)}",
         *([f"  passes with: {flags_as_keywords(flags)}"] if flags else []),
         *(line for line in lines if line.strip() not in (reason, "repeat:") and " --" not in line),
     ]
@@ -89,7 +84,7 @@ def assert_same_bits(
     /,
     *,
     require: Literal["exact", "bounded"] = "exact",
-    part: Any = None,
+    shard: Any = None,
     slice: Any = None,
     waive: Waivers = (),
     **parameters: Any,
@@ -98,8 +93,8 @@ def assert_same_bits(
 
     `expected` is a `samebits.Recipe`, a recipe's name with its `parameters`, or an array. With a
     name, the shape and dtype are those of `actual` unless they are given, and `block` and `gpu` may
-    be "any". If `actual` is less than the recipe's tensor, it is `tensor[part]`, as in
-    `part=numpy.s_[2, 10:20]`, or `tensor.ravel()[slice]`.
+    be "any". If `actual` is less than the recipe's tensor, it is `tensor[shard]`, as in
+    `shard=numpy.s_[2, 10:20]`, or `tensor.ravel()[slice]`.
 
     `require="bounded"` accepts a recipe's transforms within their error bounds. An array has none.
     `waive` accepts a failure with that cause, and fails if there is none.
@@ -108,14 +103,14 @@ def assert_same_bits(
         waivers = reasons_for(waive)
         values = on_host(actual, "actual")
         if isinstance(expected, str | Recipe):
-            if part is not None and slice is not None:
-                raise TypeError("give either part or slice")
+            if shard is not None and slice is not None:
+                raise TypeError("give either shard or slice")
             name = expected if isinstance(expected, str) else expected.name
             keywords = _keywords(expected, parameters)
-            region = _flat_text(slice) if part is None else _box_text(part, keywords)
+            region = _flat_text(slice) if shard is None else _box_text(shard, keywords)
             _check_recipe(assertion, values, name, keywords, require, region, waivers)
             return
-        for keyword, value in (parameters | {"part": part, "slice": slice}).items():
+        for keyword, value in (parameters | {"shard": shard, "slice": slice}).items():
             if value is not None:
                 raise TypeError(f"{keyword} is for a recipe, not an array")
         if require != "exact":
@@ -137,7 +132,7 @@ def _keywords(recipe: str | Recipe, parameters: dict[str, Any]) -> dict[str, Any
     if isinstance(recipe, Recipe):
         if parameters:
             raise TypeError(f"a Recipe has its parameters already: remove {', '.join(parameters)}")
-        parameters = _parameters_of(recipe)
+        parameters = with_dtype(recipe)  # Or it would be taken from the array under test.
     parameters = with_gpu_spelled_out(parameters)
     keywords = {name: value for name, value in parameters.items() if value is not None}
     if "dtype" in keywords:
@@ -165,20 +160,20 @@ def _check_recipe(
     _conclude(assertion, check, waivers, {"actual": values}, statement)
 
 
-def assert_conj(actual: Any, source: Any, /, *, waive: Waivers = ()) -> None:
-    """Asserts that `actual` is the complex conjugate of `source`, to the sign of each zero and the
+def assert_conj(actual: Any, input: Any, /, *, waive: Waivers = ()) -> None:
+    """Asserts that `actual` is the complex conjugate of `input`, to the sign of each zero and the
     payload of each NaN.
 
-    Give `source` as the kernel had it, since its strides are part of the diagnosis. A lazy
+    Give `input` as the kernel had it, since its strides are part of the diagnosis. A lazy
     conjugate counts as the values that it stands for.
     """
     with Assertion("conj", "conj", place_of(actual)) as assertion:
         waivers = reasons_for(waive)
-        values, given = on_host(actual, "actual"), on_host(source, "source")
+        values, given = on_host(actual, "actual"), on_host(input, "input")
         _conclude(
             assertion,
             _core.check_conj(values, given),
             waivers,
-            {"actual": values, "source": given},
-            lambda _: "assert_conj(actual, source)",
+            {"actual": values, "input": given},
+            lambda _: "assert_conj(actual, input)",
         )

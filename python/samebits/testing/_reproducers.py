@@ -2,11 +2,11 @@
 
 import itertools
 import math
-import shlex
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,20 +15,22 @@ from samebits._arrays import Array, BFloat16Array, stored
 _WIDTH = 92
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call:
     """One call of a sampler. With no seed, it goes on from where the call before it ended.
 
     `strides` count elements, and `configuration` is one of those given to `assert_sound`.
     """
 
     shape: int | tuple[int, ...]
+    _: KW_ONLY
     seed: int | None = None
     offset: int = 0
     strides: tuple[int, ...] | None = None
     configuration: Any = None
 
     def __repr__(self) -> str:
-        given = {k: v for k, v in self._asdict().items() if v != self._field_defaults.get(k, v)}
+        given = {k: v for k, v in vars(self).items() if v != getattr(Call, k, v)}
         return call_source("Call", [repr(self.shape)], given)
 
 
@@ -79,14 +81,14 @@ def calls_source(calls: Sequence[Call]) -> str:
     if second.seed is None and all(call == second for call in calls[1:]):
         return f"[{first!r}] + {len(calls) - 1} * [{second!r}]"
     seeds = [call.seed for call in calls if call.seed is not None]
-    if calls != [first._replace(seed=seed) for seed in seeds]:
+    if calls != [replace(first, seed=seed) for seed in seeds]:
         return _list_source([repr(call) for call in calls])
     step, *other_steps = {later - earlier for earlier, later in itertools.pairwise(seeds)}
     if other_steps or step == 0:
         series = _list_source([str(seed) for seed in seeds])
     else:
         series = f"range({seeds[0]}, {seeds[-1] + step}, {step})"
-    return f"[{first._replace(seed=Name('seed'))!r} for seed in {series}]"  # type: ignore[arg-type]
+    return f"[{replace(first, seed=Name('seed'))!r} for seed in {series}]"  # type: ignore[arg-type]
 
 
 def import_source(function: object, name: str) -> str:
@@ -96,16 +98,6 @@ def import_source(function: object, name: str) -> str:
     if found is function and module != "__main__":
         return f"from {module} import {own_name} as {name}"
     return f"# `{name}` is the one that the test gave."
-
-
-def flags_as_keywords(flags: str) -> str:
-    """`--block 512 --require bounded` as `block=512, require='bounded'`."""
-    words = shlex.split(flags)
-    return ", ".join(
-        f"{flag.removeprefix('--').replace('-', '_')}="
-        + (value if value.removeprefix("-").isdigit() else repr(value))
-        for flag, value in zip(words[::2], words[1::2], strict=True)
-    )
 
 
 def script(title: str, lines: Sequence[str]) -> str:

@@ -40,8 +40,8 @@ def _for_audit(call: Call, dtype: str) -> _core.Call:
 def _from_audit(call: _core.Call, configurations: dict[str, Any]) -> Call:
     seed, offset = call.state or (None, 0)
     shape = call.shape[0] if len(call.shape) == 1 else tuple(call.shape)
-    strides = tuple(call.strides) or None
-    return Call(shape, seed, offset, strides, configurations.get(call.configuration))
+    strides, configuration = tuple(call.strides) or None, configurations.get(call.configuration)
+    return Call(shape, seed=seed, offset=offset, strides=strides, configuration=configuration)
 
 
 def _largest_offset(sampler: Sampler, sample_size: int) -> int:

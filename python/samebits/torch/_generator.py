@@ -1,4 +1,4 @@
-"""What PyTorch draws on a CUDA device, bit for bit. This module does not import PyTorch."""
+"""PyTorch's CUDA generator, with its samplers as methods."""
 
 import threading
 from collections.abc import Sequence
@@ -12,8 +12,6 @@ from samebits._arguments import integer, shape_of, word
 from samebits._arrays import Array, dtype_name, name_of
 from samebits._recipes import Gpu, Recipe, completed, gpu_from
 
-__all__ = ["Generator", "Options"]
-
 _Size: TypeAlias = int | Sequence[int] | None
 
 
@@ -22,7 +20,7 @@ class Options(TypedDict, total=False):
 
     dtype: A name, or a dtype of NumPy or PyTorch. The default is that of `out`, else PyTorch's.
     out: A writable array or tensor on the CPU, which is returned. It may give the size too.
-    part: An index such as `numpy.s_[2, 10:20]`. Only that part of the tensor is computed, and the
+    shard: An index such as `numpy.s_[2, 10:20]`. Only that box of the tensor is computed, and the
         generator moves on as for the whole.
     strides: Those of the tensor on the GPU, which PyTorch fills in the order of its memory. The
         strides of `out` say only where the values go.
@@ -31,7 +29,7 @@ class Options(TypedDict, total=False):
 
     dtype: Any
     out: Any
-    part: Any
+    shard: Any
     strides: Sequence[int]
     threads: int
 
@@ -55,7 +53,7 @@ class Generator:
     generator as it was. Threads may share one, and then take turns.
     """
 
-    def __init__(self, seed: int, gpu: Any = None) -> None:
+    def __init__(self, seed: int, *, gpu: Any = None) -> None:
         self._gpu = None if gpu is None else gpu_from(gpu)
         self._generator = _core.Generator(word(seed, "seed"), self._gpu)
         self._lock = threading.RLock()
@@ -127,7 +125,7 @@ class Generator:
         size: _Size = None,
         **options: Unpack[Options],
     ) -> Array:
-        """`torch.randint(low, high, size)` or `torch.randint(high, size)`."""
+        """`torch.randint(low, high, size)` or `torch.randint(high, size)`, in an integer dtype."""
         if size is None and isinstance(high, Sequence):
             high, size = None, high
         if high is None:
@@ -184,7 +182,7 @@ class Generator:
         if unknown := options.keys() - Options.__annotations__.keys():
             choices = ", ".join(Options.__annotations__)
             raise TypeError(f"unexpected keyword {min(unknown)!r}; the options are {choices}")
-        out, part = options.get("out"), options.get("part")
+        out, shard = options.get("out"), options.get("shard")
         if size is None and out is None:
             raise TypeError("give a size, or out")
         parameters |= {
@@ -192,12 +190,12 @@ class Generator:
             "dtype": options.get("dtype"),
             "strides": options.get("strides"),
         }
-        parameters = completed(recipe, parameters, out, part)
+        parameters = completed(recipe, parameters, out, shard)
         with self._lock:
             before = self._generator.rng_state()
             try:
                 drawn = self.next(recipe, **parameters)
-                return drawn.generate(part=part, out=out, threads=options.get("threads", 0))
+                return drawn.generate(shard=shard, out=out, threads=options.get("threads", 0))
             except BaseException:
                 self._generator.set_rng_state(before)
                 raise
@@ -208,8 +206,9 @@ class Generator:
         gpu = self._gpu and f"samebits.{self._gpu}"
         return f"samebits.torch.Generator({seed}, gpu={gpu}).set_offset({offset})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (0, self._gpu), self.get_state()
+    def __getstate__(self) -> tuple[Gpu | None, bytes]:
+        return self._gpu, self.get_state().tobytes()
 
-    def __setstate__(self, state: NDArray[np.uint8]) -> None:
-        self.set_state(state)
+    def __setstate__(self, state: tuple[Gpu | None, bytes]) -> None:
+        Generator.__init__(self, 0, gpu=state[0])
+        self.set_state(state[1])

@@ -1,11 +1,4 @@
-"""`triton.language`'s random and maths functions, with the bits that an NVIDIA GPU gives.
-
-Operands are arrays on the CPU, of any shape and strides, and broadcast together. Their dtypes
-count as they do in a kernel. Python's numbers, lists and ranges get the type of a Triton constant:
-float32, or the first of int32, uint32, int64 and uint64 that fits.
-
-Every function also takes the keywords of `Options`. This module does not import Triton.
-"""
+"""The functions of `samebits.triton`."""
 
 import functools
 from collections.abc import Sequence
@@ -17,39 +10,7 @@ from samebits import _core
 from samebits._arguments import integer, thread_count
 from samebits._arrays import Array, name_of
 from samebits._elementwise import apply, outputs
-from samebits._triton_operands import common_dtype, integers, operand, primitive, unsigned
-
-__all__ = [
-    "Options",
-    "abs",
-    "ceil",
-    "cos",
-    "div_rn",
-    "erf",
-    "exp",
-    "exp2",
-    "fdiv",
-    "floor",
-    "fma",
-    "log",
-    "log2",
-    "neg",
-    "pair_uniform_to_normal",
-    "philox",
-    "philox_impl",
-    "rand",
-    "rand4x",
-    "randint",
-    "randint4x",
-    "randn",
-    "randn4x",
-    "rsqrt",
-    "sin",
-    "sqrt",
-    "sqrt_rn",
-    "uint_to_uniform_float",
-    "umulhi",
-]
+from samebits.triton._operands import common_dtype, integers, operand, primitive, unsigned
 
 # Two or four results.
 _Several: TypeAlias = tuple[Array, ...]

@@ -1,0 +1,8 @@
+"""What PyTorch draws on a CUDA device, bit for bit. This module does not import PyTorch."""
+
+from samebits import _public
+from samebits.torch._generator import Generator, Options
+
+__all__ = ["Generator", "Options"]
+
+_public.adopt(__name__)
