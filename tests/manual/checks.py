@@ -55,7 +55,7 @@ def expect_output(block, shown, printed):
 
 
 def shell(commands, folder):
-    path = os.pathsep.join([str(PROGRAM.parent), str(Path(sys.executable).parent), os.defpath])
+    path = f"{PROGRAM.parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
     return subprocess.run(
         ["bash", "-e", "-o", "pipefail", "-c", commands],
         cwd=folder,
