@@ -2,11 +2,26 @@
 
 #include <stdexcept>
 
-#include "commands.hpp"
-#include "inputs.hpp"
+#include "deliver.hpp"
+#include "flags.hpp"
+#include "samebits/conformance/detail/waivers.hpp"
+#include "samebits/detail/names.hpp"
+#include "samebits/reports/detail/causes.hpp"
 
 namespace samebits::cli {
 namespace {
+
+struct CheckCommand {
+  std::string file;
+  /// Or "conj".
+  std::string recipe;
+  Parameters parameters;
+  std::optional<std::string> input;
+  std::string input_tensor;
+  conformance::CheckOptions options;
+  std::vector<std::string> waive;
+  Reporting reporting;
+};
 
 reports::Report check_conj(const CheckCommand& command, conformance::CheckOptions options) {
   for (const auto& [name, value] : command.parameters) {
@@ -30,20 +45,49 @@ reports::Report check_recipe(const CheckCommand& command,
   return conformance::check_recipe(command.file, command.recipe, command.parameters, options);
 }
 
-}  // namespace
-
 int execute(const CheckCommand& command) {
-  protect_inputs(command.reporting, {command.file, command.input.value_or("")});
+  const std::vector<reports::Cause> causes = reports::causes();
+  for (const std::string& cause : command.waive) {
+    row_named(causes, cause, "cause");
+  }
   conformance::CheckOptions options = command.options;
   options.command_line = command.reporting.command_line;
   const auto check = [&](const Observer& /*observer*/) {
     reports::Report report =
         command.recipe == "conj" ? check_conj(command, options) : check_recipe(command, options);
     report.environment.backends = {{"file", command.file}};
+    conformance::waive_causes(report, command.waive);
     return report;
   };
-  return deliver(command.reporting, options.execution,
+  return deliver(command.reporting, {command.file, command.input.value_or("")}, options.execution,
                  for_check_or_audit(command.reporting, check));
+}
+
+}  // namespace
+
+void add_check(const Parser& program, Words words) {
+  const Parser flags =
+      program.command("check", "Compare a saved array with a recipe, and say why it differs");
+  CheckCommand& command = flags.carries_out(execute);
+  conformance::CheckOptions& options = command.options;
+  flags.argument("file", ".npy, safetensors, text or raw bytes; - is standard input", command.file);
+  flags.argument("recipe", "Such as triton.randn, or conj", command.recipe);
+  flags.value("--slice", "A:B", "The part of the tensor that the file holds, as in generate",
+              into(options.slice));
+  flags.value("--require", "exact|bounded",
+              "The same bits, or values within their error bounds (default: exact)",
+              into(options.require, conformance::requirement_named));
+  add_reading(flags, options.read);
+  const Flag input = flags.value("--input", "FILE", "For conj: the array that was conjugated",
+                                 into(command.input));
+  flags.value("--input-tensor", "NAME", "Which tensor of --input", into(command.input_tensor))
+      .needs(input);
+  add_waive(flags, command.waive);
+  add_reporting(flags, words, command.reporting);
+  add_execution(flags, options.execution);
+  add_recipe_parameters(flags, command.parameters);
+  flags.footer(
+      "The count, shape and dtype are the file's unless given. --block and --gpu may be 'any'.");
 }
 
 }  // namespace samebits::cli

@@ -1,44 +1,65 @@
+#include "deliver.hpp"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
-#include <list>
 #include <mutex>
-#include <system_error>
+#include <stdexcept>
 
-#include "commands.hpp"
 #include "interruption.hpp"
 #include "progress_bar.hpp"
 #include "samebits/conformance/detail/environment.hpp"
 #include "samebits/conformance/detail/waivers.hpp"
-#include "samebits/reports/detail/output_file.hpp"
+#include "samebits/reports/detail/text.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::cli {
 namespace {
 
 using reports::Report;
+using reports::Status;
 using Clock = std::chrono::steady_clock;
 
 bool wants_colour() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
-  return ::isatty(STDOUT_FILENO) == 1 && std::getenv("NO_COLOR") == nullptr;
+  const char* const no_colour = std::getenv("NO_COLOR");
+  return ::isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == 0);
+}
+
+std::vector<std::string> without_reports(Words words) {
+  const auto end_of_flags = std::ranges::find(words, "--");
+  std::vector<std::string> kept;
+  for (auto word = words.begin(); word != end_of_flags; ++word) {
+    if (*word == "--report" && word + 1 != end_of_flags) {
+      ++word;
+    } else if (!word->starts_with("--report=")) {
+      kept.push_back(*word);
+    }
+  }
+  kept.insert(kept.end(), end_of_flags, words.end());
+  return kept;
+}
+
+/// Whatever gives kExitError is named on standard error.
+void complain_of_errors(const Report& report) {
+  std::ranges::for_each(report.problems, complain);
+  const auto first = std::ranges::find(report.cases, Status::error,
+                                       [](const auto& result) { return result.outcome.status; });
+  if (first != report.cases.end()) {
+    const std::size_t others = tally_of(report)[Status::error] - 1;
+    complain(fmt::format("error in {} on {}{}: {}", first->id, first->backend,
+                         others > 0 ? fmt::format(", the first of {}", others + 1) : "",
+                         first->outcome.reason));
+  }
 }
 
 /// Gives out one report: the finished one, or the one so far if an interruption comes first.
 class Delivery {
  public:
-  /// The files are opened first, so that a bad path does not cost a long run.
-  Delivery(std::span<const std::string> paths, Report empty) : so_far_(std::move(empty)) {
-    for (const std::string& path : paths) {
-      if (std::ranges::count(files_, path, &File::path) == 0) {
-        files_.emplace_back(path);
-      }
-    }
-  }
+  Delivery(ReportFiles& files, Report empty) : files_(&files), so_far_(std::move(empty)) {}
 
   /// Each report has the cases of the one before, which need not be copied again.
   void observe(const Report& report) {
@@ -65,41 +86,16 @@ class Delivery {
   }
 
  private:
-  struct File {
-    explicit File(const std::string& name) : path(name), output(name) {}
-    std::string path;
-    reports::OutputFile output;
-  };
-
   int give_out(const Report& report) {
-    if (status_) {
-      return *status_;
+    if (!status_) {
+      status_ = kExitError;  // In case the next line throws.
+      status_ = deliver(*files_, report);
     }
-    status_ = kExitError;
-    // A full disk under one file must not cost the others, nor the summary.
-    bool all_are_written = true;
-    for (File& file : files_) {
-      try {
-        file.output.write(reports::text_for_path(report, file.path));
-        file.output.commit();
-      } catch (const std::system_error& error) {
-        complain(error.what());
-        all_are_written = false;
-      }
-    }
-    const bool has_summary = std::ranges::count(files_, "-", &File::path) == 0;
-    if (has_summary) {
-      print(reports::terminal_text(report, wants_colour()));
-    }
-    // On a terminal the summary has just shown them.
-    if (!has_summary || ::isatty(STDOUT_FILENO) != 1) {
-      std::ranges::for_each(report.problems, complain);
-    }
-    return status_.emplace(all_are_written ? exit_status(verdict_of(report)) : kExitError);
+    return *status_;
   }
 
   std::mutex mutex_;
-  std::list<File> files_;
+  ReportFiles* files_;
   Report so_far_;
   Clock::time_point start_ = Clock::now();
   /// Set once a report is on its way.
@@ -108,47 +104,76 @@ class Delivery {
 
 }  // namespace
 
-int exit_status(reports::Status verdict) {
-  if (verdict == reports::Status::pass) {
+void add_reporting(const Parser& flags, Words words, Reporting& reporting) {
+  flags.value("--waiver-file", "FILE", "A TOML file of the failures that are known and accepted",
+              into(reporting.waiver_file));
+  flags.values("--report", "FILE", fmt::format("Write the report, {}", kReportFormats),
+               reporting.paths);
+  reporting.command_line = fmt::format("samebits {}", reports::shell_command(words));
+  reporting.repeat_command =
+      fmt::format("samebits {}", reports::shell_command(without_reports(words)));
+}
+
+void add_waive(const Parser& flags, std::vector<std::string>& causes) {
+  flags.values("--waive", "CAUSE", "Accept a failure with this cause (see 'samebits list causes')",
+               causes);
+}
+
+int exit_status(Status verdict) {
+  if (verdict == Status::pass) {
     return kExitPass;
   }
-  return verdict == reports::Status::fail ? kExitFail : kExitError;
+  return verdict == Status::fail ? kExitFail : kExitError;
 }
 
-int deliver(std::span<const std::string> paths, const Report& report) {
-  return Delivery(paths, {}).finish(report);
+int deliver(ReportFiles& files, const Report& report) {
+  const bool all_are_written = files.write(report);
+  const bool has_summary = !files.has_standard_output();
+  if (has_summary) {
+    print(reports::terminal_text(report, wants_colour()));
+  }
+  // On a terminal the summary has just shown them.
+  if (!has_summary || ::isatty(STDOUT_FILENO) != 1) {
+    complain_of_errors(report);
+  }
+  return all_are_written ? exit_status(verdict_of(report)) : kExitError;
 }
 
-int deliver(const Reporting& reporting, Execution execution, const MakeReport& make) {
-  Delivery delivery(reporting.paths,
-                    {conformance::describe_environment(execution, reporting.command_line), {}});
+int deliver(const Reporting& reporting, std::vector<std::string> inputs, Execution execution,
+            const MakeReport& make) {
+  inputs.push_back(reporting.waiver_file.value_or(""));
+  ReportFiles files(reporting.paths, inputs);
+  Delivery delivery(files, {conformance::describe_host(execution, reporting.command_line), {}});
   const OnInterruption guard([&](std::string_view signal) { return delivery.interrupt(signal); });
+  admit_interruptions();
   return delivery.finish(make([&](const Report& so_far) { delivery.observe(so_far); }));
 }
 
 std::optional<reports::WaiverFile> waivers_of(const Reporting& reporting) {
-  if (reporting.waivers == "-") {
-    throw std::invalid_argument("--waivers needs a file, which a case's command can read again");
+  if (!reporting.waiver_file) {
+    return std::nullopt;
   }
-  return reporting.waivers ? std::optional(conformance::read_waivers(*reporting.waivers))
-                           : std::nullopt;
+  if (reporting.waiver_file == "-") {
+    throw std::invalid_argument("--waiver-file needs a file that a case's command can read again");
+  }
+  return conformance::read_waivers(*reporting.waiver_file);
 }
 
 MakeReport for_check_or_audit(const Reporting& reporting, MakeReport make) {
-  return
-      [&reporting, file = waivers_of(reporting), make = std::move(make)](const Observer& observer) {
-        const auto waived = [&](Report report, bool complete) {
-          report.complete = complete;
-          if (file) {
-            conformance::apply_waivers(report, *file);
-          }
-          for (reports::CaseResult& result : report.cases) {
-            result.command = reporting.repeat_command;
-          }
-          return report;
-        };
-        return waived(make([&](const Report& so_far) { observer(waived(so_far, false)); }), true);
-      };
+  return [&reporting, make = std::move(make)](const Observer& observer) {
+    const std::optional<reports::WaiverFile> file = waivers_of(reporting);
+    const auto waived = [&](Report report, bool complete) {
+      report.complete = complete;
+      if (file) {
+        conformance::apply_waivers(report, *file);
+      }
+      for (reports::CaseResult& result : report.cases) {
+        result.command = reporting.repeat_command;
+      }
+      return report;
+    };
+    return waived(make([&](const Report& so_far) { observer(waived(so_far, false)); }), true);
+  };
 }
 
 }  // namespace samebits::cli

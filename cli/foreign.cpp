@@ -5,10 +5,17 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
+#include "flags.hpp"
 
 namespace samebits::cli {
+namespace {
 
-int execute(const ExportCommand& command) {
+struct ExportCommand {
+  std::string folder;
+  conformance::Selection selection;
+};
+
+int export_cases(const ExportCommand& command) {
   const std::vector<conformance::Case> cases = conformance::select_cases(command.selection);
   const conformance::Exported exported = conformance::export_requests(cases, command.folder);
   print(
@@ -19,9 +26,25 @@ int execute(const ExportCommand& command) {
   return kExitPass;
 }
 
-int execute(const WorkerCommand& command) {
-  conformance::serve_plugin(command.plugin);
+int serve(const std::string& plugin) {
+  conformance::serve_plugin(plugin);
   return kExitPass;
+}
+
+}  // namespace
+
+void add_export(const Parser& program) {
+  const Parser flags =
+      program.command("export", "Save the cases' requests, to be answered elsewhere");
+  ExportCommand& command = flags.carries_out(export_cases);
+  flags.argument("folder", "Where; 'samebits run --backend FOLDER' checks the answers",
+                 command.folder);
+  add_selection(flags, command.selection);
+}
+
+void add_worker(const Parser& program) {
+  const Parser flags = program.command("worker", "");
+  flags.argument("plugin", "", flags.carries_out(serve));
 }
 
 }  // namespace samebits::cli

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
+#include "flags.hpp"
 #include "samebits/conformance/detail/array_writer.hpp"
 #include "samebits/conformance/detail/slice.hpp"
 
@@ -9,14 +10,22 @@ namespace {
 
 using conformance::ArrayFormat;
 
+struct GenerateCommand {
+  std::string recipe;
+  Parameters parameters;
+  std::optional<std::string> slice;
+  Execution execution;
+  std::optional<std::string> output;
+  bool hex = false;
+  bool next_offset = false;
+};
+
 ArrayFormat format_of(const GenerateCommand& command) {
   if (command.output) {
     return conformance::format_for(*command.output);
   }
   return command.hex ? ArrayFormat::hex : ArrayFormat::text;
 }
-
-}  // namespace
 
 int execute(const GenerateCommand& command) {
   const Recipe recipe(command.recipe, command.parameters);
@@ -37,6 +46,28 @@ int execute(const GenerateCommand& command) {
                               [&](const ConstView& chunk) { writer.write(chunk); });
   writer.commit();
   return kExitPass;
+}
+
+}  // namespace
+
+void add_generate(const Parser& program) {
+  const Parser flags = program.command("generate", "Print or save a recipe's values");
+  GenerateCommand& command = flags.carries_out(execute);
+  flags.argument("recipe", "Such as triton.randn", command.recipe);
+  flags.value("--slice", "A:B", "Elements A to B-1, or a shard: A:B,C:D,... by dimension",
+              into(command.slice));
+  const Flag output = flags.value(
+      "-o,--output", "FILE",
+      "Save the values as .npy, .csv, or else raw bytes; - is raw bytes on standard output",
+      into(command.output));
+  const Flag hex = flags.toggle("--hex", "Print bits, not decimals", command.hex);
+  const Flag next_offset = flags.toggle(
+      "--next-offset", "Print only the generator's offset after the call", command.next_offset);
+  hex.excludes(output);
+  next_offset.excludes(output);
+  next_offset.excludes(hex);
+  add_execution(flags, command.execution);
+  add_recipe_parameters(flags, command.parameters);
 }
 
 }  // namespace samebits::cli

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -11,9 +12,18 @@
 #include <system_error>
 
 #include "commands.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 
 namespace samebits::cli {
 namespace {
+
+struct Signal {
+  int number;
+  std::string_view name;
+};
+
+constexpr std::array kSignals =
+    std::to_array<Signal>({{SIGINT, "SIGINT"}, {SIGTERM, "SIGTERM"}, {SIGHUP, "SIGHUP"}});
 
 /// In case the report cannot be written, as to a pipe that nobody reads.
 constexpr unsigned kSecondsToAct = 10;
@@ -28,6 +38,7 @@ std::atomic<int> wake_up = kNobodyWaits;
 extern "C" void leave(int /*signal*/) {
   constexpr std::string_view kMessage = "samebits: interrupted\n";
   [[maybe_unused]] const auto written = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  reports::remove_temporary_files();
   std::_Exit(kExitError);
 }
 
@@ -53,23 +64,35 @@ void wait_and_act(int pipe, const std::function<int(std::string_view)>& act) {
   std::signal(SIGALRM, leave);
   ::alarm(kSecondsToAct);
   try {
-    std::_Exit(act(signal == SIGINT ? "SIGINT" : "SIGTERM"));
-  } catch (const std::exception& error) {
-    complain(error.what());
+    std::_Exit(act(std::ranges::find(kSignals, signal, &Signal::number)->name));
+  } catch (const std::exception&) {
+    complain_of_exception();
     leave(signal);
   }
 }
 
+void change_mask(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const Signal& signal : kSignals) {
+    sigaddset(&signals, signal.number);
+  }
+  ::pthread_sigmask(how, &signals, nullptr);
+}
+
 }  // namespace
 
-void exit_on_interruption() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    // A shell starts its background jobs with Ctrl-C ignored, and so they stay.
-    if (std::signal(signal, on_signal) == SIG_IGN) {
-      std::signal(signal, SIG_IGN);
+void hold_interruptions() {
+  change_mask(SIG_BLOCK);
+  for (const Signal& signal : kSignals) {
+    // What a shell ignores in a background job, or nohup does, stays ignored.
+    if (std::signal(signal.number, on_signal) == SIG_IGN) {
+      std::signal(signal.number, SIG_IGN);
     }
   }
 }
+
+void admit_interruptions() { change_mask(SIG_UNBLOCK); }
 
 OnInterruption::OnInterruption(std::function<int(std::string_view)> act) {
   std::array<int, 2> ends{};

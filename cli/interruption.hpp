@@ -1,6 +1,6 @@
 #pragma once
 
-// Ctrl-C and SIGTERM end the program at once, whatever its threads or its workers are doing.
+// Ctrl-C, SIGTERM and SIGHUP end the program at once, whatever its threads or workers are doing.
 
 #include <functional>
 #include <string_view>
@@ -8,8 +8,10 @@
 
 namespace samebits::cli {
 
-/// From now on, either signal ends the program with a message and kExitError.
-void exit_on_interruption();
+/// Makes these signals wait, so that one that comes early still finds a report to write.
+void hold_interruptions();
+/// From now on they end the program with a message and kExitError, as does one that has waited.
+void admit_interruptions();
 
 /// While one exists, an interruption first calls `act` with the signal's name, on a thread of its
 /// own, and the program ends with the status that it returns. There is at most one at a time.

@@ -1,11 +1,15 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <stdexcept>
 
 #include "commands.hpp"
+#include "flags.hpp"
+#include "samebits/conformance/audit.hpp"
 #include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/gpu.hpp"
+#include "samebits/reports/detail/causes.hpp"
 #include "samebits/reports/detail/text.hpp"
 
 namespace samebits::cli {
@@ -13,12 +17,17 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+struct ListCommand {
+  std::string what;
+  conformance::Selection selection;
+};
+
 std::string parameter_lines(const std::vector<ParameterInfo>& parameters) {
   std::string text;
   for (const ParameterInfo& each : parameters) {
-    text += fmt::format(
-        "  --{:16}{}{}{}\n", each.name, each.help, each.limits == "text" ? "" : ": " + each.limits,
-        each.default_value.empty() ? "" : fmt::format(" (default {})", each.default_value));
+    text += fmt::format("  --{:16}{}{}{}\n", each.name, each.help,
+                        each.limits == "text" ? "" : ": " + each.limits,
+                        default_note(each.default_value));
   }
   return text;
 }
@@ -35,6 +44,26 @@ std::string list_recipes(const ListCommand& /*command*/) {
 
 std::string list_cases(const ListCommand& command) {
   return joined(conformance::select_cases(command.selection), &conformance::Case::id, "\n") + "\n";
+}
+
+std::string list_causes(const ListCommand& /*command*/) {
+  Rows rows;
+  for (const reports::Cause& cause : reports::causes()) {
+    rows.push_back({std::string(cause.name), std::string(cause.title)});
+  }
+  return reports::aligned(rows);
+}
+
+std::string list_distributions(const ListCommand& /*command*/) {
+  const auto flag = [](const auto& parameter) {
+    return fmt::format("--{}{}", parameter.first, default_note(parameter.second.text()));
+  };
+  Rows rows;
+  for (const Distribution& each : conformance::distributions()) {
+    rows.push_back({std::string(each.name),
+                    each.parameters.empty() ? "no parameters" : joined(each.parameters, flag)});
+  }
+  return reports::aligned(rows);
 }
 
 std::string list_gpus(const ListCommand& /*command*/) {
@@ -80,15 +109,32 @@ struct Listing {
 
 constexpr std::array kListings = std::to_array<Listing>({{"recipes", list_recipes},
                                                          {"cases", list_cases},
+                                                         {"causes", list_causes},
+                                                         {"distributions", list_distributions},
                                                          {"gpus", list_gpus},
                                                          {"backends", list_backends},
                                                          {"targets", list_targets}});
 
+int execute(const ListCommand& command) {
+  const Listing& listing = row_named(kListings, command.what, "list");
+  const conformance::Selection& selection = command.selection;
+  if (listing.text != list_cases && (selection.level != conformance::Level::quick ||
+                                     !selection.filters.empty() || !selection.triton.empty())) {
+    throw std::invalid_argument("--level, --filter and --triton are for 'list cases'");
+  }
+  print(listing.text(command));
+  return kExitPass;
+}
+
 }  // namespace
 
-int execute(const ListCommand& command) {
-  print(row_named(kListings, command.what, "list").text(command));
-  return kExitPass;
+void add_list(const Parser& program) {
+  const std::string names = joined(kListings, &Listing::name);
+  const Parser flags = program.command("list", fmt::format("List {}", names));
+  ListCommand& command = flags.carries_out(execute);
+  flags.argument("what", names, command.what);
+  add_selection(flags, command.selection);
+  flags.footer("The options are for 'list cases'.");
 }
 
 }  // namespace samebits::cli

@@ -1,42 +1,113 @@
 // samebits report show|diff|merge|convert
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "commands.hpp"
+#include "deliver.hpp"
 #include "samebits/conformance/detail/merge.hpp"
-#include "samebits/reports/detail/output_file.hpp"
-#include "samebits/reports/writers.hpp"
+#include "samebits/reports/detail/diff.hpp"
+#include "samebits/reports/json.hpp"
 
 namespace samebits::cli {
+namespace {
 
-int execute(const ShowCommand& command) { return deliver({}, reports::read_report(command.file)); }
+constexpr const char* kSaved = "JSON, from --report; - is standard input";
 
-int execute(const DiffCommand& command) {
-  reports::Report before = reports::read_report(command.old_file);
-  const reports::Diff diff =
-      reports::diff(std::move(before), reports::read_report(command.new_file), command.options);
-  print(diff_text(diff, command.all));
-  std::ranges::for_each(diff.problems, complain);
-  return exit_status(verdict_of(diff));
+struct DiffCommand {
+  std::string old_file;
+  std::string new_file;
+  reports::DiffOptions options;
+  bool all = false;
+};
+
+struct MergeCommand {
+  std::vector<std::string> files;
+  std::vector<std::string> outputs;
+};
+
+struct ConvertCommand {
+  std::string file;
+  std::vector<std::string> outputs;
+};
+
+int show(const std::string& file) {
+  ReportFiles none({}, {});
+  return deliver(none, reports::read_report(file));
 }
 
-int execute(const MergeCommand& command) {
+int diff(const DiffCommand& command) {
+  reports::Report before = reports::read_report(command.old_file);
+  const reports::Diff changes =
+      reports::diff(std::move(before), reports::read_report(command.new_file), command.options);
+  print(diff_text(changes, command.all));
+  std::ranges::for_each(changes.problems, complain);
+  return exit_status(verdict_of(changes));
+}
+
+int merge(const MergeCommand& command) {
+  ReportFiles outputs(command.outputs, command.files);
   std::vector<conformance::ShardReport> shards;
   shards.reserve(command.files.size());
   for (const std::string& file : command.files) {
     shards.push_back({file, reports::read_report(file)});
   }
-  return deliver(command.outputs, conformance::merge_shards(shards));
+  return deliver(outputs, conformance::merge_shards(shards));
 }
 
-int execute(const ConvertCommand& command) {
-  const reports::Report report = reports::read_report(command.file);
-  for (const std::string& path : command.outputs) {
-    reports::OutputFile output(path);
-    output.write(reports::text_for_path(report, path));
-    output.commit();
-  }
-  return kExitPass;
+int convert(const ConvertCommand& command) {
+  ReportFiles outputs(command.outputs, {&command.file, 1});
+  return outputs.write(reports::read_report(command.file)) ? kExitPass : kExitError;
+}
+
+void add_outputs(const Parser& flags, std::vector<std::string>& paths) {
+  flags
+      .values("-o,--output", "FILE", fmt::format("The result (required), {}", kReportFormats),
+              paths)
+      .required();
+}
+
+void add_show(const Parser& report) {
+  const Parser flags = report.command("show", "Print a report, with its run's exit status");
+  flags.argument("file", kSaved, flags.carries_out(show));
+}
+
+void add_diff(const Parser& report) {
+  const Parser flags = report.command("diff", "Say what changed; exit 1 on a regression");
+  DiffCommand& command = flags.carries_out(diff);
+  reports::DiffOptions& options = command.options;
+  flags.argument("old", kSaved, command.old_file);
+  flags.argument("new", kSaved, command.new_file);
+  flags.value("--old-backend", "NAME", "Only this backend of the old report",
+              into(options.old_backend));
+  flags.value("--new-backend", "NAME", "Only this backend of the new report",
+              into(options.new_backend));
+  flags.toggle("--only-common", "Leave out the cases that one report lacks", options.only_common);
+  flags.toggle("--all", "Name every case that changed", command.all);
+}
+
+void add_merge(const Parser& report) {
+  const Parser flags = report.command("merge", "Join the reports of a run's shards");
+  MergeCommand& command = flags.carries_out(merge);
+  flags.values("files", "", kSaved, command.files).required();
+  add_outputs(flags, command.outputs);
+}
+
+void add_convert(const Parser& report) {
+  const Parser flags = report.command("convert", "Write a report in another format");
+  ConvertCommand& command = flags.carries_out(convert);
+  flags.argument("file", kSaved, command.file);
+  add_outputs(flags, command.outputs);
+}
+
+}  // namespace
+
+void add_report(const Parser& program) {
+  const Parser report = program.command("report", "Show, compare, merge or convert reports");
+  add_show(report);
+  add_diff(report);
+  add_merge(report);
+  add_convert(report);
 }
 
 }  // namespace samebits::cli

@@ -3,16 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
-#include "commands.hpp"
-#include "inputs.hpp"
+#include "deliver.hpp"
+#include "flags.hpp"
 #include "progress_bar.hpp"
+#include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/names.hpp"
 
 namespace samebits::cli {
 namespace {
+
+struct RunCommand {
+  std::vector<std::string> backends;
+  std::string device;
+  conformance::Selection selection;
+  Execution execution;
+  std::optional<conformance::Requirement> require;
+  double timeout_seconds = conformance::kDefaultTimeoutSeconds;
+  bool no_skips = false;
+  std::optional<reports::Shard> shard;
+  Reporting reporting;
+};
 
 std::vector<std::string> backend_names(const RunCommand& command) {
   std::vector<std::string> names;
@@ -68,22 +82,61 @@ reports::Report run_with_progress(const RunCommand& command, const Observer& obs
        .observer = observer});
 }
 
-}  // namespace
-
-std::string this_program() {
-  std::error_code unknown;
-  const std::string path = std::filesystem::read_symlink("/proc/self/exe", unknown);
-  return unknown ? "samebits" : path;
-}
-
 int execute(const RunCommand& command) {
   if (!command.device.empty() &&
       std::ranges::none_of(command.backends, conformance::is_python_backend)) {
     throw std::invalid_argument("--device is for --backend triton and --backend torch");
   }
-  protect_inputs(command.reporting, command.backends);
-  return deliver(command.reporting, command.execution,
+  std::vector<std::string> inputs = command.backends;
+  for (const std::string& folder : command.backends) {
+    inputs.push_back(folder + "/manifest.json");
+  }
+  return deliver(command.reporting, inputs, command.execution,
                  [&](const Observer& observer) { return run_with_progress(command, observer); });
+}
+
+reports::Shard shard_named(std::string_view text) {
+  constexpr unsigned kMostShards = 10'000;
+  const auto number = [](std::string_view digits) {
+    unsigned value = 0;
+    const char* const end = std::to_address(digits.end());
+    return std::from_chars(std::to_address(digits.begin()), end, value).ptr == end ? value : 0;
+  };
+  const std::size_t slash = text.find('/');
+  const reports::Shard shard{number(text.substr(0, slash)), number(text.substr(slash + 1))};
+  if (slash == std::string_view::npos || shard.index < 1 || shard.index > shard.count ||
+      shard.count > kMostShards) {
+    throw std::invalid_argument(
+        fmt::format("--shard must be I/N, with I from 1 to N and N at most {}, not {}", kMostShards,
+                    in_quotes(text)));
+  }
+  return shard;
+}
+
+}  // namespace
+
+void add_run(const Parser& program, Words words) {
+  const Parser flags = program.command("run", "Hold backends to the reference, layer by layer");
+  RunCommand& command = flags.carries_out(execute);
+  flags.values("--backend", "NAME",
+               "cpu, cuda, triton, torch, a plug-in FILE.so or an exported folder (default: cpu, "
+               "and cuda if there is a GPU)",
+               command.backends);
+  flags.value("--device", "NAME",
+              "For triton and torch: cuda, cuda:1, xpu, cpu, a vendor's, or interpreter (default: "
+              "the accelerator, if any)",
+              into(command.device));
+  add_selection(flags, command.selection);
+  flags.value("--require", "exact|bounded",
+              "The same bits, or values within their error bounds (default: exact for cpu, cuda "
+              "and anything on an NVIDIA GPU)",
+              into(command.require, conformance::requirement_named));
+  add_timeout(flags, "a plug-in, Triton or PyTorch", command.timeout_seconds);
+  flags.toggle("--no-skips", "A skipped case fails", command.no_skips);
+  flags.value("--shard", "I/N", "Run the I-th of N equal shares, for 'report merge' to join",
+              into(command.shard, shard_named));
+  add_reporting(flags, words, command.reporting);
+  add_execution(flags, command.execution);
 }
 
 }  // namespace samebits::cli

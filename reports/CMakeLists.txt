@@ -28,7 +28,7 @@ samebits_library(reports
   src/pictures.cpp
   src/pictures_json.cpp
   src/report.cpp
+  src/report_file.cpp
   src/terminal.cpp
-  src/text.cpp
-  src/writers.cpp)
+  src/text.cpp)
 target_link_libraries(samebits_reports PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -13,9 +13,9 @@ file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 samebits_test_program(test_headers ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 samebits_precompile(test_headers fstream random gmock/gmock.h)
 
-# samebits_test(NAME SOURCES ... LIBRARIES ... [LABEL label]): one GoogleTest program.
+# samebits_test(NAME SOURCES ... LIBRARIES ... [LABEL label] [SERIAL]): one GoogleTest program.
 function(samebits_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" LABEL "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg SERIAL LABEL "SOURCES;LIBRARIES")
   if(NOT arg_LABEL)
     set(arg_LABEL unit)
   endif()
@@ -24,7 +24,8 @@ function(samebits_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE SAMEBITS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${arg_LABEL})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
+    PROPERTIES LABELS ${arg_LABEL} RUN_SERIAL ${arg_SERIAL})
 endfunction()
 
 add_subdirectory(reference)

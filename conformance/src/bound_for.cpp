@@ -25,8 +25,10 @@ void clear_if(Suspects& suspects, unsigned threads, const Predicate& is_within) 
   std::vector<std::future<void>> shares;
   for (std::size_t first = 0; first < suspects.size(); first += share) {
     const auto part = std::span(suspects).subspan(first, std::min(share, suspects.size() - first));
-    shares.push_back(std::async(first == 0 ? std::launch::deferred : std::launch::async,
-                                [&, part] { std::ranges::replace_if(part, is_within, kCleared); }));
+    // With both policies, this thread takes the share when the system has no other to give.
+    shares.push_back(
+        std::async(first == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred,
+                   [&, part] { std::ranges::replace_if(part, is_within, kCleared); }));
   }
   for (std::future<void>& each : shares) {
     each.get();

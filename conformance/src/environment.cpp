@@ -43,7 +43,7 @@ std::optional<reports::GpuInfo> describe_gpu() {
       gpu->sm_count, driver, gpu->runtime_version};
 }
 
-reports::Environment describe_environment(Execution execution, std::string command_line) {
+reports::Environment describe_host(Execution execution, std::string command_line) {
   utsname system{};
   ::uname(&system);
   const std::string model = field_of("/proc/cpuinfo", "model name");
@@ -54,8 +54,13 @@ reports::Environment describe_environment(Execution execution, std::string comma
           model.empty() ? system.machine : model,
           std::string(name_of(resolve(execution.target))),
           execution.threads > 0 ? execution.threads : std::thread::hardware_concurrency(),
-          SAMEBITS_COMPILER,
-          describe_gpu()};
+          SAMEBITS_COMPILER};
+}
+
+reports::Environment describe_environment(Execution execution, std::string command_line) {
+  reports::Environment environment = describe_host(execution, std::move(command_line));
+  environment.gpu = describe_gpu();
+  return environment;
 }
 
 }  // namespace samebits::conformance

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "digest.hpp"
@@ -33,6 +34,8 @@ Outcome attempt(const Case& which, const Trial& trial) {
     return {Status::skipped, "", missing.what()};
   } catch (const Fault& fault) {
     return {Status::fail, fault.cause(), fault.what()};
+  } catch (const std::bad_alloc&) {
+    return {Status::error, "", "out of memory"};
   } catch (const std::exception& error) {
     return {Status::error, "", error.what()};
   }
@@ -55,7 +58,7 @@ std::string repeat_command(const Case& which, const Backend& backend, const RunO
     words.emplace_back("--no-skips");
   }
   if (options.waiver_file) {
-    words.insert(words.end(), {"--waivers", options.waiver_file->path});
+    words.insert(words.end(), {"--waiver-file", options.waiver_file->path});
   }
   return reports::shell_command(words);
 }

@@ -9,8 +9,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="write each samebits assertion as a case of a report: JSON, or by its extension "
-        ".html, .xml (JUnit), .md or .txt. May be repeated.",
+        help="write each samebits assertion as a case of a report, by its extension "
+        ".json, .html, .xml (JUnit), .md or .txt. May be repeated.",
     )
 
 

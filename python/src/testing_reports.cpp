@@ -17,7 +17,7 @@
 #include "module.hpp"
 #include "samebits/conformance/detail/environment.hpp"
 #include "samebits/conformance/detail/waivers.hpp"
-#include "samebits/reports/detail/output_file.hpp"
+#include "samebits/reports/detail/report_file.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::python {
@@ -26,6 +26,7 @@ namespace {
 using nb::literals::operator""_a;
 using reports::Outcome;
 using reports::Report;
+using reports::ReportFile;
 using reports::Status;
 using Texts = std::map<std::string, std::string>;
 /// Causes with their reasons.
@@ -84,20 +85,6 @@ void describe_environment(Report& report, const std::string& command_line,
   report.environment.started = started;
   report.environment.backends = backends;
 }
-
-class ReportFile {
- public:
-  explicit ReportFile(const std::filesystem::path& path) : path_(path.string()), file_(path_) {}
-
-  void commit(const Report& report) {
-    file_.write(reports::text_for_path(report, path_));
-    file_.commit();
-  }
-
- private:
-  std::string path_;
-  reports::OutputFile file_;
-};
 
 }  // namespace
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "samebits/reports/detail/causes.hpp"
+
 namespace samebits::reports {
 namespace {
 
@@ -144,6 +146,15 @@ constexpr std::array kLayers = std::to_array<std::pair<std::string_view, std::st
 });
 
 }  // namespace
+
+std::vector<Cause> causes() {
+  std::vector<Cause> all;
+  all.reserve(kCauses.size());
+  for (const CauseRow& row : kCauses) {
+    all.push_back({row.cause, row.gloss.title});
+  }
+  return all;
+}
 
 Gloss gloss_of(const Outcome& outcome) {
   if (outcome.status == Status::error) {

@@ -2,12 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <random>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 namespace samebits::reports {
@@ -15,10 +20,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// /dev/stdout and its kin may lead to a regular file, which its opener means to keep writing.
-bool names_a_descriptor(const std::string& path) {
-  return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
-         path.starts_with("/proc/self/fd/");
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a signal handler reads them.
+/// The temporary files that have names. Any beyond this many are removed only by their owners.
+std::array<std::atomic<const char*>, 64> temporary_names{};
+/// While it is above 0, no owner may free a name.
+std::atomic<int> removers = 0;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+void replace_temporary_name(const char* old_name, const char* new_name) {
+  for (std::atomic<const char*>& slot : temporary_names) {
+    if (const char* expected = old_name; slot.compare_exchange_strong(expected, new_name)) {
+      return;
+    }
+  }
 }
 
 /// Where a chain of symbolic links ends, even if nothing is there yet.
@@ -30,32 +44,100 @@ fs::path followed(fs::path path) {
   return path;
 }
 
-fs::path temporary_beside(const fs::path& target) {
-  return target.parent_path() / fmt::format(".samebits-{:08x}.tmp", std::random_device()());
+fs::path folder_of(const fs::path& file) { return file.parent_path() / "."; }
+
+/// A copy shares the original's position, so what else is written there is neither lost nor mixed.
+int copy_for_writing(int descriptor) {
+  const int flags = ::fcntl(descriptor, F_GETFL);
+  if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) {
+    errno = EBADF;
+    return -1;
+  }
+  return ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+}
+
+/// What would stop a rename over a file that may be written, and only when all the work is done.
+/// Sets errno, unless it is empty.
+std::string_view obstacle_to_replacing(const fs::path& file, uid_t owner) {
+#ifdef STATX_ATTR_MOUNT_ROOT
+  if (struct statx status{}; ::statx(AT_FDCWD, file.c_str(), 0, 0, &status) == 0 &&
+                             (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+    errno = EBUSY;
+    return " (it is a mount, which cannot be replaced; mount its folder)";
+  }
+#endif
+  const uid_t user = ::geteuid();
+  if (struct stat folder{}; user != 0 && user != owner &&
+                            ::stat(folder_of(file).c_str(), &folder) == 0 &&
+                            (folder.st_mode & S_ISVTX) != 0 && user != folder.st_uid) {
+    errno = EPERM;
+    return " (in its folder, only its owner may replace it)";
+  }
+  return {};
+}
+
+/// As far as the user may and the file system can.
+void copy_access(const struct stat& from, int descriptor) {
+  [[maybe_unused]] const bool has_group =
+      ::fchown(descriptor, from.st_uid, from.st_gid) == 0 ||
+      ::fchown(descriptor, static_cast<uid_t>(-1), from.st_gid) == 0;
+  ::fchmod(descriptor, from.st_mode & 0777);
 }
 
 }  // namespace
 
+std::optional<int> descriptor_named(std::string_view path) {
+  if (path == "-" || path == "/dev/stdout") {
+    return STDOUT_FILENO;
+  }
+  if (path == "/dev/stderr") {
+    return STDERR_FILENO;
+  }
+  if (path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/")) {
+    const std::string_view digits = path.substr(path.find("fd/") + 3);
+    const char* const end = std::to_address(digits.end());
+    int number = 0;
+    const auto [stop, error] = std::from_chars(std::to_address(digits.begin()), end, number);
+    if (error == std::errc() && stop == end) {
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
+void remove_temporary_files() {
+  ++removers;
+  for (const std::atomic<const char*>& slot : temporary_names) {
+    if (const char* const name = slot) {
+      ::unlink(name);
+    }
+  }
+  --removers;
+}
+
 OutputFile::OutputFile(const std::string& path)
     : name_(path == "-" ? "standard output" : "'" + path + "'") {
   struct stat existing{};
-  const bool exists = ::stat(path.c_str(), &existing) == 0;
-  if (path == "-") {
-    descriptor_ = ::dup(STDOUT_FILENO);
-  } else if (!exists) {
+  if (const std::optional<int> descriptor = descriptor_named(path)) {
+    descriptor_ = copy_for_writing(*descriptor);
+  } else if (::stat(path.c_str(), &existing) != 0) {
     if (errno == ENOENT && !path.empty()) {
       target_ = followed(path);
       open_temporary();
     }
-  } else if (!S_ISREG(existing.st_mode) || names_a_descriptor(path)) {
-    descriptor_ =
-        ::open(path.c_str(), O_WRONLY | O_CLOEXEC | (S_ISREG(existing.st_mode) ? O_APPEND : 0));
+  } else if (!S_ISREG(existing.st_mode)) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC);
   } else if (::access(path.c_str(), W_OK) == 0) {
     target_ = followed(path);
-    open_temporary();
-    if (descriptor_ >= 0) {
-      ::fchmod(descriptor_, existing.st_mode & 0777);  // Some file systems have no modes to keep.
+    if (const std::string_view note = obstacle_to_replacing(target_, existing.st_uid);
+        !note.empty()) {
+      fail(note);
     }
+    open_temporary();
+    if (descriptor_ < 0) {
+      fail(" (its replacement is made in the same folder)");
+    }
+    copy_access(existing, descriptor_);
   }
   if (descriptor_ < 0) {
     fail();
@@ -68,26 +150,43 @@ OutputFile::~OutputFile() {
   }
   if (!temporary_.empty()) {
     ::unlink(temporary_.c_str());
+    forget_temporary();
   }
+}
+
+void OutputFile::name_temporary() {
+  temporary_ = folder_of(target_) / fmt::format(".samebits-{:08x}.tmp", std::random_device()());
+  replace_temporary_name(nullptr, temporary_.c_str());
+}
+
+void OutputFile::forget_temporary() {
+  replace_temporary_name(temporary_.c_str(), nullptr);
+  while (removers > 0) {
+    std::this_thread::yield();
+  }
+  temporary_.clear();
 }
 
 void OutputFile::open_temporary() {
 #ifdef O_TMPFILE
   // A file that has no name yet leaves nothing behind, even if the process is killed.
   if (::access("/proc/self/fd", X_OK) == 0) {
-    descriptor_ =
-        ::open((target_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    descriptor_ = ::open(folder_of(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
   }
 #endif
   if (descriptor_ < 0) {
-    temporary_ = temporary_beside(target_);
+    name_temporary();
     descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) {
+      forget_temporary();
+    }
   }
 }
 
-void OutputFile::fail() const {
+void OutputFile::fail(std::string_view note) const {
   const int error = errno;
-  throw std::system_error(error, std::generic_category(), "cannot write " + name_);
+  throw std::system_error(error, std::generic_category(),
+                          fmt::format("cannot write {}{}", name_, note));
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
@@ -95,6 +194,10 @@ void OutputFile::write(std::span<const std::byte> bytes) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes = bytes.subspan(written);
+    } else if (errno == EAGAIN) {
+      // Another process that shares the pipe has made it non-blocking.
+      pollfd watch{descriptor_, POLLOUT, 0};
+      ::poll(&watch, 1, -1);
     } else if (errno != EINTR) {
       fail();
     }
@@ -103,8 +206,8 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 
 void OutputFile::commit() {
   if (!target_.empty() && temporary_.empty()) {
-    temporary_ = temporary_beside(target_);
     const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
+    name_temporary();
     if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
       fail();
     }
@@ -112,10 +215,12 @@ void OutputFile::commit() {
   if (::close(std::exchange(descriptor_, -1)) != 0) {
     fail();
   }
-  if (!temporary_.empty() && ::rename(temporary_.c_str(), target_.c_str()) != 0) {
-    fail();
+  if (!target_.empty()) {
+    if (::rename(temporary_.c_str(), target_.c_str()) != 0) {
+      fail();
+    }
+    forget_temporary();
   }
-  temporary_.clear();
 }
 
 }  // namespace samebits::reports

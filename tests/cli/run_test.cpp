@@ -67,7 +67,9 @@ TEST(RunCommand, NamesABadFlag) {
   expect_refusal("samebits run --triton three", "triton must be a version");
   expect_refusal("samebits run --report /no/such/folder/r.json", "cannot write");
   expect_refusal("samebits rum", "unknown argument 'rum'");
-  expect_refusal("samebits", "name a command");
+  expect_refusal("samebits", "name a command: run, generate, check, audit, report, list, export;");
+  expect_refusal("samebits report", "name a command: show, diff, merge, convert;");
+  expect_refusal("samebits run --level full --level=quick", "--level is given more than once");
 }
 
 TEST(ListCommand, ListsEachTable) {
@@ -76,13 +78,18 @@ TEST(ListCommand, ListsEachTable) {
   EXPECT_THAT(shell("samebits list gpus").out, testing::ContainsRegex("h100-sxm +132 +2048"));
   EXPECT_THAT(shell("samebits list backends").out, testing::ContainsRegex("cpu .* available"));
   EXPECT_THAT(shell("samebits list targets").out, testing::StartsWith("scalar\n"));
+  EXPECT_THAT(shell("samebits list causes").out, testing::ContainsRegex("wrong-block +The values"));
+  EXPECT_THAT(shell("samebits list distributions").out,
+              testing::ContainsRegex("randint +--high, --low .default: 0"));
+  expect_refusal("samebits list gpus --filter 'a*'", "are for 'list cases'");
   expect_refusal("samebits list fruit", "unknown list 'fruit'");
 }
 
 TEST(Help, IsForTheCommandThatWasNamed) {
   const Finished finished = shell("samebits generate --help");
   EXPECT_EQ(finished.status, 0);
-  EXPECT_THAT(finished.out, HasSubstr("--offset-bits"));
+  EXPECT_THAT(finished.out, testing::ContainsRegex("--offset-bits VALUE +triton.\\*: the width"));
+  EXPECT_THAT(finished.out, HasSubstr("torch.randint: the least value (default: 0)"));
 }
 
 }  // namespace

@@ -16,6 +16,12 @@ samebits_test(gpu_test LABEL gpu
 if(SAMEBITS_HAS_CUDA)
   target_sources(gpu_test PRIVATE fill_test.cpp tuned_sweep_test.cu)
   target_link_libraries(gpu_test PRIVATE CUDA::cudart_static OpenSSL::Crypto)
+
+  samebits_test(full_gpu_test LABEL gpu SERIAL
+    SOURCES ../cli/program.cpp out_of_memory_test.cpp
+    LIBRARIES samebits::conformance samebits::device CUDA::cudart_static nlohmann_json::nlohmann_json)
+  target_compile_definitions(full_gpu_test PRIVATE SAMEBITS_PROGRAM_DIR="$<TARGET_FILE_DIR:samebits>")
+  add_dependencies(full_gpu_test samebits)
 endif()
 
 foreach(test device_test gpu_test)

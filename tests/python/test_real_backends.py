@@ -1,5 +1,8 @@
 """The suite on real Triton and PyTorch. Without a GPU, that is the interpreter and the CPU."""
 
+from contextlib import nullcontext
+from types import SimpleNamespace
+
 import pytest
 
 from samebits._backends.base import Array, Fault
@@ -97,3 +100,19 @@ def test_a_kernel_that_does_not_compile_fails_its_case(triton_3_6, cuda):
 
 def test_pytorch_on_a_gpu_has_the_references_bits(cuda):
     assert_all_pass(run(f"--backend torch --device {cuda}", "bitwise.torch.*.[cp]*"))
+
+
+@pytest.mark.parametrize("message", ["CUDA error: out of memory", "no lowering for mulhi"])
+def test_a_full_gpu_is_neither_absent_nor_a_compilers_fault(torch, monkeypatch, message):
+    from samebits._backends.triton_backend import Device, Fault, TritonBackend, Unsupported
+
+    def refuse(*arguments, **keywords):
+        raise RuntimeError(message)
+
+    is_full = "memory" in message
+    monkeypatch.setattr(torch, "empty", refuse)
+    with pytest.raises(RuntimeError if is_full else Unsupported, match=message):
+        Device("cpu")
+    backend = SimpleNamespace(_compiled={}, compiling=nullcontext)
+    with pytest.raises(RuntimeError if is_full else Fault, match=message):
+        TritonBackend._compile(backend, SimpleNamespace(__name__="k", warmup=refuse), (), {})

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import resource
 import struct
 import subprocess
 import sys
@@ -115,6 +116,33 @@ def test_no_file_is_replaced(record, tmp_path):
     assert status == 2
     assert text == "record: cases.json exists and is never replaced; give another --output\n"
     assert json.loads((tmp_path / "cases.json").read_text())["cases"] == [question(2)]
+
+
+def test_a_full_disk_leaves_no_part_of_a_file(record, tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))  # The question fits.
+    try:
+        status, text = record([question(2)])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == 2
+    assert text.endswith("record: cannot write new/cases.json: File too large\n")
+    assert not list((tmp_path / "new").iterdir())
+
+
+def test_a_closed_pipe_costs_no_recording(record, tmp_path, monkeypatch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", os.fdopen(writer, "w", buffering=1))
+        status, text = record([ANSWERED])
+    assert (status, text.endswith("Broken pipe\n")) == (2, True)
+    assert written(tmp_path)["cases"] == [ANSWERED]
+
+
+def test_an_unwritable_folder_is_found_before_any_question(record):
+    status, text = record([ANSWERED], "-o", "/proc")
+    assert (status, text.startswith("record: cannot write in /proc: ")) == (2, True)
 
 
 @pytest.mark.parametrize(

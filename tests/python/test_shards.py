@@ -67,7 +67,7 @@ def test_merge_refuses_shards_that_are_not_one_run():
         ("--shard 2/2 --require bounded", "--require is"),
         ("--shard 2/2 --no-skips", "--no-skips is"),
         ("--shard 2/2 --backend ./faulty.so", "the list of backends is cpu in one"),
-        ("--shard 2/2 --waivers w.toml", "waiver 1 is none in one"),
+        ("--shard 2/2 --waiver-file w.toml", "waiver 1 is none in one"),
     ]:
         samebits(f"{SMALL} {flags} --report 2.json")
         assert message in refusal("report merge 1.json 2.json -o all.json")

@@ -139,10 +139,18 @@ def test_a_run_that_may_have_missed_an_assertion_is_no_pass(report_of, source, p
     assert problem in summary["problems"][0]
 
 
-def test_a_bad_path_is_refused_before_any_test(run):
-    result = run(HEAD, "--samebits-report", "missing/r.json")
+@pytest.mark.parametrize("path", ["missing/r.json", "r.htlm"])
+def test_a_bad_path_is_refused_before_any_test(run, path):
+    result = run(HEAD, "--samebits-report", path)
     assert result.returncode == pytest.ExitCode.USAGE_ERROR
-    assert "missing/r.json" in result.stderr
+    assert path in result.stderr
+
+
+def test_a_full_disk_fails_the_run_and_costs_no_other_report(run, tmp_path):
+    result = run("def test_it(): pass", "--samebits-report=/dev/full", "--samebits-report=r.json")
+    assert result.returncode == pytest.ExitCode.INTERNAL_ERROR
+    assert "cannot write '/dev/full': No space left" in result.stdout
+    assert json.loads((tmp_path / "r.json").read_text())["cases"] == []
 
 
 def test_other_suites_import_nothing(run):

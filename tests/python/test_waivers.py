@@ -1,4 +1,4 @@
-"""--waivers FILE"""
+"""--waiver-file FILE"""
 
 import json
 import shlex
@@ -11,7 +11,7 @@ from reporting import refusal, report, samebits, statuses
 pytestmark = pytest.mark.usefixtures("workspace")
 
 CASE = "bitwise.triton.randint.n5"
-RUN = "run --backend ./faulty.so --waivers w.toml --filter 'bitwise.triton.randint.n[15]'"
+RUN = "run --backend ./faulty.so --waiver-file w.toml --filter 'bitwise.triton.randint.n[15]'"
 LINK = "https://example.org/bugs/7"
 
 
@@ -60,6 +60,24 @@ def test_an_error_is_never_waived():
     assert statuses(report(RUN, 2, "crash"))[CASE] == "error"
 
 
+def test_a_skip_is_waived_only_by_name():
+    waive("bitwise.triton.*")
+    assert statuses(report(f"{RUN} --no-skips", 1, "decline"))[CASE] == "fail"
+    waive(CASE, cause="skipped")
+    assert statuses(report(f"{RUN} --no-skips", 0, "decline"))[CASE] == "waived"
+
+
+def test_check_waives_a_cause_as_audit_does():
+    samebits("generate flaggems.rand --seed 1 --count 5000 --block 512 -o x.npy")
+    check = "check x.npy flaggems.rand --seed 1 --waive"
+    case = report(f"{check} wrong-block")["cases"][0]
+    assert (case["status"], case["cause"]) == ("waived", "wrong-block")
+    assert case["command"] == f"samebits {check} wrong-block"
+    report(f"{check} wrong-offset", 1)
+    assert "unknown cause 'wrong-blok'" in refusal(f"{check} wrong-blok")
+    samebits("audit x.npy x.npy --distribution uniform --waive stream-overlap --threads 1")
+
+
 def test_each_pattern_that_is_no_longer_needed_fails_the_run():
     waive([CASE, "bitwise.triton.randint.n1"])
     ran = report(RUN, 1, "wrong-at-first")
@@ -93,7 +111,7 @@ def test_a_case_that_the_backend_cannot_run_keeps_no_waiver_alive():
 def test_a_case_above_a_failure_may_still_need_its_waiver():
     both = "bitwise.triton.rand*[tn].n5"
     waive(both)
-    command = f"run --backend ./faulty.so --waivers w.toml --filter '{both}' --filter '*.log.*'"
+    command = f"run --backend ./faulty.so --waiver-file w.toml --filter '{both}' --filter '*.log.*'"
     ran = report(command, 1, "cheap-series")
     assert "1 of its 2 cases ran and passed" in " ".join(ran["summary"]["notes"])
 
@@ -101,7 +119,7 @@ def test_a_case_above_a_failure_may_still_need_its_waiver():
 def test_only_the_merge_of_shards_knows():
     waive("bitwise.triton.rand*.n5", backend="cpu")
     for index in (1, 2):
-        command = f"run --waivers w.toml --filter 'bitwise.triton.*.n5' --shard {index}/2"
+        command = f"run --waiver-file w.toml --filter 'bitwise.triton.*.n5' --shard {index}/2"
         report(command, to=f"{index}.json")
     assert "waiver-not-needed" in samebits("report merge 1.json 2.json -o all.json", 1).stdout
 
@@ -109,16 +127,17 @@ def test_only_the_merge_of_shards_knows():
 def test_check_and_audit_take_waivers():
     samebits("generate triton.rand --seed 1 --count 5000 -o x.npy")
     waive("bitwise.triton.rand.*", backend="file", device="x.npy")
-    check = "check x.npy triton.rand --waivers w.toml --seed"
+    check = "check x.npy triton.rand --waiver-file w.toml --seed"
     assert report(f"{check} 2")["cases"][0]["status"] == "waived"
     assert report(f"{check} 1", 1)["cases"][1]["cause"] == "waiver-not-needed"
 
     waive("audit.*", backend="file", cause="stream-overlap")
-    assert report("audit x.npy x.npy --distribution uniform --waivers w.toml")["summary"]["waived"]
-    report("audit x.npy --distribution uniform --waivers w.toml", 1)
+    audit = "audit --distribution uniform --waiver-file w.toml x.npy"
+    assert report(f"{audit} x.npy")["summary"]["waived"]
+    report(audit, 1)
 
     waive("audit.sample.stream-overlap", backend="faulty_sampler.so")
-    live = "audit --backend ./faulty_sampler.so --distribution exponential --waivers w.toml"
+    live = "audit --backend ./faulty_sampler.so --distribution exponential --waiver-file w.toml"
     live += " --sample-size 65536"
     assert report(live, 0, "overlap")["summary"]["waived"] == 1
     assert report(live, 1)["cases"][-1]["cause"] == "waiver-not-needed"
@@ -148,4 +167,4 @@ def test_a_mistake_is_named_by_its_line():
     ]:
         Path("w.toml").write_text(text)
         assert message in refusal(RUN)
-    assert "cannot open 'gone.toml'" in refusal("run --waivers gone.toml")
+    assert "cannot open 'gone.toml'" in refusal("run --waiver-file gone.toml")

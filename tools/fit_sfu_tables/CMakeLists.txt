@@ -9,5 +9,5 @@ if(SAMEBITS_HAS_CUDA)
   samebits_configure(fit_sfu_tables)
   target_include_directories(fit_sfu_tables PRIVATE ${PROJECT_SOURCE_DIR}/device/src)
   target_link_libraries(fit_sfu_tables
-    PRIVATE sfu_fit samebits::device CLI11::CLI11 fmt::fmt-header-only)
+    PRIVATE sfu_fit samebits::device samebits::reports CLI11::CLI11 fmt::fmt-header-only)
 endif()

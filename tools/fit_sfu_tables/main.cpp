@@ -1,31 +1,23 @@
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
+#include <csignal>
 #include <cstdio>
 #include <exception>
-#include <fstream>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "report.hpp"
 #include "samebits/cuda/device.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 #include "sample.hpp"
 
 namespace samebits::sfu_fit {
 namespace {
 
 enum ExitStatus { equal = 0, different = 1, error = 2 };
-
-void write_header(const std::string& path, const std::vector<std::vector<SfuRow>>& tables) {
-  if (tables.size() != kTables.size()) {
-    throw std::runtime_error(fmt::format("{} is not written, since a table has no fit", path));
-  }
-  std::ofstream file(path, std::ios::binary);
-  if (!(file << header_text(tables) << std::flush)) {
-    throw std::runtime_error(fmt::format("cannot write {}", path));
-  }
-}
 
 ExitStatus run(int argc, char** argv) {
   CLI::App app(
@@ -40,25 +32,34 @@ ExitStatus run(int argc, char** argv) {
     return app.exit(problem) == 0 ? equal : error;
   }
 
+  reports::OutputFile out("-");
+  std::optional<reports::OutputFile> header;
+  if (!path.empty()) {
+    header.emplace(path);
+  }
   const cuda::GpuQuery query = cuda::query_gpu();
   const std::optional<cuda::GpuProperties>& gpu = query.gpu;
   if (!gpu) {
     throw std::runtime_error(fmt::format("no usable GPU: {}", query.reason));
   }
-  fmt::print("{}, compute capability {}.{}\n", gpu->name, gpu->compute_capability / 10,
-             gpu->compute_capability % 10);
+  out.write(fmt::format("{}, compute capability {}.{}\n", gpu->name, gpu->compute_capability / 10,
+                        gpu->compute_capability % 10));
   ExitStatus status = equal;
   std::vector<std::vector<SfuRow>> tables;
   for (const Table& table : kTables) {
     const Verdict verdict = fit_and_compare(table, sample_gpu, shipped_rows(table.instruction));
-    fmt::print("{}", verdict.text);
+    out.write(verdict.text);
     status = verdict.equal ? status : different;
     if (!verdict.rows.empty()) {
       tables.push_back(verdict.rows);
     }
   }
-  if (!path.empty()) {
-    write_header(path, tables);
+  if (header) {
+    if (tables.size() != kTables.size()) {
+      throw std::runtime_error(fmt::format("{} is not written, since a table has no fit", path));
+    }
+    header->write(header_text(tables));
+    header->commit();
   }
   return status;
 }
@@ -67,6 +68,8 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace samebits::sfu_fit
 
 int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return samebits::sfu_fit::run(argc, argv);
   } catch (const std::exception& problem) {

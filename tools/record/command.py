@@ -8,7 +8,10 @@ arguments are wrong, a system that was named is absent, or nothing could be reco
 from __future__ import annotations
 
 import argparse
+import contextlib
+import os
 import sys
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -65,9 +68,13 @@ def prepare_output(files: Sequence[VectorFile], folder: Path) -> None:
     for name, count in Counter(file.path.name for file in files).items():
         if count > 1:
             raise ValueError(f"{count} of the files are named {name}; record them one by one")
-        if (folder / name).exists():
+        if os.path.lexists(folder / name):
             raise ValueError(f"{folder / name} exists and is never replaced; give another --output")
     folder.mkdir(parents=True, exist_ok=True)
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise ValueError(f"cannot write in {folder}: {error.strerror}") from None
 
 
 def ask_all(
@@ -87,7 +94,18 @@ def ask_all(
     return [next(replies[question.system]) for question in questions]
 
 
-def write(file: VectorFile, answers: Sequence[tuple[Question, Entry, Answer]], path: Path) -> None:
+def create(path: Path, text: str) -> None:
+    """Leaves no part of a file behind, which would stand in the next attempt's way."""
+    output = path.open("x", encoding="utf-8", newline="\n")
+    try:
+        with output:
+            output.write(text)
+    except OSError as error:
+        path.unlink()
+        raise ValueError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write(file: VectorFile, answers: Sequence[tuple[Question, Entry, Answer]], path: Path) -> str:
     """Only what was answered here goes in, so that the file's source is true of every case."""
     sections: dict[str, list[Entry]] = defaultdict(list)
     origins: dict[str, dict[str, None]] = defaultdict(dict)
@@ -98,9 +116,8 @@ def write(file: VectorFile, answers: Sequence[tuple[Question, Entry, Answer]], p
         for name, value in answer.source.items():
             origins[name][value] = None
     source = {name: ", ".join(values) for name, values in origins.items()}
-    with path.open("x", encoding="utf-8", newline="\n") as output:
-        output.write(vectors.text_of(file.document, source, sections))
-    print(f"wrote {path}: " + "; ".join(f"{name} {value}" for name, value in source.items()))
+    create(path, vectors.text_of(file.document, source, sections))
+    return f"wrote {path}: " + "; ".join(f"{name} {value}" for name, value in source.items())
 
 
 def tally(results: Results) -> str:
@@ -143,6 +160,8 @@ def record(
 
     replies = iter(ask_all([question for _, question, _ in cases], systems, arguments))
     results: Results = []
+    # Printed last, so that a closed pipe costs no recording.
+    lines, failures = [], []
     for file in files:
         answers = []
         for _, question, entry in (case for case in cases if case[0] is file):
@@ -151,11 +170,18 @@ def record(
             results.append((question, verdict))
             if verdict.status != "skipped":
                 detail = f": {verdict.detail}" if verdict.detail else ""
-                print(f"{verdict.status:8}{file.path.name}  {question}{detail}")
+                lines.append(f"{verdict.status:8}{file.path.name}  {question}{detail}")
             if isinstance(reply, Answer):
                 answers.append((question, entry, reply))
         if answers:
-            write(file, answers, arguments.output / file.path.name)
+            try:
+                lines.append(write(file, answers, arguments.output / file.path.name))
+            except (ValueError, OSError) as error:
+                failures.append(str(error))
+    for line in lines:
+        print(line)
+    if failures:
+        raise ValueError("; ".join(failures))
     return conclude(results, named)
 
 
@@ -177,11 +203,17 @@ def run(arguments: argparse.Namespace, systems: Mapping[str, str]) -> int:
 
 def main(argv: Sequence[str], systems: Mapping[str, str] = SYSTEMS) -> int:
     try:
-        return run(parse(argv, systems), systems)
+        status = run(parse(argv, systems), systems)
+        print(end="", flush=True)
+        return status
     except (ValueError, OSError) as error:
         message = str(error)
     except (Unavailable, ModuleNotFoundError) as error:
         message = no_answer(error).reason
-    sys.stdout.flush()
+    try:
+        print(end="", flush=True)
+    except OSError:
+        with contextlib.suppress(OSError):
+            sys.stdout.close()  # Or Python would try again as it exits, and change the status.
     print(f"record: {message}", file=sys.stderr)
     return 2

@@ -57,10 +57,12 @@ class CudaBackend final : public Backend {
     }
     return {name()};
   }
-  std::string unavailable_reason() const override { return cuda::query_gpu().reason; }
+  /// A busy GPU is no reason to skip: its cases are errors.
+  std::string unavailable_reason() const override { return query_.is_busy ? "" : query_.reason; }
   bool runs_on_nvidia() const override { return true; }
 
   void answer(const PrimitiveRequest& request, std::span<Output> results) override {
+    require_gpu();
     require_function(request.name, request.operands.at(0).dtype());
     const std::vector<Mirror> inputs(request.operands.begin(), request.operands.end());
     const std::vector<Mirror> outputs(results.begin(), results.end());
@@ -72,11 +74,13 @@ class CudaBackend final : public Backend {
   }
 
   std::uint64_t digest(const DigestRequest& request) override {
+    require_gpu();
     require_function(request.primitive.name, request.primitive.operand_dtype);
     return sweeper_.digest(request);
   }
 
   void answer(const RecipeRequest& request, Output& out) override {
+    require_gpu();
     const Mirror mirror(out);
     if (const auto* origin = std::get_if<Dims>(&request.start)) {
       cuda::fill_shard(mirror.view(), request.recipe, *origin, nullptr);
@@ -88,10 +92,12 @@ class CudaBackend final : public Backend {
   }
 
   std::shared_ptr<const HeldValues> hold(const RecipeRequest& request) override {
+    require_gpu();
     return request.start == Start{0} ? hold_on_gpu(request.recipe) : nullptr;
   }
 
   void answer(const ConjRequest& request, Output& out) override {
+    require_gpu();
     const Mirror input(request.input);
     const Mirror mirror(out);
     if (request.imag) {
@@ -105,6 +111,14 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  /// Each new attempt at a context would take a good part of a second to fail.
+  void require_gpu() const {
+    if (!query_.gpu) {
+      throw cuda::Error(query_.reason);
+    }
+  }
+
+  cuda::GpuQuery query_ = cuda::query_gpu();
   GpuSweeper sweeper_;
 };
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <system_error>
 
 #include "backends/built_in.hpp"
 #include "backends/support.hpp"
@@ -139,8 +140,15 @@ std::vector<Recorder::Request> requests_of(const Case& which) {
   return std::move(backend.recorder.requests());
 }
 
-void write_manifest(const fs::path& folder, const std::vector<json>& entries) {
-  reports::OutputFile file(folder / kManifest);
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) {
+    throw std::system_error(error, fmt::format("cannot make the folder '{}'", folder.string()));
+  }
+}
+
+void write_manifest(reports::OutputFile& file, const std::vector<json>& entries) {
   file.write(fmt::format(R"({{"format_version": {}, "requests": [)", kManifestVersion));
   for (const json& entry : entries) {
     file.write(fmt::format("{}\n{}", &entry == entries.data() ? "" : ",", entry.dump()));
@@ -199,8 +207,11 @@ class AnswersBackend final : public QuestionBackend {
 }  // namespace
 
 Exported export_requests(std::span<const Case> cases, const fs::path& folder) {
-  fs::create_directories(folder / "inputs");
-  fs::create_directories(folder / "answers");
+  make_folder(folder);
+  // It is committed last, so after a failure an earlier export is still whole.
+  reports::OutputFile manifest(folder / kManifest);
+  make_folder(folder / "inputs");
+  make_folder(folder / "answers");
   Exported exported;
   std::vector<json> entries;
   std::map<json, std::size_t> entry_by_outputs;
@@ -229,7 +240,7 @@ Exported export_requests(std::span<const Case> cases, const fs::path& folder) {
   if (entries.empty()) {
     throw std::invalid_argument("every selected case needs strides or is too large to export");
   }
-  write_manifest(folder, entries);
+  write_manifest(manifest, entries);
   exported.requests = entries.size();
   return exported;
 }

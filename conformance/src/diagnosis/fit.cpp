@@ -165,7 +165,8 @@ void for_each_chunk(const Data& data, std::int64_t first,
     const std::int64_t at = std::exchange(first, first + size);
     size = std::min({8 * size, largest_chunk(data), data.count - first});
     if (size > 0) {
-      next = std::async(std::launch::async, data.read, first, size);
+      // Deferred when the system has no more threads to give.
+      next = std::async(std::launch::async | std::launch::deferred, data.read, first, size);
     }
     if (!visit(at, std::move(chunk))) {
       return;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
@@ -80,10 +81,12 @@ File File::open(const std::string& path) {
 }
 
 File File::temporary() {
-  const std::filesystem::path folder = std::filesystem::temp_directory_path();
-  std::string path = folder / "samebits-XXXXXX";
-  File file(::mkostemp(path.data(), O_CLOEXEC),
-            fmt::format("a temporary file in '{}' (TMPDIR chooses the folder)", folder.string()));
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
+  const char* const chosen = std::getenv("TMPDIR");
+  const std::string folder = chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
+  std::string name = fmt::format("a temporary file in '{}' (TMPDIR chooses the folder)", folder);
+  std::string path = folder + "/samebits-XXXXXX";
+  File file(::mkostemp(path.data(), O_CLOEXEC), std::move(name));
   ::unlink(path.c_str());
   return file;
 }

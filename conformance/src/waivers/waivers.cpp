@@ -26,6 +26,11 @@ bool matches(const std::string& pattern, const std::string& text) {
   return pattern.empty() || pattern == text || ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
+/// A waiver with no cause accepts any wrong answer, but under --no-skips not the lack of one.
+bool covers(const Waiver& waiver, const std::string& cause) {
+  return waiver.cause.empty() ? cause != "skipped" : matches(waiver.cause, cause);
+}
+
 bool is_for(const Waiver& waiver, const BackendDescription& backend) {
   const auto has_version = [&](const auto& wanted) {
     const auto version = backend.versions.find(wanted.first);
@@ -80,7 +85,7 @@ bool has_fault(const Outcome& outcome, const Waiver& waiver) {
     return waiver.cause == "inexact-math" && outcome.comparison &&
            outcome.comparison->mismatches > 0;
   }
-  const auto has_cause = [&](const auto& fault) { return matches(waiver.cause, fault.cause); };
+  const auto has_cause = [&](const auto& fault) { return covers(waiver, fault.cause); };
   return (outcome.status == Status::fail || outcome.status == Status::waived) &&
          (has_cause(outcome) || std::ranges::any_of(outcome.other_faults, has_cause));
 }
@@ -145,7 +150,7 @@ void waive(const std::string& id, Outcome& outcome, std::span<const Waiver> waiv
   }
   const auto excuse = [&](const std::string& cause) {
     const auto waiver = std::ranges::find_if(waivers, [&](const Waiver& each) {
-      return matches(each.cause, cause) &&
+      return covers(each, cause) &&
              std::ranges::any_of(each.cases, [&](const auto& cases) { return matches(cases, id); });
     });
     if (waiver != waivers.end()) {
@@ -207,6 +212,16 @@ void apply_waivers(Report& report, const reports::WaiverFile& file) {
   }
   if (report.complete) {
     review_waivers(report, {});
+  }
+}
+
+void waive_causes(Report& report, std::span<const std::string> causes) {
+  std::vector<Waiver> waivers;
+  for (const std::string& cause : causes) {
+    waivers.push_back({.cases = {"*"}, .cause = cause, .reason = "--waive accepts it"});
+  }
+  for (CaseResult& result : report.cases) {
+    waive(result.id, result.outcome, waivers);
   }
 }
 

@@ -54,6 +54,12 @@ def sentence_of(error: BaseException) -> str:
     return ": ".join([type(error).__name__, *lines[:1]])
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    """The driver's, PyTorch's and Triton's errors have these words in common, but no type."""
+    sentence = sentence_of(error)
+    return "MemoryError" in sentence or "out of memory" in sentence.lower()
+
+
 @dataclass(frozen=True)
 class Array:
     """Elements within a stretch of the host's memory. An output's has poison and guard bands."""

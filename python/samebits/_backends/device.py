@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from samebits._backends.base import Array, Unsupported, sentence_of
+from samebits._backends.base import Array, Unsupported, is_out_of_memory, sentence_of
 
 # ROCm and several other vendors' stacks also call themselves cuda.
 NVIDIA_NAMES = re.compile(r"NVIDIA|Tesla|Quadro|GeForce|TITAN|GRID|Orin|Thor", re.IGNORECASE)
@@ -62,6 +62,8 @@ class Device:
         try:
             torch.empty(1, device=self.handle)
         except (RuntimeError, AssertionError) as error:
+            if is_out_of_memory(error):
+                raise
             raise Unsupported(f"{absent} ({sentence_of(error)})") from None
 
     def versions(self) -> dict[str, str]:

@@ -20,6 +20,7 @@ from samebits._backends.base import (
     corners,
     dims,
     dot,
+    is_out_of_memory,
     merged_axes,
     row_major,
     sentence_of,
@@ -166,6 +167,8 @@ class TritonBackend(Backend):
                     kernel.warmup(*arguments, grid=(1,), **constants)
                 self._compiled[key] = ""
             except Exception as error:  # Each stage of the compiler refuses with a type of its own.
+                if is_out_of_memory(error):
+                    raise
                 self._compiled[key] = sentence_of(error)
         if self._compiled[key]:
             raise Fault("does-not-compile", f"the kernel does not compile: {self._compiled[key]}")

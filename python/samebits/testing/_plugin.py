@@ -75,7 +75,7 @@ class Writer:
                 name: _core.ReportFile(config.invocation_params.dir / name)
                 for name in config.option.samebits_report
             }
-        except (RuntimeError, OSError) as error:
+        except (RuntimeError, OSError, ValueError) as error:
             raise pytest.UsageError(f"--samebits-report: {error}") from None
 
     def pytest_collectreport(self, report: pytest.CollectReport | pytest.TestReport) -> None:

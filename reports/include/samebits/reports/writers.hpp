@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "samebits/reports/json.hpp"
 #include "samebits/reports/report.hpp"
@@ -20,9 +19,5 @@ std::string junit_text(const Report& report);
 
 /// A job's summary, which is short whatever the report.
 std::string markdown_text(const Report& report);
-
-/// The format that the path's extension names: .html or .htm, .xml, .md, or .txt for the terminal's
-/// text. Any other path gets JSON.
-std::string text_for_path(const Report& report, std::string_view path);
 
 }  // namespace samebits::reports

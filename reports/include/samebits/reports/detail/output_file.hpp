@@ -2,11 +2,18 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace samebits::reports {
+
+/// The descriptor that "-", /dev/stdout, /dev/fd/3 and their kin stand for.
+std::optional<int> descriptor_named(std::string_view path);
+
+/// For a process that ends without its destructors. A signal handler may call it.
+void remove_temporary_files();
 
 /// A file that appears whole or not at all: it is written beside its path and takes its place at
 /// commit(). "-" is standard output, and a pipe or a device is written in place.
@@ -24,8 +31,10 @@ class OutputFile {
   void commit();
 
  private:
-  [[noreturn]] void fail() const;
+  [[noreturn]] void fail(std::string_view note = {}) const;
   void open_temporary();
+  void name_temporary();
+  void forget_temporary();
 
   std::string name_;
   /// Empty when writing in place.

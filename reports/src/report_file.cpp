@@ -1,0 +1,56 @@
+#include "samebits/reports/detail/report_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <stdexcept>
+
+#include "samebits/reports/writers.hpp"
+
+namespace samebits::reports {
+namespace {
+
+struct Format {
+  std::string_view extension;
+  std::string (*text_of)(const Report&);
+};
+
+constexpr std::array kFormats = std::to_array<Format>({
+    {"", json_text},
+    {".json", json_text},
+    {".html", html_text},
+    {".htm", html_text},
+    {".xml", junit_text},
+    {".md", markdown_text},
+    {".txt", [](const Report& report) { return terminal_text(report, false); }},
+});
+
+const Format& format_for(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension();
+  std::ranges::transform(extension, extension.begin(), [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  });
+  for (const Format& format : kFormats) {
+    if (format.extension == extension) {
+      return format;
+    }
+  }
+  if (std::error_code missing; std::filesystem::is_other(path, missing)) {
+    return kFormats.front();
+  }
+  throw std::invalid_argument(fmt::format(
+      "'{}' names no format of report; end it with .json, .html, .xml (JUnit), .md or .txt", path));
+}
+
+}  // namespace
+
+ReportFile::ReportFile(const std::string& path) : text_of_(format_for(path).text_of), file_(path) {}
+
+void ReportFile::commit(const Report& report) {
+  file_.write(text_of_(report));
+  file_.commit();
+}
+
+}  // namespace samebits::reports
