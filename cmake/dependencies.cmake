@@ -21,6 +21,11 @@ if(SAMEBITS_VECTOR)
   endif()
 endif()
 
+if(SAMEBITS_SUITE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "The suite uses range views, and so needs Clang 16 or GCC 12, not Clang "
+    "${CMAKE_CXX_COMPILER_VERSION}. With -DSAMEBITS_SUITE=OFF, Clang 14 builds the reference.")
+endif()
+
 if(SAMEBITS_SUITE)
   samebits_dependency(Boost TARGET Boost::headers FIND 1.74 CONFIG APT libboost-dev BREW boost
     URL https://archives.boost.io/release/1.83.0/source/boost_1_83_0.tar.bz2

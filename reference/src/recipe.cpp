@@ -4,7 +4,6 @@
 #include <array>
 #include <iterator>
 #include <numeric>
-#include <ranges>
 
 #include "float_mode.hpp"
 #include "recipes/row.hpp"
@@ -89,8 +88,7 @@ DType chosen_dtype(const RecipeRow& row, const Arguments& arguments) {
 Dims stream_steps(const Arguments& arguments) {
   Dims steps(arguments.shape.size());
   std::int64_t step = 1;
-  const std::vector<std::size_t> order = memory_order(arguments);
-  for (const std::size_t dim : std::views::reverse(order)) {
+  for (const std::size_t dim : memory_order(arguments)) {
     steps[dim] = step;
     step *= std::max<std::int64_t>(arguments.shape[dim], 1);
   }

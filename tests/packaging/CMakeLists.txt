@@ -15,7 +15,6 @@ enable_language(C)
 add_library(packaging_sources OBJECT EXCLUDE_FROM_ALL
   consumer/components.cpp
   consumer/latent.c
-  consumer/replay.cpp
   parent/own_maths.cpp)
 samebits_configure(packaging_sources)
 target_link_libraries(packaging_sources
@@ -49,10 +48,11 @@ packaging_test(fast_math_debug parent.sh Debug)
 packaging_test(fast_math_release parent.sh Release)
 packaging_test(dependencies dependencies.sh)
 packaging_test(mingw mingw.sh None)
-packaging_test(aarch64 aarch64.sh)
 if(SAMEBITS_HAS_PYTHON AND NOT BUILD_SHARED_LIBS)
   packaging_test(wheel wheel.sh ${Python_EXECUTABLE})
 endif()
+
+add_subdirectory(platforms)
 
 # Unoptimised code calls the C library where optimised code has instructions, so both are run.
 set(mingw ${CMAKE_COMMAND} -E env ${environment} WORK=${CMAKE_CURRENT_BINARY_DIR}/wine

@@ -23,6 +23,7 @@ fail() {
 }
 
 skip() {
+  [[ -z ${SAMEBITS_NO_MISSING_TOOLS:-} ]] || fail "$@"
   echo "skipped: $*"
   exit 77
 }

@@ -1,16 +1,21 @@
-// Writes the small recordings to cases.bin, in a form that consumer/replay.cpp reads with no JSON
-// and no SHA-256. A stream's bytes are written only if they have the recorded digest.
+// Writes the recordings to cases.bin, in a form that consumer/replay.cpp reads with no JSON and no
+// SHA-256. A stream's checksums are written only if its bytes have the recorded digest.
 
 #include <gtest/gtest.h>
 
 #include <fstream>
 
+#include "consumer/checksum.hpp"
 #include "primitive_vectors.hpp"
 #include "reference/stream_recordings.hpp"
 #include "samebits/primitive.hpp"
 
 namespace samebits {
 namespace {
+
+// A large case also gets windows, from its start to its end, for platforms that are slow.
+constexpr std::int64_t kWindow = 1024;
+constexpr int kWindows = 8;
 
 void write_array(std::ostream& file, const ConstView& array) {
   const auto size = static_cast<std::streamsize>(array.count() * size_of(array.dtype()));
@@ -19,12 +24,27 @@ void write_array(std::ostream& file, const ConstView& array) {
 
 void write_stream(std::ostream& file, const RecordedSlice& slice) {
   const Recipe recipe(slice.recipe, slice.parameters);
-  expect_as_recorded(recipe, slice.entry);
-  file << "recipe " << slice.recipe << ' ' << slice.first << ' ' << slice.parameters.size();
+  const Bytes bytes = bytes_of(recipe, slice.first, slice.last);
+  ASSERT_EQ(sha256_of(bytes), slice.entry.at("sha256").get<std::string>()) << slice.entry;
+  file << "recipe " << slice.recipe << ' ' << slice.parameters.size();
   for (const auto& [name, value] : slice.parameters) {
     file << ' ' << name << ' ' << std::quoted(value.text());
   }
-  write_array(file << '\n', bytes_of(recipe, slice.first, slice.last));
+  file << ' ' << std::quoted(slice.entry.value("next_offset", ""));
+
+  const auto write_range = [&](std::int64_t from, std::int64_t count) {
+    const std::size_t size = size_of(recipe.dtype());
+    file << ' ' << slice.first + from << ' ' << count << ' '
+         << checksum(bytes.data() + from * size, count * size);
+  };
+  const std::int64_t count = slice.last - slice.first;
+  const int windows = count > kWindow * kWindows ? kWindows : 0;
+  file << ' ' << windows;
+  write_range(0, count);
+  for (int i = 0; i < windows; ++i) {
+    write_range((count - kWindow) * i / (windows - 1), kWindow);
+  }
+  file << '\n';
 }
 
 void write_edges(std::ostream& file, recordings::EdgeCase& edges) {
@@ -38,7 +58,7 @@ void write_edges(std::ostream& file, recordings::EdgeCase& edges) {
 
 TEST(Packaging, WritesTheRecordedCases) {
   std::ofstream file("cases.bin", std::ios::binary);
-  for (const RecordedSlice& slice : stream_recordings(1, 70000)) {
+  for (const RecordedSlice& slice : stream_recordings(0, INT64_MAX)) {
     write_stream(file, slice);
   }
   for (recordings::EdgeCase& edges : recordings::edge_cases()) {

@@ -81,7 +81,7 @@ std::size_t bins_for(double count) {
   return std::bit_ceil(static_cast<std::size_t>(std::clamp(2 * std::sqrt(count), 64.0, 65536.0)));
 }
 
-struct Support {
+struct ValueRange {
   long double least;
   long double most;
 };
@@ -92,7 +92,7 @@ long double lowered(long double x, Format format) {
   return stats::rounded(near, format) == near ? x : x - 2 * unit_roundoff(format) * std::abs(x);
 }
 
-Support support_of(const Law& law, Format format, bool integers) {
+ValueRange support_of(const Law& law, Format format, bool integers) {
   const auto round = [&](long double x) -> long double {
     return integers ? x : stats::rounded(static_cast<double>(x), format);
   };
@@ -141,7 +141,7 @@ Expectation::Expectation(Law law, DType dtype, const Precision& precision, bool 
       ideal_(model_for(law_, precision, origin_, 0, 1)),
       overflows_down_(ideal_.below(-kLargest).most > kNegligible),
       overflows_up_(1 - ideal_.below(kInfinity).least > kNegligible) {
-  const Support support = support_of(law_, precision.format, is_integer(dtype));
+  const ValueRange support = support_of(law_, precision.format, is_integer(dtype));
   least_ = support.least - precision.printing_error(static_cast<double>(support.least));
   most_ = support.most + precision.printing_error(static_cast<double>(support.most));
   constexpr double kSmallest = std::numeric_limits<double>::denorm_min();

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <numeric>
-#include <ranges>
 #include <stdexcept>
 
 #include "recipes/row.hpp"
@@ -31,17 +30,17 @@ float Arguments::real32(std::string_view name) const {
 
 std::vector<std::size_t> memory_order(const Arguments& arguments) {
   std::vector<std::size_t> order(arguments.shape.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::iota(order.rbegin(), order.rend(), std::size_t{0});
   if (!arguments.has(kStrides.name)) {
     return order;
   }
   const Dims strides = detail::checked_strides(arguments.shape, arguments.dims(kStrides.name));
   std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
-    return strides[a] != strides[b] ? strides[a] > strides[b] : a < b;
+    return strides[a] != strides[b] ? strides[a] < strides[b] : a > b;
   });
 
   std::int64_t inner_reach = 0;
-  for (const std::size_t dim : std::views::reverse(order)) {
+  for (const std::size_t dim : order) {
     if (arguments.count > 0 && arguments.shape[dim] > 1) {
       if (strides[dim] <= inner_reach) {
         arguments.reject(kStrides.name, "positive, and each must step over the smaller ones");

@@ -76,7 +76,7 @@ RecipeRow recipe_row(std::string_view name);
 inline constexpr Parameter kStrides{"strides", "the strides of the tensor on the GPU, in elements",
                                     Kind::dims};
 
-/// The dimensions from the outermost in memory to the innermost.
+/// The dimensions from the innermost in memory to the outermost.
 std::vector<std::size_t> memory_order(const Arguments& arguments);
 
 std::span<const RecipeRow> triton_rows();

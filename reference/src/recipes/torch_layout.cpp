@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <ranges>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -125,10 +124,9 @@ std::uint64_t reach_of(const std::vector<Axis>& axes) {
 }
 
 std::vector<Axis> memory_axes(const Arguments& arguments, std::uint64_t parts) {
-  const std::vector<std::size_t> order = memory_order(arguments);
   const Dims strides = strides_of(arguments);
   std::vector<Axis> axes;
-  for (const std::size_t dim : std::views::reverse(order)) {
+  for (const std::size_t dim : memory_order(arguments)) {
     axes.push_back({static_cast<std::uint64_t>(arguments.shape[dim]),
                     static_cast<std::uint64_t>(strides[dim])});
   }

@@ -1,10 +1,13 @@
-// replay CASES: holds every target to the file that write_cases.cpp makes. It needs only the
-// reference, so it builds wherever that does.
+// replay CASES [--whole]: holds every target to the file that write_cases.cpp makes. Of a large
+// case it computes only the windows, unless told otherwise. It needs only the reference, so it
+// builds wherever that does.
 
 #include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <samebits/samebits.hpp>
+
+#include "checksum.hpp"
 
 namespace {
 
@@ -17,9 +20,10 @@ struct Array {
   View view() {
     return {bytes.data(), dtype, {static_cast<std::int64_t>(bytes.size() / size_of(dtype))}};
   }
-  Array poisoned() const { return {dtype, std::vector<char>(bytes.size(), 0x5A)}; }
   bool operator==(const Array&) const = default;
 };
+
+Array poisoned(DType dtype, std::size_t bytes) { return {dtype, std::vector<char>(bytes, 0x5A)}; }
 
 template <typename T>
 T read(std::istream& file) {
@@ -37,68 +41,89 @@ std::vector<Array> read_arrays(std::istream& file, DType dtype, std::size_t coun
   return arrays;
 }
 
-/// Returns the number of targets on which `compute` does not give `expected`.
-template <typename Compute>
-int count_failures(std::string_view name, const std::vector<Array>& expected, Compute compute) {
+template <typename AnyView>
+std::vector<AnyView> views_of(std::vector<Array>& arrays) {
+  std::vector<AnyView> views;
+  views.reserve(arrays.size());
+  for (Array& array : arrays) {
+    views.emplace_back(array.view());
+  }
+  return views;
+}
+
+std::string read_quoted(std::istream& file) {
+  std::string text;
+  file >> std::quoted(text);
+  return text;
+}
+
+/// Returns the number of targets on which `matches` is false.
+template <typename Matches>
+int count_failures(std::string_view what, Matches matches) {
   int failures = 0;
   for (const Target target : available_targets()) {
-    std::vector<Array> results = expected;
-    std::vector<View> views;
-    for (Array& result : results) {
-      result = result.poisoned();
-      views.push_back(result.view());
-    }
-    compute(views, Execution{.threads = 2, .target = target});
-    if (results != expected) {
-      std::cout << name << ' ' << name_of(expected[0].dtype) << " differs on " << name_of(target)
-                << '\n';
+    if (!matches(Execution{.threads = 2, .target = target})) {
+      std::cout << what << " differs on " << name_of(target) << '\n';
       ++failures;
     }
   }
   return failures;
 }
 
-int replay_recipe(std::istream& file) {
+int replay_recipe(std::istream& file, bool whole) {
   const auto name = read<std::string>(file);
-  const auto first = read<std::int64_t>(file);
+  std::string what = name;
   Parameters parameters;
   for (int left = read<int>(file); left > 0; --left) {
-    std::string key;
-    std::string value;
-    file >> key >> std::quoted(value);
-    parameters[key] = value;
+    const auto key = read<std::string>(file);
+    parameters[key] = read_quoted(file);
+    what.append(" --").append(key).append("=").append(parameters[key].text());
   }
   const Recipe recipe(name, parameters);
-  return count_failures(name, read_arrays(file, recipe.dtype(), 1),
-                        [&](const std::vector<View>& results, Execution execution) {
-                          fill_slice(results[0], recipe, first, execution);
-                        });
+  const std::string next_offset = recipe.next_offset() ? std::to_string(*recipe.next_offset()) : "";
+  const bool ends_as_recorded = read_quoted(file) == next_offset;
+
+  const int windows = read<int>(file);
+  int failures = 0;
+  for (int i = 0; i <= windows; ++i) {
+    const auto first = read<std::int64_t>(file);
+    const auto count = read<std::size_t>(file);
+    const auto expected = read<std::uint64_t>(file);
+    if (i > 0 || windows == 0 || whole) {
+      failures += count_failures(what, [&](Execution execution) {
+        Array out = poisoned(recipe.dtype(), count * size_of(recipe.dtype()));
+        fill_slice(out.view(), recipe, first, execution);
+        return ends_as_recorded && checksum(out.bytes.data(), out.bytes.size()) == expected;
+      });
+    }
+  }
+  return failures;
 }
 
 int replay_primitive(std::istream& file) {
   const auto name = read<std::string>(file);
   const Primitive primitive = primitive_named(name, dtype_named(read<std::string>(file)));
   std::vector<Array> operands = read_arrays(file, primitive.operand_dtype, primitive.operands);
-  std::vector<ConstView> views;
-  views.reserve(operands.size());
-  for (Array& operand : operands) {
-    views.emplace_back(operand.view());
-  }
-  return count_failures(name, read_arrays(file, primitive.result_dtype, primitive.results),
-                        [&](const std::vector<View>& results, Execution execution) {
-                          evaluate(name, views, results, execution);
-                        });
+  const std::vector<Array> expected = read_arrays(file, primitive.result_dtype, primitive.results);
+  const std::string what = (name + ' ').append(name_of(primitive.operand_dtype));
+  return count_failures(what, [&](Execution execution) {
+    std::vector<Array> results(expected.size(),
+                               poisoned(primitive.result_dtype, expected[0].bytes.size()));
+    evaluate(name, views_of<ConstView>(operands), views_of<View>(results), execution);
+    return results == expected;
+  });
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  std::ifstream file(argc == 2 ? argv[1] : "", std::ios::binary);
+  const bool whole = argc == 3 && std::string_view(argv[2]) == "--whole";
+  std::ifstream file(argc == 2 || whole ? argv[1] : "", std::ios::binary);
   file.exceptions(std::ios::failbit);
   int cases = 0;
   int failures = 0;
   for (std::string kind; file >> kind && kind != "end"; ++cases) {
-    failures += kind == "recipe" ? replay_recipe(file) : replay_primitive(file);
+    failures += kind == "recipe" ? replay_recipe(file, whole) : replay_primitive(file);
   }
   std::cout << cases << " cases, " << failures << " failures, on";
   for (const Target target : available_targets()) {

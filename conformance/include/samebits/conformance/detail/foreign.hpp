@@ -1,7 +1,7 @@
 #pragma once
 
 // Other people's implementations: plug-ins, and answers to exported requests.
-// docs/backends.md is the manual.
+// docs/checking.md is the manual.
 
 #include <cstddef>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #pragma once
 
 // Real Triton and PyTorch, which answer from a worker in the user's Python.
-// docs/backends.md is the manual.
+// docs/checking.md is the manual.
 
 #include <memory>
 #include <span>
