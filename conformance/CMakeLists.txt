@@ -64,6 +64,7 @@ samebits_library(conformance
   src/compare.cpp
   src/diagnosis/any_launch.cpp
   src/diagnosis/conj.cpp
+  src/diagnosis/conj_faults.cpp
   src/diagnosis/expected.cpp
   src/diagnosis/explanation.cpp
   src/diagnosis/fit.cpp
