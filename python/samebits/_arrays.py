@@ -23,6 +23,7 @@ class BFloat16Array:
     """
 
     dtype = "bfloat16"
+    bits: NDArray[np.uint16]
 
     def __init__(self, bits: NDArray[np.uint16]) -> None:
         """Shares the memory of `bits`."""

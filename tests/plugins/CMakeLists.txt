@@ -5,6 +5,8 @@ samebits_plugin(faulty_sampler_plugin faulty_sampler.c)
 target_include_directories(faulty_sampler_plugin PRIVATE ${PROJECT_SOURCE_DIR}/examples/plugin)
 target_compile_definitions(faulty_sampler_plugin PRIVATE _POSIX_C_SOURCE=200809L)
 samebits_plugin(no_entry_plugin no_entry.c)
+# Its test compiles it anew. This holds it to the warnings and the lint.
+samebits_plugin(stored_plugin ../data/stored/plugin.c)
 
 samebits_test(plugin_test LABEL cli
   SOURCES
