@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <ranges>
 
@@ -108,13 +109,17 @@ Axis by_counter(const Recipe& recipe, std::int64_t reach, Target target) {
 
 /// Slides along `stream`, in which the recipe starts `before` values in.
 auto sliding_along(const Recipe& stream, std::int64_t before, Target target) {
+  constexpr std::int64_t kLongest = std::int64_t{1} << 58;
   const Recipe endless =
-      bare_stream(detail::plan_of(stream), detail::plan_of(stream).pieces.front().layout,
-                  std::int64_t{1} << 58);
+      bare_stream(detail::plan_of(stream), detail::plan_of(stream).pieces.front().layout, kLongest);
   return [=](std::uint64_t position, const Shifts& shifts) {
-    const std::int64_t first = static_cast<std::int64_t>(position) + before + shifts.front();
+    const std::int64_t first =
+        std::min(static_cast<std::int64_t>(position) + before + shifts.front(), kLongest);
+    const std::int64_t count = shifts.back() - shifts.front() + 1;
     std::vector<double> values =
-        values_of(endless, first, shifts.back() - shifts.front() + 1, target);
+        values_of(endless, first, std::min(count, kLongest - first), target);
+    // Nothing fits beyond the end of the longest tensor.
+    values.resize(count, std::numeric_limits<double>::quiet_NaN());
     for (std::size_t i = 0; i < shifts.size(); ++i) {
       values[i] = values[shifts[i] - shifts.front()];
     }
