@@ -60,7 +60,7 @@ std::string dtype_hint(const Recipe& recipe, const ArrayReader& reader) {
   const auto is_other = [&](DType dtype) {
     return dtype != reader.dtype() && with_dtype(recipe, dtype);
   };
-  if (!reader.has_header() && std::ranges::any_of(all_dtypes(), is_other)) {
+  if (std::ranges::any_of(all_dtypes(), is_other)) {
     return fmt::format(
         "; the file was read as {}, so give --dtype if it was saved from another type",
         name_of(reader.dtype()));
@@ -109,6 +109,10 @@ reports::Report check_recipe(const std::string& path, std::string_view recipe,
   Outcome outcome = judge_file(sized, any_launch, reader, options);
   if (outcome.cause == "unknown" && !read.dtype) {
     outcome.reason += dtype_hint(sized, reader);
+  }
+  // A first value that has turned into words is taken for a title, which shifts the rest.
+  if (outcome.cause == "wrong-offset" && !reader.has_header() && reader.is_decimal_text()) {
+    outcome.reason += fmt::format("; the file was read as {}", reader.description());
   }
   return report_of(fmt::format("bitwise.{}.n{}", recipe, reader.count()), Layer::recipe,
                    std::move(outcome), reader.precision(), options, start);

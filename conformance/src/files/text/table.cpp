@@ -51,6 +51,31 @@ bool are_complex_parts(const Cells& headings) {
   return headings == Cells{"real", "imag"} || headings == Cells{"re", "im"};
 }
 
+/// Whether a line above a single column is more like a value of it than like a title.
+bool is_like_a_value(std::string_view line) {
+  constexpr std::size_t kLongest = 64;
+  constexpr std::string_view kFullWidth = "０１２３４５６７８９．－＋.-+";
+  line = trimmed(line, " \t\"'");
+  if (line.size() > kLongest || has_only(line, kFullWidth)) {
+    return line.size() <= kLongest;
+  }
+  // A title's figures, such as a version or a probability, have fewer decimal places.
+  const std::size_t point = line.rfind('.');
+  if (point != std::string_view::npos && line.size() - point > 5 &&
+      has_only(line.substr(point + 1, 5), kDigits)) {
+    return true;
+  }
+  // A number with one stray character. Headings such as h100 and f32 have fewer digits.
+  for (std::size_t stray = 0; stray < line.size(); ++stray) {
+    const std::string mended = std::string(line).erase(stray, 1);
+    const std::optional<Scalar> scalar = parse_scalar(mended);
+    if (scalar && scalar->real.digits >= 4) {
+      return true;
+    }
+  }
+  return false;
+}
+
 class Table {
  public:
   Table(const File& file, const ReadOptions& options)
@@ -174,7 +199,8 @@ class Table {
     };
     const bool like_data = row.size() == model_.size() || model_.empty();
     const bool indexed = row.size() > 1 && (row.front() == "0" || row.front() == "1");
-    if (like_data && (indexed || is_damaged(row.front()) || is_damaged(row.back()))) {
+    if ((like_data && (indexed || is_damaged(row.front()) || is_damaged(row.back()))) ||
+        (model_.size() == 1 && is_like_a_value(line.text))) {
       require_unabridged(line);
       refuse("line {}: {} is neither numbers nor headings; correct it, or start it with #",
              line.line, excerpt(line.text));
