@@ -30,5 +30,6 @@ samebits_library(reports
   src/report.cpp
   src/report_file.cpp
   src/terminal.cpp
-  src/text.cpp)
+  src/text.cpp
+  src/untrusted.cpp)
 target_link_libraries(samebits_reports PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -13,18 +13,20 @@
 #include <utility>
 #include <vector>
 
+#include "samebits/reports/detail/text.hpp"
+
 namespace samebits::reports {
 
 /// A JSON value that knows its place in the file, so that an error can name it.
 class JsonField {
  public:
-  explicit JsonField(const nlohmann::ordered_json& json, std::string place = {})
+  explicit JsonField(const nlohmann::json& json, std::string place = {})
       : json_(&json), place_(std::move(place)) {}
 
-  const nlohmann::ordered_json& json() const { return *json_; }
+  const nlohmann::json& json() const { return *json_; }
 
   [[noreturn]] void refuse(std::string_view complaint) const {
-    throw std::invalid_argument(fmt::format("{} {}", place_, complaint));
+    throw std::invalid_argument(fmt::format("{} {}", printable(place_.substr(0, 200)), complaint));
   }
 
   /// Unset if the member is missing or null.
@@ -78,13 +80,26 @@ class JsonField {
     return json_->is_null() ? not_finite : json_->get<double>();
   }
 
+  /// A number that may not be null.
+  double finite() const {
+    require(json_->is_number(), "a number");
+    return json_->get<double>();
+  }
+
+  /// The items of an array of two.
+  std::pair<JsonField, JsonField> pair() const {
+    require(json_->is_array() && json_->size() == 2, "a pair");
+    return {JsonField(json_->front(), fmt::format("{}[0]", place_)),
+            JsonField(json_->back(), fmt::format("{}[1]", place_))};
+  }
+
   /// What `read` makes of each item of an array.
   template <typename Read>
   auto list(Read read) const {
     require(json_->is_array(), "an array");
     std::vector<std::invoke_result_t<Read, JsonField>> items;
     items.reserve(json_->size());
-    for (const nlohmann::ordered_json& item : *json_) {
+    for (const nlohmann::json& item : *json_) {
       items.push_back(
           std::invoke(read, JsonField(item, fmt::format("{}[{}]", place_, items.size()))));
     }
@@ -132,7 +147,7 @@ class JsonField {
     }
   }
 
-  const nlohmann::ordered_json* json_;
+  const nlohmann::json* json_;
   std::string place_;
 };
 

@@ -3,17 +3,20 @@
 #include <bit>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
 #include "json_field.hpp"
 #include "pictures_json.hpp"
+#include "samebits/reports/detail/untrusted.hpp"
 #include "samebits/reports/json.hpp"
 
 namespace samebits::reports {
 namespace {
 
-using Json = nlohmann::ordered_json;
+/// Not the ordered kind, in which adding a member takes time for each that is there already.
+using Json = nlohmann::json;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -95,14 +98,6 @@ Status status_from(const JsonField& json) {
   return *status;
 }
 
-Pictures drawable_pictures(const JsonField& json) {
-  try {
-    return pictures_from(json.json());
-  } catch (const std::exception& error) {
-    json.refuse(fmt::format("cannot be drawn: {}", error.what()));
-  }
-}
-
 Outcome outcome_from(const JsonField& json) {
   Outcome outcome{status_from(json.at("status")), json.text_at("cause"), json.text_at("reason")};
   if (json.find("compared")) {
@@ -131,7 +126,7 @@ Outcome outcome_from(const JsonField& json) {
   outcome.part = json.optional_at("part", [](const JsonField& part) {
     return Part{part.at("first_chunk").count(), part.at("chunks").count(), part.text_at("state")};
   });
-  outcome.pictures = json.optional_at("pictures", drawable_pictures).value_or(Pictures{});
+  outcome.pictures = json.optional_at("pictures", pictures_from).value_or(Pictures{});
   return outcome;
 }
 
@@ -209,25 +204,9 @@ Report report_from(const JsonField& json) {
           })};
 }
 
-/// Copying a JSON value takes stack for each level, so depth is checked before any is built.
 template <typename Text>
 Json parsed(const Text& text) {
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto letter = text[i];
-    if (in_string) {
-      i += letter == '\\' ? 1 : 0;
-      in_string = letter != '"';
-    } else if (letter == '"') {
-      in_string = true;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > kMaxReportDepth) {
-      throw std::invalid_argument(
-          fmt::format("it is nested more than {} levels deep", kMaxReportDepth));
-    }
-  }
+  const int depth = require_json_limits(text, "it");
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
@@ -236,7 +215,7 @@ Json parsed(const Text& text) {
     why.remove_prefix(why.find("] ") + 2);
     throw std::invalid_argument(fmt::format("it is {}: {:.200}",
                                             depth > 0 ? "cut short or damaged" : "not JSON",
-                                            why.substr(0, why.find("; last read"))));
+                                            printable(why.substr(0, why.find("; last read")))));
   }
 }
 
@@ -251,17 +230,39 @@ std::u16string utf16_of(std::string_view bytes) {
   return text;
 }
 
+void require_size(std::uintmax_t bytes) {
+  if (bytes > kMaxJsonMiB << 20) {
+    throw std::invalid_argument(fmt::format("it is larger than {} MiB", kMaxJsonMiB));
+  }
+}
+
+/// So that a long stream of something else is not read to its end.
+void require_start_of_report(std::string_view start) {
+  using namespace std::string_view_literals;
+  // Spaces, byte order marks, and the other half of a UTF-16 character.
+  const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0"sv);
+  if (first == std::string_view::npos || start[first] != '{') {
+    throw std::invalid_argument("it does not begin with {, so it is no samebits report");
+  }
+}
+
 std::string contents_of(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
       path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
   std::FILE* const file = path == "-" ? stdin : opened.get();
+  std::error_code has_no_size;
+  if (const auto size = std::filesystem::file_size(path, has_no_size); opened && !has_no_size) {
+    require_size(size);
+  }
   std::string text;
   std::string block(std::size_t{1} << 16, '\0');
   while (file != nullptr && std::feof(file) == 0 && std::ferror(file) == 0) {
-    text.append(block, 0, std::fread(block.data(), 1, block.size(), file));
-    if (text.size() > kMaxReportMiB << 20) {
-      throw std::invalid_argument(fmt::format("it is larger than {} MiB", kMaxReportMiB));
+    const std::size_t length = std::fread(block.data(), 1, block.size(), file);
+    if (text.empty() && length == block.size()) {
+      require_start_of_report(block);
     }
+    require_size(text.size() + length);
+    text.append(block, 0, length);
   }
   if (file == nullptr || std::ferror(file) != 0) {
     throw std::invalid_argument(std::generic_category().message(errno));
@@ -277,7 +278,12 @@ Report report_from_json(std::string_view text) {
   }
   const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
   const Json json = is_utf16 ? parsed(utf16_of(text)) : parsed(text);
-  return report_from(JsonField(json));
+  Report report = report_from(JsonField(json));
+  // A shard's share may be empty.
+  if (report.cases.empty() && !report.shard && verdict_of(report) == Status::pass) {
+    report.problems.emplace_back("the report has no case");
+  }
+  return report;
 }
 
 Report read_report(const std::string& path) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
+
+#include "json_field.hpp"
+#include "samebits/reports/detail/untrusted.hpp"
 
 namespace samebits::reports {
 namespace {
@@ -13,15 +15,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kSlots = 256;
-/// Enough for all 64-bit indices.
-constexpr std::size_t kMostLevels = 15;
 constexpr std::array<std::string_view, 3> kAxes{"operand", "word", "value"};
-
-void require(bool holds, std::string_view field) {
-  if (!holds) {
-    throw std::invalid_argument(std::string("a picture has a bad ").append(field));
-  }
-}
 
 /// Without the ".0" of a whole number.
 Json number(double value) {
@@ -44,25 +38,19 @@ Json packed(const std::vector<Json>& items) {
   return runs;
 }
 
-std::vector<Json> unpacked(const Json& runs, std::size_t most, std::string_view field) {
-  require(runs.is_array(), field);
-  std::vector<Json> items;
-  for (const Json& run : runs) {
-    const std::size_t count = run.is_array() ? run.at(1).get<std::size_t>() : 1;
-    const Json& item = run.is_array() ? run.at(0) : run;
-    require(count <= most - items.size() && (item.is_null() || item.get<double>() >= 0), field);
-    items.insert(items.end(), count, item);
+/// What `read` makes of each item.
+template <typename Read>
+auto unpacked(const JsonField& runs, std::size_t most, Read read) {
+  std::vector<std::invoke_result_t<Read, JsonField>> items;
+  for (const JsonField& run : runs.list([](JsonField each) { return each; })) {
+    const bool is_run = run.json().is_array();
+    const std::uint64_t count = is_run ? run.pair().second.count() : 1;
+    if (count > most - items.size()) {
+      runs.refuse(fmt::format("must have at most {} items", most));
+    }
+    items.insert(items.end(), count, std::invoke(read, is_run ? run.pair().first : run));
   }
   return items;
-}
-
-std::uint64_t index_at(const Json& json, const char* field) {
-  const auto& text = json.at(field).get_ref<const std::string&>();
-  std::uint64_t index = 0;
-  const char* const end = text.data() + text.size();
-  const std::from_chars_result read = std::from_chars(text.data(), end, index);
-  require(read.ec == std::errc{} && read.ptr == end, field);
-  return index;
 }
 
 Json json_of(const ElementMap& map) {
@@ -79,25 +67,20 @@ Json json_of(const ElementMap& map) {
   return json;
 }
 
-ElementMap map_from(const Json& json) {
-  ElementMap map{.begin = index_at(json, "begin"),
-                 .end = index_at(json, "end"),
-                 .first = index_at(json, "first"),
-                 .row_length = json.value("row_length", std::uint64_t{0}),
-                 .of_repeats = json.at("marks") == "repeats"};
-  require(map.begin <= map.first && map.first < map.end, "first");
-  for (const Json& runs : json.at("levels")) {
-    const std::vector<Json> counts = unpacked(runs, ElementMap::kCells, "level");
-    require(map.levels.size() < kMostLevels && !counts.empty() &&
-                std::ranges::all_of(counts, &Json::is_number_unsigned),
-            "level");
-    const std::size_t shift = ElementMap::kZoomBits * map.levels.size();
-    require(counts.size() - 1 <= ((map.end - 1) >> shift) - (map.first >> shift), "level");
-    std::ranges::transform(counts, std::back_inserter(map.levels.emplace_back()),
-                           [](const Json& count) { return count.get<std::uint64_t>(); });
+ElementMap map_from(const JsonField& json) {
+  const JsonField levels = json.at("levels");
+  if (levels.json().size() > kMaxMapLevels) {
+    levels.refuse(fmt::format("must have at most {} items", kMaxMapLevels));
   }
-  require(!map.levels.empty(), "level");
-  return map;
+  return {
+      .begin = json.at("begin").digits(10),
+      .end = json.at("end").digits(10),
+      .first = json.at("first").digits(10),
+      .levels = levels.list([](const JsonField& runs) {
+        return unpacked(runs, ElementMap::kCells, &JsonField::count<std::uint64_t>);
+      }),
+      .row_length = json.optional_at("row_length", &JsonField::count<std::uint64_t>).value_or(0),
+      .of_repeats = json.at("marks").text() == "repeats"};
 }
 
 Json json_of(const SampleShape& shape) {
@@ -115,18 +98,21 @@ Json json_of(const SampleShape& shape) {
   return json;
 }
 
-SampleShape shape_from(const Json& json) {
-  SampleShape shape{json.at("law"), json.at("count"), json.at("band"), json.at("gaps")};
-  require(shape.count > 0 && shape.band > 0, "count or band");
-  for (const Json& point : json.value("quantiles", Json::array())) {
-    shape.quantiles.push_back({point.at(0), point.at(1)});
-  }
-  for (const Json& point : json.value("landmarks", Json::array())) {
-    shape.landmarks.push_back({point.at(0), point.at(1)});
-  }
-  shape.lowest = json.value("lowest", "");
-  shape.highest = json.value("highest", "");
-  return shape;
+SampleShape shape_from(const JsonField& json) {
+  const auto quantile_from = [](const JsonField& point) {
+    return Quantile{point.pair().first.finite(), point.pair().second.finite()};
+  };
+  const auto landmark_from = [](const JsonField& point) {
+    return Landmark{point.pair().first.finite(), point.pair().second.text()};
+  };
+  return {json.at("law").text(),
+          json.at("count").count(),
+          json.at("band").finite(),
+          json.at("gaps").list(&JsonField::finite),
+          json.list_at("quantiles", quantile_from),
+          json.list_at("landmarks", landmark_from),
+          json.text_at("lowest"),
+          json.text_at("highest")};
 }
 
 Json json_of(const ErrorProfile& profile) {
@@ -142,16 +128,14 @@ Json json_of(const ErrorProfile& profile) {
   return json;
 }
 
-ErrorProfile profile_from(const Json& json) {
-  const auto* const axis = std::ranges::find(kAxes, json.at("axis").get<std::string>());
-  require(axis != kAxes.end(), "axis");
-  ErrorProfile profile{static_cast<ErrorProfile::Axis>(axis - kAxes.begin())};
-  if (json.contains("bound")) {
-    profile.bound = json.at("bound").get<double>();
-  }
-  const std::vector<Json> slots = unpacked(json.at("largest"), kSlots, "list of errors");
+ErrorProfile profile_from(const JsonField& json) {
+  const auto* const axis = std::ranges::find(kAxes, json.at("axis").text());
+  ErrorProfile profile{.axis = static_cast<ErrorProfile::Axis>(axis - kAxes.begin()),
+                       .bound = json.optional_at("bound", &JsonField::finite)};
+  const std::vector<double> slots =
+      unpacked(json.at("largest"), kSlots, [](const JsonField& ulps) { return ulps.number(); });
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-    if (!slots[slot].is_null()) {
+    if (!std::isnan(slots[slot])) {
       profile.largest[static_cast<std::uint8_t>(slot)] = slots[slot];
     }
   }
@@ -174,16 +158,13 @@ Json pictures_json(const Pictures& pictures) {
   return json;
 }
 
-Pictures pictures_from(const Json& json) {
-  Pictures pictures;
-  if (json.contains("map")) {
-    pictures.map = map_from(json.at("map"));
-  }
-  if (json.contains("shape")) {
-    pictures.shape = shape_from(json.at("shape"));
-  }
-  if (json.contains("errors")) {
-    pictures.errors = profile_from(json.at("errors"));
+Pictures pictures_from(const JsonField& json) {
+  Pictures pictures{json.optional_at("map", map_from), json.optional_at("shape", shape_from),
+                    json.optional_at("errors", profile_from)};
+  try {
+    require_drawable(pictures);
+  } catch (const std::invalid_argument& error) {
+    json.refuse(fmt::format("cannot be drawn: {}", error.what()));
   }
   return pictures;
 }

@@ -6,10 +6,12 @@
 
 namespace samebits::reports {
 
+class JsonField;
+
 /// A case's `pictures`, which is left out when they are empty.
 nlohmann::ordered_json pictures_json(const Pictures& pictures);
 
-/// Throws std::invalid_argument, or nlohmann's exceptions, unless they can be drawn.
-Pictures pictures_from(const nlohmann::ordered_json& json);
+/// Throws std::invalid_argument unless they can be drawn.
+Pictures pictures_from(const JsonField& json);
 
 }  // namespace samebits::reports

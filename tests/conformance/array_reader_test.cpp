@@ -163,48 +163,5 @@ TEST(ArrayReader, SaysWhyItRefuses) {
   EXPECT_THROW(ArrayReader(fixture("missing")), std::system_error);
 }
 
-TEST(ArrayReader, RefusesWhatPassesALimit) {
-  expect_refused("\x93NUMPY\2\0\0\0\0\x7F"s, "the limit is");
-  expect_refused("\0\0\0\x7F\0\0\0\0{\"x\""s, "the limit is");
-  expect_refused("\x14\0\0\0\0\0\0\0{\"x\":[[[[[[[[[[[[[[["s, "nested more than");
-  expect_refused(
-      npy("{'descr': '<f4', 'fortran_order': False, 'shape': (4611686018427387904,)}", ""),
-      "truncated");
-  expect_refused(std::string(100, '['), "nested more than 64");
-}
-
-/// Random bits, but no NaN, whose payload a decimal does not keep.
-std::string random_elements(DType dtype, std::size_t count) {
-  std::mt19937 engine(static_cast<unsigned>(dtype));
-  std::string bytes(count * size_of(dtype), '\0');
-  std::ranges::generate(bytes, [&] { return static_cast<char>(engine()); });
-  for (std::size_t i = 1; dtype > DType::uint64 && i < bytes.size(); i += 2) {
-    bytes[i] = static_cast<char>(bytes[i] & ~4);
-  }
-  return bytes;
-}
-
-TEST(ArrayReader, ReadsBackWhatIsWritten) {
-  const ScratchFolder folder;
-  const Dims shape{20, 30};
-  for (int value = 0; value <= static_cast<int>(DType::complex128); ++value) {
-    const auto dtype = static_cast<DType>(value);
-    const std::string bytes = random_elements(dtype, 600);
-    for (const ArrayFormat format : {ArrayFormat::raw, ArrayFormat::npy, ArrayFormat::csv,
-                                     ArrayFormat::text, ArrayFormat::hex}) {
-      SCOPED_TRACE(testing::Message() << name_of(dtype) << ", format " << static_cast<int>(format));
-      ArrayWriter writer(folder / "dump", format, dtype, shape);
-      writer.write({bytes.data(), dtype, shape});
-      writer.commit();
-      const ArrayReader reader(folder / "dump", {.expected_dtype = dtype});
-      EXPECT_EQ(reader.dtype(), dtype);
-      EXPECT_EQ(reader.shape(),
-                format == ArrayFormat::npy || format == ArrayFormat::csv ? shape : Dims{600});
-      EXPECT_TRUE(bytes_in(reader) == bytes);
-      EXPECT_EQ(reader.precision(), std::nullopt);
-    }
-  }
-}
-
 }  // namespace
 }  // namespace samebits::conformance

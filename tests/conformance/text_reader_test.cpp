@@ -145,6 +145,23 @@ TEST(TextReader, AnExpectedCountSettlesDoubts) {
               ElementsAre(0.25));
 }
 
+TEST(TextReader, TellsADamagedFirstValueFromATitle) {
+  for (const std::string first : {"about 0.42641", "O.4264", "42x641", "０．４２"}) {
+    expect_refused(first + "\n0.25\n0.75\n0.123456789\n0.987654321\n", "line 1: '");
+  }
+  for (const std::string title : {"h100", "rtx4090", "Triton 3.6.0", "p = 0.001", "2026-01-05"}) {
+    EXPECT_THAT(elements_of<double>(reader_of(title + "\n0.25\n0.75\n")), ElementsAre(0.25, 0.75));
+  }
+}
+
+TEST(TextReader, CountsLinesAcrossBlocks) {
+  // The line ends fall on each side of 65,536 bytes, and astride it.
+  for (std::size_t padding = 65529; padding < 65536; ++padding) {
+    expect_refused(std::string("0.5").append(padding, ' ').append("\r\n\r\n0.5\roops\n"),
+                   "line 4: 'oops'");
+  }
+}
+
 TEST(TextReader, NamesTheLineOfAFault) {
   expect_refused("0.5\r\n\r\noops\r\n0.25\r\n", "line 3: 'oops' is not a number");
   expect_refused("0.5x\n0.25\n0.75\n", "line 1: '0.5x'");

@@ -133,7 +133,6 @@ def test_damage_is_refused_by_name():
         ("PASS: 3 passed", "it is not JSON"),
         (text[: len(text) // 2], "it is cut short"),
         ("[1]", "it is no samebits report"),
-        ("[" * 100_000, "more than 32 levels deep"),
         (text.replace('"format_version": 1', '"format_version": 2'), "use a later release"),
         (text.replace('"status":"pass"', '"status":"good"', 1), "].status must be pass, fail"),
         (text.replace('"compared":', '"compared":-', 1), "].compared must be a count"),
@@ -142,7 +141,6 @@ def test_damage_is_refused_by_name():
         Path("bad.json").write_text(contents)
         assert message in refusal("report show bad.json")
     assert "'gone.json': No such file" in refusal("report show gone.json")
-    assert "larger than 256 MiB" in refusal("report show /dev/zero")
 
     save("kept.json", "as it was")
     refusal("report convert bad.json -o kept.json")

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -11,11 +10,13 @@
 
 #include "backends/built_in.hpp"
 #include "backends/support.hpp"
+#include "files/text/lines.hpp"
 #include "primitive_judge.hpp"
 #include "samebits/conformance/array_reader.hpp"
 #include "samebits/conformance/detail/array_writer.hpp"
 #include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/plugin.h"
+#include "samebits/reports/detail/untrusted.hpp"
 #include "sha256.hpp"
 #include "view_bytes.hpp"
 
@@ -157,12 +158,23 @@ void write_manifest(reports::OutputFile& file, const std::vector<json>& entries)
   file.commit();
 }
 
+bool is_manifest(const fs::path& path) {
+  try {
+    const File file = as_utf8(File::open(path, reports::kMaxJsonMiB));
+    const std::string text = file.text(0, file.size());
+    reports::require_json_limits(text, "it");
+    const json manifest = json::parse(text, nullptr, false);
+    return manifest.is_object() && manifest.value("format_version", json()) == kManifestVersion;
+  } catch (const std::invalid_argument& error) {
+    refuse("cannot read the manifest {}: {}", name_for_messages(path), error.what());
+  }
+}
+
 class AnswersBackend final : public QuestionBackend {
  public:
   explicit AnswersBackend(fs::path folder) : folder_(std::move(folder)) {
     const fs::path path = folder_ / kManifest;
-    const json manifest = json::parse(std::ifstream(path), nullptr, false);
-    if (!manifest.is_object() || manifest.value("format_version", json()) != kManifestVersion) {
+    if (!fs::is_regular_file(path) || !is_manifest(path)) {
       throw std::invalid_argument(fmt::format(
           "{} is missing or is no manifest of format_version {}; 'samebits export' makes one",
           path.string(), kManifestVersion));

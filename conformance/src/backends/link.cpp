@@ -4,9 +4,38 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
+#include "files/file.hpp"
+#include "samebits/reports/detail/untrusted.hpp"
+
 namespace samebits::conformance {
+namespace {
+
+constexpr std::size_t kMaxMessageMiB = 1;
+
+/// The protocol has only integers, and the library would take any other number for one.
+bool has_float(const nlohmann::json& json) {
+  return json.is_structured() ? std::any_of(json.begin(), json.end(), has_float)
+                              : json.is_number_float();
+}
+
+/// Anything that a worker loads can write to its socket.
+nlohmann::json message_in(std::string_view line) {
+  try {
+    reports::require_json_limits(line, "a message of the worker");
+  } catch (const std::invalid_argument& error) {
+    throw std::runtime_error(error.what());
+  }
+  nlohmann::json message = nlohmann::json::parse(line, nullptr, false);
+  if (!message.is_object() || has_float(message)) {
+    throw std::runtime_error(fmt::format("the worker sent {}, which is no message", excerpt(line)));
+  }
+  return message;
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) {
@@ -35,12 +64,16 @@ std::optional<nlohmann::json> Channel::receive(std::chrono::milliseconds patienc
     unread_.append(buffer.data(), count < 0 ? 0 : count);
   }
   const std::size_t end = unread_.find('\n');
+  if (std::min(end, unread_.size()) > kMaxMessageMiB << 20) {
+    throw std::runtime_error(
+        fmt::format("a message of the worker is longer than {} MiB", kMaxMessageMiB));
+  }
   if (end == std::string::npos) {
     return std::nullopt;
   }
   const std::string line = unread_.substr(0, end);
   unread_.erase(0, end + 1);
-  return nlohmann::json::parse(line);
+  return message_in(line);
 }
 
 }  // namespace samebits::conformance

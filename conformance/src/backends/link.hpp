@@ -51,7 +51,8 @@ class Channel {
 
   /// If the other side has gone, the next receive() finds that out.
   void send(const nlohmann::json& message);
-  /// Nothing if no whole message came within about `patience`, or if the channel has closed.
+  /// Nothing if no whole message came within about `patience`, or if the channel has closed. Throws
+  /// std::runtime_error for a line that is no message.
   std::optional<nlohmann::json> receive(std::chrono::milliseconds patience);
   bool is_closed() const { return closed_; }
 

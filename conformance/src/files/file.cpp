@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "samebits/detail/names.hpp"
 
@@ -55,7 +56,7 @@ void File::fail(std::string_view action) const {
                           fmt::format("cannot {} {}", action, name_));
 }
 
-File File::open(const std::string& path) {
+File File::open(const std::string& path, const PipeWatch& watch) {
   File file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC),
             name_for_messages(path));
   const int descriptor = *file.descriptor_;
@@ -64,20 +65,32 @@ File File::open(const std::string& path) {
       ::lseek(descriptor, 0, SEEK_CUR) == 0) {
     return file;
   }
-  // A device such as /dev/zero has no end, and copying it would fill the disk.
-  if (S_ISCHR(status.st_mode) && ::isatty(descriptor) == 0) {
-    return temporary();
-  }
+  const bool is_device = S_ISCHR(status.st_mode) && ::isatty(descriptor) == 0;
   File copy = temporary();
   std::string buffer(1 << 20, '\0');
   while (const ssize_t length = ::read(descriptor, buffer.data(), buffer.size())) {
-    if (length > 0) {
-      copy.append(std::string_view(buffer).substr(0, length));
+    if (length > 0 && is_device) {
+      refuse("it is a device, which has no end; take a part of it with head -c");
+    } else if (length > 0) {
+      const std::string_view block(buffer.data(), length);
+      copy.append(block);
+      watch(copy, block);
     } else if (errno != EINTR) {
       file.fail("read");
     }
   }
   return copy;
+}
+
+File File::open(const std::string& path, std::size_t most_mib) {
+  const auto require_small = [&](const File& file, std::string_view /*block*/) {
+    if (std::cmp_greater(file.size(), most_mib << 20)) {
+      refuse("it is larger than {} MiB", most_mib);
+    }
+  };
+  File file = open(path, require_small);
+  require_small(file, {});
+  return file;
 }
 
 File File::temporary() {

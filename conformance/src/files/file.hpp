@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -28,8 +29,13 @@ std::string listed(std::span<const std::string> names);
 /// Bytes that any thread can read at any position. Copies share the file.
 class File {
  public:
+  /// Is shown the copy of a pipe and the block just added to it, and throws if that is enough.
+  using PipeWatch = std::function<void(const File& copy, std::string_view block)>;
+
   /// "-" is standard input. What cannot seek is copied to a temporary file.
-  static File open(const std::string& path);
+  static File open(const std::string& path, const PipeWatch& watch);
+  /// The same, refusing more than this size.
+  static File open(const std::string& path, std::size_t most_mib);
   /// Empty and already unlinked, in TMPDIR.
   static File temporary();
 

@@ -34,6 +34,10 @@ StoredArray read_npy(const File& file, const ReadOptions& options);
 StoredArray read_safetensors(const File& file, const ReadOptions& options);
 StoredArray read_text(const File& encoded, const ReadOptions& options);
 
+/// Each refuses a file whose first 12 bytes promise a header beyond the limit.
+std::uint32_t npy_header_bytes(std::string_view start);
+std::uint32_t safetensors_header_bytes(std::string_view start);
+
 /// Fills a packed view of the array's type.
 void read_elements(const StoredArray& array, std::int64_t first, const View& out);
 

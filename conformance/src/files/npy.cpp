@@ -9,7 +9,7 @@
 namespace samebits::conformance {
 namespace {
 
-constexpr std::uint32_t kMaxHeaderBytes = 1 << 20;
+constexpr std::uint32_t kMaxHeaderMiB = 1;
 
 std::string_view after(std::string_view text, std::string_view skipped) {
   return text.substr(std::min(text.find_first_not_of(skipped), text.size()));
@@ -27,7 +27,10 @@ std::string_view value_of(std::string_view header, std::string_view key) {
 Dims parse_shape(std::string_view value) {
   Dims shape;
   std::string_view rest = value.starts_with('(') ? after(value.substr(1), " ") : "";
-  while (!rest.starts_with(')') && shape.size() <= kMaxRank) {
+  while (!rest.starts_with(')')) {
+    if (shape.size() == kMaxRank) {
+      refuse("the .npy header's shape has more than {} dimensions", kMaxRank);
+    }
     const auto [end, error] =
         std::from_chars(rest.data(), rest.data() + rest.size(), shape.emplace_back());
     if (error != std::errc()) {
@@ -66,16 +69,8 @@ std::pair<std::string, std::int64_t> read_header(const File& file) {
   if (prefix.size() < 12) {
     refuse("the file is truncated inside its .npy header; save or copy it again");
   }
-  const int version = static_cast<unsigned char>(prefix[6]);
-  if (version < 1 || version > 3) {
-    refuse(".npy version {} is not supported; versions 1 to 3 are", version);
-  }
-  const int length_bytes = version == 1 ? 2 : 4;
-  std::uint32_t length = 0;
-  std::memcpy(&length, &prefix[8], length_bytes);
-  if (length > kMaxHeaderBytes) {
-    refuse("the .npy header has {} bytes; the limit is {}", length, kMaxHeaderBytes);
-  }
+  const std::uint32_t length = npy_header_bytes(prefix);
+  const int length_bytes = prefix[6] == 1 ? 2 : 4;
   std::string header = file.text(8 + length_bytes, length);
   if (header.size() < length) {
     refuse("the file is truncated inside its .npy header; save or copy it again");
@@ -84,6 +79,19 @@ std::pair<std::string, std::int64_t> read_header(const File& file) {
 }
 
 }  // namespace
+
+std::uint32_t npy_header_bytes(std::string_view start) {
+  const int version = static_cast<unsigned char>(start[6]);
+  if (version < 1 || version > 3) {
+    refuse(".npy version {} is not supported; versions 1 to 3 are", version);
+  }
+  std::uint32_t length = 0;
+  std::memcpy(&length, &start[8], version == 1 ? 2 : 4);
+  if (length > kMaxHeaderMiB << 20) {
+    refuse("the .npy header has {} bytes; the limit is {} MiB", length, kMaxHeaderMiB);
+  }
+  return length;
+}
 
 StoredArray read_npy(const File& file, const ReadOptions& options) {
   const auto [header, offset] = read_header(file);

@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "files/formats.hpp"
+#include "files/text/lines.hpp"
 
 namespace samebits::conformance {
 namespace {
 
 using namespace std::string_view_literals;
 
+/// How much of a file decides its format.
+constexpr std::int64_t kStartBytes = 4096;
 constexpr std::string_view kSaveAsNpy = "np.save(path, x.cpu().numpy()), or with safetensors";
 
 void refuse_containers(std::string_view start, const File& file) {
@@ -76,11 +79,67 @@ StoredArray read_raw(const File& file, const ReadOptions& options) {
   return {.file = file, .dtype = *dtype, .shape = {file.size() / size}, .origin = "raw bytes"};
 }
 
+/// A pipe is copied to disk before it is read, so one that has no end must be stopped on the way.
+class PipeLimits {
+ public:
+  explicit PipeLimits(const ReadOptions& options) : expected_count_(options.expected_count) {}
+
+  void operator()(const File& copy, std::string_view block) {
+    const std::int64_t size = copy.size();
+    if (size >= kStartBytes && size - std::ssize(block) < kStartBytes) {
+      examine(copy.text(0, kStartBytes));
+    }
+    if (is_text_) {
+      measure_lines(block);
+    }
+    const std::int64_t excess = size - (kSpareMiB << 20);
+    if (expected_count_ && excess > 0 && (excess - 1) / kBytesOfElement >= *expected_count_) {
+      refuse(
+          "the pipe has more than {} MiB and {} bytes for each of the {} elements; cut it with "
+          "head, or save it to a file",
+          kSpareMiB, kBytesOfElement, *expected_count_);
+    }
+    if (!expected_count_ && size > kMaxGiB << 30) {
+      refuse("the pipe has more than {} GiB; cut it with head, or save it to a file", kMaxGiB);
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kMaxGiB = 16;
+  static constexpr std::int64_t kSpareMiB = 128;
+  static constexpr std::int64_t kBytesOfElement = 256;
+
+  void examine(std::string_view start) {
+    if (start.starts_with(kNpyMagic)) {
+      npy_header_bytes(start);
+    } else if (is_safetensors(start)) {
+      safetensors_header_bytes(start);
+    } else {
+      is_text_ = is_text(start);
+    }
+  }
+
+  void measure_lines(std::string_view block) {
+    const std::size_t end = line_end(block);
+    line_bytes_ += end;
+    if (line_bytes_ > kMaxLineMiB << 20) {
+      refuse("a line is longer than {} MiB; save the array as .npy", kMaxLineMiB);
+    }
+    if (end < block.size()) {
+      line_bytes_ = block.size() - block.find_last_of("\r\n") - 1;
+    }
+  }
+
+  std::optional<std::int64_t> expected_count_;
+  bool is_text_ = false;
+  std::size_t line_bytes_ = 0;
+};
+
 }  // namespace
 
 StoredArray read_any_format(const std::string& path, const ReadOptions& options) {
-  const File file = File::open(path);
-  const std::string start = file.text(0, 4096);
+  const File file = File::open(path, PipeLimits(options));
+  const std::string start = file.text(0, kStartBytes);
   const std::string extension = extension_of(path);
   const auto named = [&](auto... extensions) { return ((extension == extensions) || ...); };
   if (start.empty()) {

@@ -1,17 +1,38 @@
 // The safetensors format: the length of a JSON header, the header, and the tensors' bytes.
 
 #include <algorithm>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "files/formats.hpp"
+#include "samebits/reports/detail/untrusted.hpp"
 
 namespace samebits::conformance {
 namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::uint64_t kMaxHeaderBytes = 8 << 20;
-constexpr int kMaxDepth = 8;
+constexpr std::uint64_t kMaxHeaderMiB = 8;
+
+/// The library would take 2.5 for 2, and 1e30 for anything.
+Dims sizes_at(const Json& tensor, const char* key) {
+  const Json& list = tensor.at(key);
+  const auto is_size = [](const Json& item) {
+    return item.is_number_unsigned() && std::in_range<std::int64_t>(item.get<std::uint64_t>());
+  };
+  if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_size)) {
+    refuse("the safetensors header is damaged: {} is not a list of sizes", key);
+  }
+  return list.get<Dims>();
+}
+
+std::pair<std::int64_t, std::int64_t> offsets_of(const Json& tensor) {
+  const Dims offsets = sizes_at(tensor, "data_offsets");
+  if (offsets.size() != 2 || offsets[1] < offsets[0]) {
+    refuse("the safetensors header is damaged: a tensor has impossible offsets");
+  }
+  return {offsets[0], offsets[1]};
+}
 
 DType parse_dtype(const std::string& code) {
   if (code == "BOOL") {
@@ -50,21 +71,18 @@ StoredArray locate(const File& file, Json header, std::int64_t start, const std:
   const std::int64_t available = file.size() - start;
   std::int64_t used = 0;
   for (const Json& tensor : header) {
-    used = std::max(used, tensor.at("data_offsets").at(1).get<std::int64_t>());
+    used = std::max(used, offsets_of(tensor).second);
   }
   if (used != available) {
     refuse("the tensors take {} bytes, but {} follow the header; the file is {}", used, available,
            used > available ? "truncated" : "damaged");
   }
   const Json& tensor = header.at(name);
-  const auto [begin, end] = tensor.at("data_offsets").get<std::pair<std::int64_t, std::int64_t>>();
-  if (begin < 0 || end < begin) {
-    refuse("the safetensors header is damaged: {} has impossible offsets", excerpt(name));
-  }
+  const auto [begin, end] = offsets_of(tensor);
   StoredArray array{.file = file,
                     .offset = start + begin,
                     .dtype = parse_dtype(tensor.at("dtype").get<std::string>()),
-                    .shape = tensor.at("shape").get<Dims>(),
+                    .shape = sizes_at(tensor, "shape"),
                     .origin = fmt::format("safetensors, tensor {}", excerpt(name)),
                     .has_header = true};
   require_size(array, end - begin);
@@ -73,24 +91,24 @@ StoredArray locate(const File& file, Json header, std::int64_t start, const std:
 
 }  // namespace
 
-StoredArray read_safetensors(const File& file, const ReadOptions& options) {
+std::uint32_t safetensors_header_bytes(std::string_view start) {
   std::uint64_t length = 0;
-  file.read(0, std::as_writable_bytes(std::span(&length, 1)));
-  if (length > kMaxHeaderBytes) {
-    refuse("the safetensors header has {} bytes; the limit is {}", length, kMaxHeaderBytes);
+  std::memcpy(&length, start.data(), sizeof length);
+  if (length > kMaxHeaderMiB << 20) {
+    refuse("the safetensors header has {} bytes; the limit is {} MiB", length, kMaxHeaderMiB);
   }
-  const std::string text = file.text(8, static_cast<std::int64_t>(length));
+  return static_cast<std::uint32_t>(length);
+}
+
+StoredArray read_safetensors(const File& file, const ReadOptions& options) {
+  const std::uint32_t length = safetensors_header_bytes(file.text(0, 12));
+  const std::string text = file.text(8, length);
   if (text.size() < length) {
     refuse("the file is truncated inside its safetensors header; save or copy it again");
   }
-  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > kMaxDepth) {
-      refuse("the safetensors header is nested more than {} deep", kMaxDepth);
-    }
-    return true;
-  };
+  reports::require_json_limits(text, "the safetensors header");
   try {
-    return locate(file, Json::parse(text, limit_depth), 8 + std::ssize(text), options.tensor);
+    return locate(file, Json::parse(text), 8 + std::ssize(text), options.tensor);
   } catch (const Json::exception& error) {
     refuse("the safetensors header is damaged: {}", printable(error.what(), 160));
   }

@@ -10,6 +10,7 @@
 #include "review.hpp"
 #include "samebits/conformance/detail/case.hpp"
 #include "samebits/reports/detail/diff.hpp"
+#include "samebits/reports/detail/text.hpp"
 #include "samebits/version.hpp"
 #include "shards/share.hpp"
 #include "waivers/waivers.hpp"
@@ -142,8 +143,9 @@ CaseResult joined(const Case& which, std::vector<CaseResult> pieces,
   double seconds = 0;
   for (const CaseResult& piece : pieces) {
     const reports::Part& part = parts.emplace_back(part_of(piece));
-    if (part.first_chunk != next) {
-      refuse("it is {} the shards", part.first_chunk < next ? "doubled in" : "partly missing from");
+    if (part.first_chunk != next || part.chunks > which.chunks - next) {
+      refuse("it is {} the shards",
+             part.first_chunk <= next ? "doubled in" : "partly missing from");
     }
     next += part.chunks;
     seconds += piece.seconds;
@@ -164,9 +166,7 @@ CaseResult joined(const Case& which, std::vector<CaseResult> pieces,
   return whole;
 }
 
-}  // namespace
-
-Report merge_shards(std::span<const ShardReport> given) {
+Report merged_from(std::span<const ShardReport> given) {
   const Shards shards = in_order(given);
   Report merged = heading_of(shards);
   if (merged.environment.version != version()) {
@@ -199,6 +199,17 @@ Report merge_shards(std::span<const ShardReport> given) {
   }
   review_run(merged);
   return merged;
+}
+
+}  // namespace
+
+Report merge_shards(std::span<const ShardReport> given) {
+  try {
+    return merged_from(given);
+  } catch (const std::invalid_argument& error) {
+    // It quotes the shards' own texts.
+    throw std::invalid_argument(reports::printable(error.what()));
+  }
 }
 
 }  // namespace samebits::conformance

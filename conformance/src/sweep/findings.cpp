@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <tuple>
 
+#include "samebits/reports/detail/untrusted.hpp"
 #include "sha256.hpp"
 
 namespace samebits::conformance {
@@ -103,6 +104,29 @@ json save(T& x) {
   return items;
 }
 
+void require_sound(bool is_sound) {
+  if (!is_sound) {
+    throw std::invalid_argument("the state of a part is damaged");
+  }
+}
+
+/// What merging and writing a report rely on.
+template <typename T>
+void validate(const T& x) {
+  if constexpr (std::is_same_v<T, reports::Pictures>) {
+    reports::require_drawable(x);
+  } else if constexpr (std::is_same_v<T, reports::Comparison>) {
+    require_sound(x.within_bounds <= x.mismatches && x.mismatches <= x.compared &&
+                  x.compared <= UINT32_MAX && x.ulp_histogram.size() <= 64);
+  } else if constexpr (std::is_same_v<T, Requirement>) {
+    require_sound(x <= Requirement::bounded);
+  } else if constexpr (std::is_same_v<T, Vendor>) {
+    require_sound(x <= Vendor::other);
+  } else if constexpr (std::is_same_v<T, Cause>) {
+    require_sound(x <= Cause::inexact_math);
+  }
+}
+
 template <typename T>
 void restore(T& x, const json& items) {
   if constexpr (HasMembers<T>) {
@@ -118,10 +142,17 @@ void restore(T& x, const json& items) {
       restore(x.emplace_back(), item);
     }
   } else if constexpr (std::is_same_v<T, double>) {
+    require_sound(items.is_number_unsigned());
     x = std::bit_cast<double>(items.get<std::uint64_t>());
+  } else if constexpr (std::is_same_v<T, decltype(reports::ErrorProfile::largest)>) {
+    require_sound(std::all_of(items.begin(), items.end(),
+                              [](const json& item) { return item.at(0).is_number_unsigned(); }));
+    items.get_to(x);
   } else {
+    require_sound(!items.is_number_float());
     items.get_to(x);
   }
+  validate(x);
 }
 
 /// So that a state that was damaged, though it still parses, is never taken for figures.
@@ -148,9 +179,8 @@ std::string SweepFindings::saved() const {
 
 SweepFindings SweepFindings::restored(const Primitive& primitive, const std::string& state) {
   const std::string text = state.substr(std::min(kChecksumDigits, state.size()));
-  if (!state.starts_with(checksum_of(text))) {
-    throw std::invalid_argument("the state of a part is damaged");
-  }
+  require_sound(state.starts_with(checksum_of(text)));
+  reports::require_json_limits(text, "the state of a part");
   SweepFindings findings{PrimitiveJudge(primitive)};
   try {
     restore(findings, json::parse(text));

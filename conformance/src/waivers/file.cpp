@@ -12,7 +12,8 @@
 namespace samebits::conformance {
 namespace {
 
-constexpr std::int64_t kMostMiB = 1;
+constexpr std::size_t kMaxMiB = 1;
+constexpr int kMaxDepth = 32;
 constexpr std::array<std::string_view, 7> kKeys{"cases", "backend", "device", "versions",
                                                 "cause", "reason",  "link"};
 
@@ -82,16 +83,46 @@ reports::Waiver waiver_of(const toml::table& table) {
   return waiver;
 }
 
-std::vector<reports::Waiver> waivers_in(const File& file) {
-  if (file.size() > kMostMiB << 20) {
-    refuse("it is larger than {} MiB", kMostMiB);
+/// The length of the comment or the string at the start of `text`, or else 1.
+std::size_t token_length(std::string_view text) {
+  const char quote = text.front();
+  if (quote != '"' && quote != '\'') {
+    return quote == '#' ? line_end(text) : 1;
   }
+  const std::string closing(text.starts_with(std::string(3, quote)) ? 3 : 1, quote);
+  std::size_t at = closing.size();
+  while (at < text.size() && !text.substr(at).starts_with(closing)) {
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  }
+  // A string of several lines may end in quotes of its own.
+  return std::min(closing.size() == 1 ? at + 1 : text.find_first_not_of(quote, at), text.size());
+}
+
+/// The parser takes stack for each part of a dotted key, and sets no limit to them.
+void require_shallow(std::string_view text) {
+  int brackets = 0;
+  int parts = 1;
+  for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(token_length(rest))) {
+    const std::string_view mark = rest.substr(0, 1);
+    brackets += (has_any(mark, "[{") ? 1 : 0) - (has_any(mark, "]}") ? 1 : 0);
+    parts = has_any(mark, "=,\n") ? 1 : parts + (mark == "." ? 1 : 0);
+    if (brackets > kMaxDepth || parts > kMaxDepth) {
+      refuse("line {}: this is nested more than {} levels deep",
+             1 + std::ranges::count(text.substr(0, text.size() - rest.size()), '\n'), kMaxDepth);
+    }
+  }
+}
+
+std::vector<reports::Waiver> waivers_in(const File& file) {
   const File utf8 = as_utf8(file);
+  const std::string text = utf8.text(0, utf8.size());
+  require_shallow(text);
   toml::table document;
   try {
-    document = toml::parse(utf8.text(0, utf8.size()));
+    document = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    refuse_at(error.source(), fmt::format("this is not TOML: {}", error.description()));
+    refuse_at(error.source(),
+              fmt::format("this is not TOML: {}", printable(error.description(), 200)));
   }
   std::vector<reports::Waiver> waivers;
   for (const auto& [key, value] : document) {
@@ -108,9 +139,8 @@ std::vector<reports::Waiver> waivers_in(const File& file) {
 }  // namespace
 
 reports::WaiverFile read_waivers(const std::string& path) {
-  const File file = File::open(path);
   try {
-    return {path, waivers_in(file)};
+    return {path, waivers_in(File::open(path, kMaxMiB))};
   } catch (const std::invalid_argument& error) {
     refuse("cannot read the waivers in {}: {}", name_for_messages(path), error.what());
   }

@@ -4,28 +4,29 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace samebits::conformance {
 namespace {
 
 constexpr std::int64_t kBlockBytes = 1 << 16;
-constexpr std::size_t kMaxLineMiB = 64;
 
-/// Byte order marks, and the minus sign and no-break spaces of typeset numbers.
-void simplify_typography(std::string& line) {
+/// Without byte order marks, and with a plain minus sign and spaces in typeset numbers. The result
+/// is `line` or `plain`.
+std::string_view without_typography(std::string_view line, std::string& plain) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kPlainForms{
       {{"\uFEFF", ""}, {"\u2212", "-"}, {"\u00A0", " "}, {"\u202F", " "}}};
   if (std::ranges::all_of(line, [](unsigned char byte) { return byte < 0x80; })) {
-    return;
+    return line;
   }
-  std::string plain;
+  plain.clear();
   for (std::string_view rest = line; !rest.empty();) {
     const auto* form = std::ranges::find_if(
         kPlainForms, [&](const auto& pair) { return rest.starts_with(pair.first); });
     plain += form == kPlainForms.end() ? rest.substr(0, 1) : form->second;
     rest.remove_prefix(form == kPlainForms.end() ? 1 : form->first.size());
   }
-  line = std::move(plain);
+  return plain;
 }
 
 /// A spreadsheet's #N/A or #NUM! stands for a value, so it is no comment.
@@ -39,6 +40,25 @@ std::string_view without_comment(std::string_view line) {
       std::array{"#N/A", "#NUM!", "#NAME?", "#VALUE!", "#DIV/0!", "#REF!", "#INF", "#IND", "#QNAN"},
       [&](const char* name) { return rest.starts_with(name); });
   return is_value ? line : line.substr(0, start);
+}
+
+/// The lines that lie wholly in the next block, or else one longer line. That is measured before it
+/// is read, so refusing it takes no memory.
+std::string whole_lines(const File& file, std::int64_t position, std::int64_t number) {
+  std::string block = file.text(position, kBlockBytes);
+  if (const std::size_t end = block.find_last_of("\r\n"); end != std::string::npos) {
+    block.resize(end + 1);
+    return block;
+  }
+  std::int64_t length = std::ssize(block);
+  while (line_end(block) == kBlockBytes) {
+    block = file.text(position + length, kBlockBytes);
+    length += static_cast<std::int64_t>(line_end(block));
+    if (std::cmp_greater(length, kMaxLineMiB << 20)) {
+      refuse("line {} is longer than {} MiB; save the array as .npy", number, kMaxLineMiB);
+    }
+  }
+  return file.text(position, length + 1);
 }
 
 }  // namespace
@@ -70,32 +90,32 @@ File as_utf8(const File& file) {
   return copy;
 }
 
+std::size_t line_end(std::string_view text) {
+  return std::ranges::find_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }) -
+         text.begin();
+}
+
 void for_each_line(const File& file, const std::function<bool(const Text&)>& visit) {
-  std::string line;
+  std::string plain;
   std::int64_t number = 1;
-  const auto end_line = [&] {
-    simplify_typography(line);
-    const std::string_view text = without_comment(line);
-    const bool more = trimmed(text).empty() || text.starts_with("```") || visit({text, number});
-    line.clear();
-    ++number;
-    return more;
-  };
-  char previous = 0;
-  for (std::int64_t position = 0; position < file.size(); position += kBlockBytes) {
-    for (const char byte : file.text(position, kBlockBytes)) {
-      if (byte != '\n' && byte != '\r') {
-        if (line.size() == kMaxLineMiB << 20) {
-          refuse("line {} is longer than {} MiB; save the array as .npy", number, kMaxLineMiB);
-        }
-        line += byte;
-      } else if ((byte == '\r' || previous != '\r') && !end_line()) {
+  bool after_return = false;
+  for (std::int64_t position = 0;;) {
+    const std::string lines = whole_lines(file, position, number);
+    if (lines.empty()) {
+      return;
+    }
+    position += std::ssize(lines);
+    for (std::string_view rest = lines; !rest.empty();) {
+      const std::size_t end = line_end(rest);
+      const std::string_view text = without_comment(without_typography(rest.substr(0, end), plain));
+      if (!trimmed(text).empty() && !text.starts_with("```") && !visit({text, number})) {
         return;
       }
-      previous = byte;
+      number += after_return && rest.starts_with('\n') ? 0 : 1;
+      after_return = rest.substr(end).starts_with('\r');
+      rest.remove_prefix(std::min(end + 1, rest.size()));
     }
   }
-  end_line();
 }
 
 std::string_view trimmed(std::string_view text, std::string_view margin) {

@@ -8,6 +8,8 @@
 
 namespace samebits::conformance {
 
+inline constexpr std::size_t kMaxLineMiB = 64;
+
 /// A line or a cell, and the number of the line it is on.
 struct Text {
   std::string_view text;
@@ -16,6 +18,9 @@ struct Text {
 
 /// The file itself, or a copy in UTF-8 if it starts with UTF-16's byte order mark.
 File as_utf8(const File& file);
+
+/// Where the first line ends, which may be at the end of `text`.
+std::size_t line_end(std::string_view text);
 
 /// Calls `visit` until it returns false, with each line that holds more than spaces, a comment
 /// or a Markdown fence.

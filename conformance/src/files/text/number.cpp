@@ -94,6 +94,9 @@ std::optional<Scalar> parse_scalar(std::string_view text) {
   if (text.starts_with('(') && text.ends_with("j)")) {
     text = text.substr(1, text.size() - 2);
   }
+  if (text.size() > kMaxLength && has_only(text, "0123456789+-.eE")) {
+    refuse("the number {} has more than {} characters", excerpt(text), kMaxLength);
+  }
   if (text.empty() || text.size() > kMaxLength) {
     return std::nullopt;
   }

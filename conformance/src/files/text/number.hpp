@@ -44,6 +44,7 @@ struct Scalar {
   std::optional<Number> imaginary{};
 };
 
+/// Refuses a number that passes the limit on its length.
 std::optional<Scalar> parse_scalar(std::string_view text);
 
 /// Whether `text` has a digit first, after any sign and point.

@@ -63,6 +63,9 @@ class Scanner {
     if (rank_ == 0) {
       refuse("the array is empty");
     }
+    if (counts_.front() > 1 && rank_ > kMaxRank) {
+      refuse("the lists make more than {} dimensions", kMaxRank);
+    }
     shape_.front() = counts_.front();
     return {{shape_.begin() + (counts_.front() == 1 ? 1 : 0), shape_.end()}, "a print-out", dtype_};
   }

@@ -1,0 +1,28 @@
+#pragma once
+
+// What is checked of JSON from outside before anything is built on it.
+
+#include <cstddef>
+#include <string_view>
+
+#include "samebits/reports/pictures.hpp"
+
+namespace samebits::reports {
+
+/// Of a report or a manifest.
+inline constexpr std::size_t kMaxJsonMiB = 64;
+inline constexpr int kMaxJsonDepth = 32;
+inline constexpr std::size_t kMaxJsonValues = std::size_t{1} << 22;
+/// Of an ElementMap: enough for all 64-bit indices.
+inline constexpr std::size_t kMaxMapLevels = 15;
+
+/// A parsed value takes far more memory than its text, and stack for each level, so both are
+/// counted before a parser sees them. Throws std::invalid_argument, which begins with `subject` and
+/// names the limit. Returns how many brackets are left open.
+int require_json_limits(std::string_view text, std::string_view subject);
+int require_json_limits(std::u16string_view text, std::string_view subject);
+
+/// Throws std::invalid_argument unless they can be merged and drawn.
+void require_drawable(const Pictures& pictures);
+
+}  // namespace samebits::reports
