@@ -35,10 +35,10 @@ void replace_temporary_name(const char* old_name, const char* new_name) {
   }
 }
 
-/// Where a chain of symbolic links ends, even if nothing is there yet.
+/// Where a chain of symbolic links ends, even if nothing is there yet. It ends at a descriptor.
 fs::path followed(fs::path path) {
   std::error_code unreadable;
-  while (fs::is_symlink(path, unreadable)) {
+  while (!descriptor_named(path.native()) && fs::is_symlink(path, unreadable)) {
     path = path.parent_path() / fs::read_symlink(path);
   }
   return path;
@@ -127,6 +127,8 @@ OutputFile::OutputFile(const std::string& path)
     }
   } else if (!S_ISREG(existing.st_mode)) {
     descriptor_ = ::open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC);
+  } else if (const std::optional<int> linked = descriptor_named(followed(path).native())) {
+    descriptor_ = copy_for_writing(*linked);
   } else if (::access(path.c_str(), W_OK) == 0) {
     target_ = followed(path);
     if (const std::string_view note = obstacle_to_replacing(target_, existing.st_uid);

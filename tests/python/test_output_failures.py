@@ -223,8 +223,9 @@ def test_a_closed_stream_is_not_mistaken_for_a_report(stream):
     assert_refused(f"{RUN} --report c.json --report /dev/fd/3", "Bad file descriptor")
 
 
-@pytest.mark.parametrize("path", ["-", "/dev/stdout", "/dev/fd/1"])
+@pytest.mark.parametrize("path", ["-", "/dev/stdout", "/dev/fd/1", "link"])
 def test_standard_output_gets_only_the_report_at_its_own_position(path):
+    Path("link").symlink_to("/dev/stdout")
     with Path("log").open("wb", buffering=0) as log:
         log.write(b"before\n")
         assert attempt(f"{RUN} --report {path}", stdout=log)[0] == 0

@@ -249,7 +249,8 @@ constexpr auto kLogNormal =
                Parameter{"std", "the standard deviation of the logarithm", Kind::positive, "2"});
 constexpr auto kCauchy = parameters(Parameter{"median", "the location", Kind::real, "0"},
                                     Parameter{"sigma", "the scale", Kind::positive, "1"});
-constexpr auto kExponential = parameters(Parameter{"rate", "PyTorch's lambd", Kind::positive, "1"});
+constexpr auto kExponential =
+    parameters(Parameter{"rate", "the rate, which PyTorch calls lambd", Kind::positive, "1"});
 constexpr auto kBernoulli =
     parameters(Parameter{"p", "the probability of 1", Kind::probability, "0.5"});
 constexpr auto kRandint =

@@ -13,7 +13,7 @@ inline constexpr Parameter kGpu{"gpu", "the GPU, by name", Kind::text};
 inline constexpr Parameter kSmCount{
     "sm-count", "the GPU's multiprocessors, in place of gpu", Kind::integer, "", 1, 65536};
 inline constexpr Parameter kThreadsPerSm{
-    "threads-per-sm", "the threads that each of them holds", Kind::integer, "", 256, 65536};
+    "threads-per-sm", "the threads that each multiprocessor holds", Kind::integer, "", 256, 65536};
 
 struct TorchLayout {
   std::vector<detail::Piece> pieces;
