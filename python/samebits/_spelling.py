@@ -7,6 +7,7 @@ import shlex
 from samebits import _core
 
 _FLAG = r"--(?P<flag>[a-z]+(?:-[a-z]+)*)(?P<bounded> bounded)?"
+_GPU_SIZE = "or give --sm-count and --threads-per-sm"
 _UNKNOWN = r"(?<=no parameter )'[^']*'"
 _USERS_TEXT = r"(?P<quoted>(?<!\w)'[^']*')"
 
@@ -29,6 +30,8 @@ def _respelled(found: re.Match[str]) -> str:
 
 def in_keywords(message: str) -> str:
     """With `gpu=` for `--gpu`, and `offset_bits` for `offset-bits`."""
+    # A generator takes a GPU's size only in this form, which suits every other call too.
+    message = message.replace(_GPU_SIZE, "or give gpu=samebits.Gpu(sm_count, threads_per_sm)")
     return _names().sub(_respelled, message)
 
 

@@ -217,6 +217,8 @@ def test_an_exception_propagates_and_kept_outputs_stay_valid(error):
     [
         (TypeError, "must be a function", 3, {}),
         (TypeError, "give dtype='float64'", lambda shape: np.random.random(shape), {}),
+        (TypeError, "`rng` needs a default.* generator", lambda shape, rng: None, {}),
+        (ValueError, "`n` got an array", lambda n, generator: generator.random(n), {}),
         (TypeError, "must return an array", lambda shape: None, {}),
         (ValueError, "shape", lambda shape: np.zeros(3, np.float32), {}),
         (TypeError, "offset of the next call", lambda out, seed, offset: None, {}),

@@ -104,7 +104,7 @@ def test_masks_are_boolean():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda g: g.randn(20000), ValueError, "depends on the GPU.* gpu[=,]"),
+        (lambda g: g.randn(20000), ValueError, "depends on the GPU.* gpu=samebits.Gpu"),
         (lambda g: g.randn(), TypeError, "give a size"),
         (lambda g: g.randn(2.0), TypeError, "size must be integers"),
         (lambda g: g.randn(2, size=2), TypeError, "twice"),

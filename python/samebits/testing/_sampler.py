@@ -58,6 +58,16 @@ def _target_of(parameters: Mapping[str, inspect.Parameter]) -> str | None:
     return others[0].name if others else None
 
 
+def _refuse_unknown(parameters: Mapping[str, inspect.Parameter], target: str | None) -> None:
+    for name, each in parameters.items():
+        is_variadic = each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        if each.default is each.empty and not is_variadic and name not in (target, *_SUPPLIED):
+            raise TypeError(
+                f"the sampler's parameter `{name}` needs a default, or one of the names that are "
+                f"given a value: {', '.join(_SUPPLIED)}"
+            )
+
+
 def _is_array(result: object) -> bool:
     return hasattr(result, "__dlpack__")
 
@@ -83,7 +93,8 @@ class Sampler:
         self._dtypes, self._configurations = dtypes, configurations
         self._asked = {name for name in names if name in _SUPPLIED}
         target = _target_of(parameters)
-        self._takes_shape = target in _SHAPES
+        _refuse_unknown(parameters, target)
+        self._target, self._takes_shape = target, target in _SHAPES
         self._keyword = target if names and target != names[0] else None
         if configurations and "configuration" not in self._asked:
             raise TypeError("with configurations, the sampler needs a parameter `configuration`")
@@ -173,10 +184,15 @@ class Sampler:
         keywords = {name: supplies[name] for name in self._asked}
         if self._source is not None:
             self._source.start(state)
-        if self._keyword is None:
-            result = self._function(out, **keywords)
-        else:
-            result = self._function(**{self._keyword: out}, **keywords)
+        try:
+            if self._keyword is None:
+                result = self._function(out, **keywords)
+            else:
+                result = self._function(**{self._keyword: out}, **keywords)
+        except (TypeError, ValueError) as error:
+            if self._target and not self._takes_shape:
+                error.add_note(f"`{self._target}` got an array. For a shape, name it `shape`.")
+            raise
         if self._source is not None:
             return result, self._source.finish(math.prod(call.shape))
         if not has_offset:
