@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -12,7 +13,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+double to_milliseconds(double seconds) {
+  constexpr double kLongest = 1e12;  // A report that was read may have any time.
+  return std::round(std::clamp(seconds, 0.0, kLongest) * 1000) / 1000;
+}
 
 template <typename Value>
 void add_unless_empty(Json& json, const char* name, const Value& value) {
