@@ -1,5 +1,8 @@
 // The user's file of waivers, which is TOML.
 
+// Some of the library's assertions fail on malformed text, which it goes on to refuse if let be.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -83,6 +86,10 @@ reports::Waiver waiver_of(const toml::table& table) {
   return waiver;
 }
 
+[[noreturn]] void refuse_after(std::string_view before, std::string_view complaint) {
+  refuse("line {}: {}", 1 + std::ranges::count(before, '\n'), complaint);
+}
+
 /// The length of the comment or the string at the start of `text`, or else 1.
 std::size_t token_length(std::string_view text) {
   const char quote = text.front();
@@ -107,23 +114,44 @@ void require_shallow(std::string_view text) {
     brackets += (has_any(mark, "[{") ? 1 : 0) - (has_any(mark, "]}") ? 1 : 0);
     parts = has_any(mark, "=,\n") ? 1 : parts + (mark == "." ? 1 : 0);
     if (brackets > kMaxDepth || parts > kMaxDepth) {
-      refuse("line {}: this is nested more than {} levels deep",
-             1 + std::ranges::count(text.substr(0, text.size() - rest.size()), '\n'), kMaxDepth);
+      refuse_after(text.substr(0, text.size() - rest.size()),
+                   fmt::format("this is nested more than {} levels deep", kMaxDepth));
+    }
+  }
+}
+
+toml::table parsed(std::string_view text, std::string_view hint = "") {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    const std::string why = printable(error.description(), 200);
+    refuse_at(error.source(),
+              fmt::format("this is not TOML: {}{}", why, why.ends_with("?'") ? hint : ""));
+  }
+}
+
+/// The library's test for a space is undefined for many letters beyond ASCII. Valid TOML has them
+/// tested only after a backslash that continues a line.
+void require_ascii_syntax(std::string_view text) {
+  const auto is_wide = [](unsigned char byte) { return byte >= 0x80; };
+  std::string plain(text);
+  std::ranges::replace_if(plain, is_wide, '?');
+  parsed(plain, "; outside plain quotes, write only ASCII");
+  for (std::size_t at = text.find('\\'); at != std::string_view::npos;
+       at = text.find('\\', at + 1)) {
+    const std::size_t next = text.find_first_not_of(" \t\r\n", at + 1);
+    if (next < text.size() && is_wide(text[next]) && has_any(text.substr(at, next - at), "\n")) {
+      refuse_after(text.substr(0, next), "after a line that ends in \\, begin with ASCII");
     }
   }
 }
 
 std::vector<reports::Waiver> waivers_in(const File& file) {
   const File utf8 = as_utf8(file);
-  const std::string text = utf8.text(0, utf8.size());
+  const std::string text = utf8.text(utf8.text(0, 3) == "\uFEFF" ? 3 : 0, utf8.size());
   require_shallow(text);
-  toml::table document;
-  try {
-    document = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    refuse_at(error.source(),
-              fmt::format("this is not TOML: {}", printable(error.description(), 200)));
-  }
+  require_ascii_syntax(text);
+  const toml::table document = parsed(text);
   std::vector<reports::Waiver> waivers;
   for (const auto& [key, value] : document) {
     if (key.str() != "waiver" || !value.is_array_of_tables()) {
