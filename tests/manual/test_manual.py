@@ -1,6 +1,7 @@
 """Every example of the README and docs/ comes true, and every link leads somewhere."""
 
 import os
+import re
 from dataclasses import replace
 
 import pytest
@@ -58,6 +59,19 @@ def test_links(page):
 
 def test_the_readme_lists_every_page():
     assert {str(page.path.relative_to(ROOT)) for page in PAGES[1:]} <= set(PAGES[0].links)
+
+
+def test_the_pages_that_the_code_names_exist():
+    folders = "cli conformance device examples python reference reports schema stats tests tools"
+    named = {
+        name: path
+        for folder in folders.split()
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".c", ".cpp", ".cu", ".h", ".hpp", ".json", ".py")
+        for name in re.findall(r"(?<![\w/])docs/[a-z-]+\.md", path.read_text(errors="replace"))
+    }
+    assert named
+    assert not {name: path for name, path in named.items() if not (ROOT / name).exists()}
 
 
 GENERATE = "samebits generate triton.randn --seed 42 --count 1"
