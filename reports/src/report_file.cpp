@@ -37,7 +37,10 @@ const Format& format_for(const std::string& path) {
       return format;
     }
   }
-  if (std::error_code missing; std::filesystem::is_other(path, missing)) {
+  // The ten characters that end a name from mktemp are no extension.
+  constexpr std::size_t kLongestExtension = std::string_view(".markdown").size();
+  if (std::error_code missing;
+      extension.size() > kLongestExtension || std::filesystem::is_other(path, missing)) {
     return kFormats.front();
   }
   throw std::invalid_argument(fmt::format(
