@@ -19,8 +19,8 @@ int export_cases(const ExportCommand& command) {
   const std::vector<conformance::Case> cases = conformance::select_cases(command.selection);
   const conformance::Exported exported = conformance::export_requests(cases, command.folder);
   print(
-      fmt::format("{} requests for {} cases, with {:.1f} MB of inputs; {} cases need strides or "
-                  "are too large\n",
+      fmt::format("requests: {}\ncases: {}\ninputs: {:.1f} MB\n"
+                  "cases left out, since they need strides or are too large: {}\n",
                   exported.requests, exported.cases,
                   static_cast<double>(exported.input_bytes) / 1e6, cases.size() - exported.cases));
   return kExitPass;

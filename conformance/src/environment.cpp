@@ -8,7 +8,7 @@
 #include <fstream>
 #include <thread>
 
-#include "samebits/cuda/device.hpp"
+#include "samebits/cuda/detail/properties.hpp"
 #include "samebits/version.hpp"
 
 namespace samebits::conformance {
@@ -29,18 +29,20 @@ std::string field_of(const char* path, std::string_view key) {
 }  // namespace
 
 std::optional<reports::GpuInfo> describe_gpu() {
-  const std::optional<cuda::GpuProperties> gpu = cuda::query_gpu().gpu;
-  if (!gpu) {
+  cuda::GpuProperties gpu;
+  try {
+    gpu = cuda::current_gpu();
+  } catch (const cuda::Error&) {
     return std::nullopt;
   }
-  std::string driver = "for CUDA " + gpu->driver_version;
+  std::string driver = "for CUDA " + gpu.driver_version;
   std::string release;
   if (std::ifstream("/sys/module/nvidia/version") >> release) {
     driver = release + ", " + driver;
   }
   return reports::GpuInfo{
-      gpu->name, fmt::format("{}.{}", gpu->compute_capability / 10, gpu->compute_capability % 10),
-      gpu->sm_count, driver, gpu->runtime_version};
+      gpu.name, fmt::format("{}.{}", gpu.compute_capability / 10, gpu.compute_capability % 10),
+      gpu.sm_count, driver, gpu.runtime_version};
 }
 
 reports::Environment describe_host(Execution execution, std::string command_line) {

@@ -3,6 +3,7 @@
 #include <cuda_runtime.h>
 
 #include "check.hpp"
+#include "samebits/cuda/detail/properties.hpp"
 
 namespace samebits::cuda {
 namespace {
@@ -32,6 +33,17 @@ void check_start(cudaError_t status, std::string_view call) {
 }
 
 GpuProperties usable_gpu() {
+  GpuProperties gpu = current_gpu();
+  cudaFuncAttributes attributes{};
+  check_start(
+      cudaFuncGetAttributes(&attributes, probe_kernel),
+      "loading the kernels on " + gpu.name + ", sm_" + std::to_string(gpu.compute_capability));
+  return gpu;
+}
+
+}  // namespace
+
+GpuProperties current_gpu() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
   if (driver == 0) {
@@ -42,20 +54,13 @@ GpuProperties usable_gpu() {
   cudaDeviceProp properties{};
   check_start(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
 
-  GpuProperties gpu{.name = properties.name,
-                    .compute_capability = 10 * properties.major + properties.minor,
-                    .sm_count = properties.multiProcessorCount,
-                    .threads_per_sm = properties.maxThreadsPerMultiProcessor,
-                    .driver_version = release_name(driver),
-                    .runtime_version = release_name(CUDART_VERSION)};
-  cudaFuncAttributes attributes{};
-  check_start(
-      cudaFuncGetAttributes(&attributes, probe_kernel),
-      "loading the kernels on " + gpu.name + ", sm_" + std::to_string(gpu.compute_capability));
-  return gpu;
+  return {.name = properties.name,
+          .compute_capability = 10 * properties.major + properties.minor,
+          .sm_count = properties.multiProcessorCount,
+          .threads_per_sm = properties.maxThreadsPerMultiProcessor,
+          .driver_version = release_name(driver),
+          .runtime_version = release_name(CUDART_VERSION)};
 }
-
-}  // namespace
 
 GpuQuery query_gpu() {
   try {

@@ -1,6 +1,7 @@
 // The whole device library when there is no CUDA compiler, so that its users need no #if.
 
 #include "samebits/cuda/conj.hpp"
+#include "samebits/cuda/detail/properties.hpp"
 #include "samebits/cuda/device.hpp"
 #include "samebits/cuda/fill.hpp"
 #include "samebits/cuda/flaggems.hpp"
@@ -15,6 +16,7 @@ constexpr const char* kReason = "built without CUDA";
 
 }  // namespace
 
+GpuProperties current_gpu() { unavailable(); }
 GpuQuery query_gpu() { return {std::nullopt, kReason}; }
 void synchronize(Stream /*stream*/) { unavailable(); }
 

@@ -46,9 +46,10 @@ def test_another_librarys_array_is_read_and_written(dtype):
 def test_jaxs_arrays_are_read_but_never_written():
     jnp = pytest.importorskip("jax.numpy", reason="needs JAX")
     values = samebits.generate("torch.normal", seed=1, count=4, dtype=jnp.bfloat16)
-    assert _core.as_array(jnp.from_dlpack(values), "x").bits.tolist() == values.bits.tolist()
+    on_cpu = jnp.from_dlpack(values)
+    assert _core.as_array(on_cpu, "x").bits.tolist() == values.bits.tolist()
     with pytest.raises(TypeError, match="out must be a writable array"):
-        samebits.generate("triton.rand", seed=1, out=jnp.zeros(3))
+        samebits.generate("triton.rand", seed=1, out=on_cpu.astype(jnp.float32))
 
 
 @pytest.mark.parametrize(

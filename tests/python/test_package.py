@@ -64,7 +64,7 @@ def test_the_stub_declares_what_the_module_has():
 @pytest.mark.parametrize("module", [*MODULES, pytest_samebits], ids=lambda each: each.__name__)
 def test_a_module_shows_just_what_it_exports(module):
     shown = {
-        name for name, value in vars(module).items() if name[0] != "_" and value not in MODULES
+        name for name, value in vars(module).items() if name[0].isalpha() and value not in MODULES
     }
     assert shown == set(module.__all__) - {"__version__"}
 

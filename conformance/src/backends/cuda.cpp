@@ -52,7 +52,7 @@ class CudaBackend final : public Backend {
  public:
   std::string name() const override { return "cuda"; }
   reports::BackendDescription description() const override {
-    if (const std::optional<reports::GpuInfo> card = describe_gpu()) {
+    if (const std::optional<reports::GpuInfo> card = describe_gpu(); card && query_.gpu) {
       return {name(), card->name, {{"cuda", card->cuda}, {"driver", card->driver}}};
     }
     return {name()};
