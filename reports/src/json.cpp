@@ -58,7 +58,9 @@ void add_fields(const Comparison& comparison, Json& json) {
   add_unless_empty(json, "precision", comparison.precision);
   json["compared"] = comparison.compared;
   json["mismatches"] = comparison.mismatches;
-  if (!comparison.ulp_histogram.empty()) {
+  if (comparison.within_bounds > 0 ||
+      std::ranges::any_of(comparison.ulp_histogram,
+                          [](std::uint64_t count) { return count > 0; })) {
     json["within_bounds"] = comparison.within_bounds;
     json["ulp_histogram"] = histogram_of(comparison);
   }
