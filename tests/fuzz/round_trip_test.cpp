@@ -119,7 +119,7 @@ concept OneOf = (std::is_same_v<T, Some> || ...);
 
 /// A type that gains a member stops its binding compiling, so JSON cannot lose that unnoticed.
 template <typename T>
-auto members_of(T& x) {
+auto members_of(auto& x) {
   if constexpr (OneOf<T, Element, reports::Fault, Shard, WaiverFile, Quantile, Landmark>) {
     auto& [a, b] = x;
     return std::tie(a, b);
@@ -156,7 +156,7 @@ auto members_of(T& x) {
 
 /// Every value, exactly.
 template <typename T>
-std::string spelled(T x) {
+std::string spelled(const T& x) {
   std::string text;
   if constexpr (std::is_arithmetic_v<T> || OneOf<T, std::string>) {
     text = fmt::format("{}", x);
@@ -171,7 +171,7 @@ std::string spelled(T x) {
       text += spelled(item);
     }
   } else {
-    std::apply([&](auto&... members) { ((text += spelled(members)), ...); }, members_of(x));
+    std::apply([&](auto&... members) { ((text += spelled(members)), ...); }, members_of<T>(x));
   }
   return fmt::format("({})", text);
 }
@@ -186,7 +186,7 @@ void settle(Shard& x) { x = {std::min(x.index, x.count) | 1U, std::max(x.index, 
 
 void settle(Comparison& x) {
   x.mismatches = std::min(x.mismatches, x.compared);
-  x.within_bounds = x.ulp_histogram.empty() ? 0 : std::min(x.within_bounds, x.mismatches);
+  x.within_bounds = std::min(x.within_bounds, x.mismatches);
   if (!x.ulp_histogram.empty()) {
     x.ulp_histogram.back() |= 1;
   }
@@ -276,7 +276,7 @@ T made(Random& random) {
   } else {
     std::apply(
         [&]<typename... Members>(Members&... members) { ((members = made<Members>(random)), ...); },
-        members_of(x));
+        members_of<T>(x));
   }
   settle(x);
   return x;

@@ -17,8 +17,7 @@ constexpr std::size_t kMaxMessageMiB = 1;
 
 /// The protocol has only integers, and the library would take any other number for one.
 bool has_float(const nlohmann::json& json) {
-  return json.is_structured() ? std::any_of(json.begin(), json.end(), has_float)
-                              : json.is_number_float();
+  return json.is_structured() ? std::ranges::any_of(json, has_float) : json.is_number_float();
 }
 
 /// Anything that a worker loads can write to its socket.

@@ -20,7 +20,7 @@ Dims sizes_at(const Json& tensor, const char* key) {
   const auto is_size = [](const Json& item) {
     return item.is_number_unsigned() && std::in_range<std::int64_t>(item.get<std::uint64_t>());
   };
-  if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_size)) {
+  if (!list.is_array() || !std::ranges::all_of(list, is_size)) {
     refuse("the safetensors header is damaged: {} is not a list of sizes", key);
   }
   return list.get<Dims>();

@@ -124,9 +124,8 @@ toml::table parsed(std::string_view text, std::string_view hint = "") {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    const std::string why = printable(error.description(), 200);
     refuse_at(error.source(),
-              fmt::format("this is not TOML: {}{}", why, why.ends_with("?'") ? hint : ""));
+              fmt::format("this is not TOML: {}{}", printable(error.description(), 200), hint));
   }
 }
 
@@ -136,7 +135,7 @@ void require_ascii_syntax(std::string_view text) {
   const auto is_wide = [](unsigned char byte) { return byte >= 0x80; };
   std::string plain(text);
   std::ranges::replace_if(plain, is_wide, '?');
-  parsed(plain, "; outside plain quotes, write only ASCII");
+  parsed(plain, plain == text ? "" : " (spaces, quotes and keys must be plain ASCII)");
   for (std::size_t at = text.find('\\'); at != std::string_view::npos;
        at = text.find('\\', at + 1)) {
     const std::size_t next = text.find_first_not_of(" \t\r\n", at + 1);

@@ -55,6 +55,7 @@ extern "C" {
 std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
 
 int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
   const char* const name = std::getenv("SAMEBITS_FUZZ_TARGET");
   try {
     run = samebits::row_named(samebits::fuzz::all_targets(), name != nullptr ? name : "",
@@ -62,7 +63,7 @@ int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
               .run;
   } catch (const std::invalid_argument& error) {
     std::fprintf(stderr, "%s\n", error.what());
-    std::exit(2);
+    std::_Exit(2);
   }
   return 0;
 }
