@@ -47,7 +47,7 @@ void load_counters(OffsetArrays arrays, std::size_t first, std::size_t count, Pl
 template <typename Value>
 void store_results(const Planes<Value>& values, std::size_t first, std::size_t count,
                    const OffsetArrays& arrays) {
-  for (unsigned j = 0; j < arrays.outputs; ++j) {
+  for (std::size_t j = 0; j < values.size() && j < arrays.outputs; ++j) {
     std::memcpy(arrays.results[j] + first * sizeof(Value), values[j].data(), count * sizeof(Value));
   }
 }
