@@ -153,6 +153,16 @@ TEST_F(Limits, ValuesAndDepthOfJson) {
   expect_refused("safetensors 200 1 $(nested 32) | check -", "more than 32 levels deep");
 }
 
+TEST_F(Limits, MessagesOfAWorker) {
+  const std::string sent =
+      R"( >sent; printf '#!/bin/sh\nexec cat sent - <&3 >&3 2>&-' >worker; chmod +x worker
+    SAMEBITS_PYTHON=./worker quick --backend triton)";
+  const std::string message = R"({ printf '{"error":"it is read"}'; many )";
+  expect_refused(message + "1048554 ' '; echo; }" + sent, "it is read");
+  expect_refused(message + "1048555 ' '; echo; }" + sent, "longer than 1 MiB");
+  expect_refused("{ nested 100000; echo; }" + sent, "more than 32 levels deep");
+}
+
 TEST_F(Limits, Waivers) {
   expect_read("many 1048576 '#' >a; waived a");
   expect_refused("many 1048577 '#' >a; waived a", "larger than 1 MiB");
