@@ -20,7 +20,7 @@ struct Parameter {
   std::string_view default_value;
 };
 
-struct Row {
+struct LawRow {
   std::string_view name;
   /// Those that are not used have no name.
   std::array<Parameter, 2> parameters;
@@ -37,7 +37,7 @@ stats::Distribution from_first(double first, double /*unused*/) {
   return T{first};
 }
 
-constexpr std::array kRows = std::to_array<Row>({
+constexpr std::array kRows = std::to_array<LawRow>({
     {"uniform", {{{"low", "0"}, {"high", "1"}}}, from_both<stats::Uniform>},
     {"normal", {{{"mean", "0"}, {"std", "1"}}}, from_both<stats::Normal>},
     {"cauchy", {{{"median", "0"}, {"sigma", "1"}}}, from_both<stats::Cauchy>},
@@ -81,7 +81,7 @@ std::array<long double, 2> range_of_bits(DType dtype) {
 
 std::vector<Distribution> distributions() {
   std::vector<Distribution> all;
-  for (const Row& row : kRows) {
+  for (const LawRow& row : kRows) {
     Parameters& defaults = all.emplace_back(Distribution{row.name, {}}).parameters;
     for (const Parameter& parameter : row.parameters) {
       if (!parameter.name.empty()) {
@@ -93,7 +93,7 @@ std::vector<Distribution> distributions() {
 }
 
 Law law_of(const Distribution& distribution, DType dtype) {
-  const Row& row = row_named(kRows, distribution.name, "distribution");
+  const LawRow& row = row_named(kRows, distribution.name, "distribution");
   for (const auto& [name, value] : distribution.parameters) {
     if (std::ranges::find(row.parameters, name, &Parameter::name) == row.parameters.end()) {
       throw std::invalid_argument(fmt::format("{} has no parameter {}", row.name, in_quotes(name)));

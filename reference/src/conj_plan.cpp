@@ -9,7 +9,9 @@
 namespace samebits::detail {
 namespace {
 
-[[noreturn]] void refuse(const std::string& why) { throw std::invalid_argument("conj: " + why); }
+[[noreturn]] void refuse_conj(const std::string& why) {
+  throw std::invalid_argument("conj: " + why);
+}
 
 std::string text_of(const Dims& shape) {
   std::string text;
@@ -34,15 +36,15 @@ DType part_dtype(DType dtype) {
 
 void check_input(const std::string& name, const ConstView& input, DType dtype, const View& output) {
   if (input.dtype() != dtype) {
-    refuse("the " + name + " is " + text_of(input.dtype()) + ", but a " + text_of(output.dtype()) +
-           " output needs " + text_of(dtype));
+    refuse_conj("the " + name + " is " + text_of(input.dtype()) + ", but a " +
+                text_of(output.dtype()) + " output needs " + text_of(dtype));
   }
   if (input.shape() != output.shape()) {
-    refuse("the " + name + " has the shape " + text_of(input.shape()) + ", but the output has " +
-           text_of(output.shape()));
+    refuse_conj("the " + name + " has the shape " + text_of(input.shape()) +
+                ", but the output has " + text_of(output.shape()));
   }
   if (input.count() > 0 && (input.data() == nullptr || output.data() == nullptr)) {
-    refuse("the " + (input.data() == nullptr ? name : "output") + " is a null pointer");
+    refuse_conj("the " + (input.data() == nullptr ? name : "output") + " is a null pointer");
   }
 }
 
@@ -57,7 +59,7 @@ void add_axes(ConjPlan& plan, const ConstView& real, const ConstView& imag, cons
                      imag.strides()[dim] * element_size(imag),
                      output.strides()[dim] * plan.element_size};
     if (step.output == 0) {
-      refuse("the output overlaps itself: dimension " + std::to_string(dim) + " has stride 0");
+      refuse_conj("the output overlaps itself: dimension " + std::to_string(dim) + " has stride 0");
     }
     if (step.output < 0) {
       const ConjOffsets last = (extent - 1) * step;
@@ -126,12 +128,12 @@ void check_overlap(const ConjPlan& plan) {
     room += (extent - 1) * (step.output / plan.element_size);
   }
   if (room < plan.count) {
-    refuse("the output overlaps itself: its strides leave room for " + std::to_string(room) +
-           " of its " + std::to_string(plan.count) + " elements");
+    refuse_conj("the output overlaps itself: its strides leave room for " + std::to_string(room) +
+                " of its " + std::to_string(plan.count) + " elements");
   }
   if (room == plan.count && (intrudes(plan, plan.real, &ConjOffsets::real) ||
                              intrudes(plan, plan.imag, &ConjOffsets::imag))) {
-    refuse("the input overlaps the output without being the same view");
+    refuse_conj("the input overlaps the output without being the same view");
   }
 }
 
@@ -180,7 +182,7 @@ ConjPlan plan_conj(const ConstView& real, const ConstView& imag, const View& out
                    Conjugate conjugate) {
   const DType part = part_dtype(output.dtype());
   if (part == output.dtype()) {
-    refuse("separate parts need a complex output, not " + text_of(output.dtype()));
+    refuse_conj("separate parts need a complex output, not " + text_of(output.dtype()));
   }
   check_input("real part", real, part, output);
   check_input("imaginary part", imag, part, output);

@@ -13,13 +13,13 @@ namespace {
 
 using Of = FactChange::Of;
 
-struct Fact {
+struct ComparedFact {
   Of of;
   std::string name;
   std::string value;
 };
 
-using Facts = std::vector<Fact>;
+using Facts = std::vector<ComparedFact>;
 
 void add_settings(const Settings& settings, Facts& facts) {
   const std::set filters(settings.filters.begin(), settings.filters.end());
@@ -87,7 +87,7 @@ void compare_waivers(const Report& before, const Report& after, std::vector<Fact
 std::vector<FactChange> changed_facts(const Report& before, const Report& after) {
   std::vector<FactChange> changes;
   const auto enter = [&](const Report& report, std::string FactChange::* side) {
-    for (const Fact& fact : facts_of(report)) {
+    for (const ComparedFact& fact : facts_of(report)) {
       auto change = std::ranges::find(changes, fact.name, &FactChange::name);
       if (change == changes.end()) {
         change = changes.insert(change, {fact.of, fact.name, "none", "none"});

@@ -1,6 +1,6 @@
 /* Preloaded, it takes away nameless files, which NFS lacks, and with NO_THREADS set, threads. */
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier): the C library asks for it.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,20 +8,22 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-int open(const char* path, int flags, ...) {
-  if ((flags & O_TMPFILE) == O_TMPFILE) {
+int open(const char* file, int oflag, ...) {
+  if ((oflag & O_TMPFILE) == O_TMPFILE) {
     errno = EOPNOTSUPP;
     return -1;
   }
   va_list rest;
-  va_start(rest, flags);
-  const mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+  va_start(rest, oflag);
+  const mode_t mode = oflag & O_CREAT ? va_arg(rest, mode_t) : 0;
   va_end(rest);
-  return openat(AT_FDCWD, path, flags, mode);
+  return openat(AT_FDCWD, file, oflag, mode);
 }
 
-int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*work)(void*),
-                   void* argument) {
-  __typeof__(pthread_create)* const create = dlsym(RTLD_NEXT, "pthread_create");
-  return getenv("NO_THREADS") ? EAGAIN : create(thread, attributes, work, argument);
+int pthread_create(pthread_t* thread, const pthread_attr_t* attr, void* (*start_routine)(void*),
+                   void* arg) {
+  int (*const create)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*) =
+      dlsym(RTLD_NEXT, "pthread_create");
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets a variable.
+  return getenv("NO_THREADS") ? EAGAIN : create(thread, attr, start_routine, arg);
 }

@@ -247,7 +247,9 @@ def test_one_failure_costs_no_other_report_nor_the_verdict(command):
 def test_only_known_extensions_are_taken(command):
     assert assert_refused(f"{command} out.htlm", "'out.htlm' names no format") == b""
     Path("v1.0").mkdir()
-    samebits(f"{command} v1.0/out {command.split()[-1]} OUT.JSON {command.split()[-1]} tmp.x7Kq2LmZ9a")
+    samebits(
+        f"{command} v1.0/out {command.split()[-1]} OUT.JSON {command.split()[-1]} tmp.x7Kq2LmZ9a"
+    )
     assert load("v1.0/out") == load("OUT.JSON") == load("tmp.x7Kq2LmZ9a")
 
 

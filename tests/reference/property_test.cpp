@@ -28,7 +28,7 @@ constexpr std::int64_t kManyValues = (1 << 18) + 1;
 constexpr std::uint64_t kTrialsPerLargeCase = 12;
 
 std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-  const char* const text = std::getenv(name);
+  const char* const text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
   if (text == nullptr) {
     return otherwise;
   }

@@ -133,7 +133,8 @@ inline Bytes with_elements(const Operand& out, const ConstView& from) {
 /// mixed that one vector holds several kinds.
 inline Operand draw_operand(Random& random, DType dtype, std::int64_t count) {
   const auto size = static_cast<int>(size_of(dtype));
-  const int exponent_bits = dtype == DType::float16 || size == 1 ? 5 : (size == 8 ? 11 : 8);
+  const int usual_exponent_bits = size == 8 ? 11 : 8;
+  const int exponent_bits = dtype == DType::float16 || size == 1 ? 5 : usual_exponent_bits;
   const int fraction_bits = 8 * size - 1 - exponent_bits;
   const std::uint64_t top = (std::uint64_t{1} << exponent_bits) - 1;
   const std::uint64_t full = (std::uint64_t{1} << fraction_bits) - 1;
@@ -143,7 +144,7 @@ inline Operand draw_operand(Random& random, DType dtype, std::int64_t count) {
     const std::uint64_t any = random.word();
     const std::uint64_t other = random.word();
     const std::uint64_t near_one = top / 2 - 8 + other % 32;
-    const std::uint64_t exponent =
+    const auto exponent =
         random.pick<std::uint64_t>({0, 1, top / 2, top - 1, top, near_one, near_one, other});
     const auto fraction = random.pick<std::uint64_t>({0, 1, full / 2 + 1, full, any, any, any});
     const std::uint64_t bits =

@@ -122,7 +122,7 @@ inline Recipe draw_recipe(Random& random, const RecipeInfo& row, DType dtype, co
 inline std::int64_t draw_start(Random& random, std::int64_t extent, std::int64_t length) {
   const std::int64_t any = random.below(extent + 1);
   const std::int64_t bits = random.pick({10, 18, 20, 32, 34});
-  const std::int64_t seam =
+  const auto seam =
       random.pick<std::int64_t>({0, 0, extent, any, any >> bits << bits, extent / 2, extent / 4});
   return std::clamp<std::int64_t>(seam - random.below(length + 1), 0, extent - length);
 }

@@ -22,7 +22,7 @@ constexpr std::array kOnlyBoundedInFloat64 =
     std::to_array<std::string_view>({"math.exp", "math.exp2", "math.log", "math.log2", "math.cos",
                                      "math.sin", "math.rsqrt", "math.erf"});
 
-[[noreturn]] void refuse(std::string_view name, std::string_view reason) {
+[[noreturn]] void refuse_call(std::string_view name, std::string_view reason) {
   throw std::invalid_argument(std::string(name).append(" ").append(reason));
 }
 
@@ -42,10 +42,10 @@ constexpr std::array kOnlyBoundedInFloat64 =
                                 joined(names, std::identity()));
   }
   if (dtype == DType::float64 && std::ranges::count(kOnlyBoundedInFloat64, name) > 0) {
-    refuse(name, "has no bit-exact reference for float64, only an error bound");
+    refuse_call(name, "has no bit-exact reference for float64, only an error bound");
   }
-  refuse(name, "does not take " + std::string(name_of(dtype)) + "; choose from " +
-                   joined(dtypes, std::identity()));
+  refuse_call(name, "does not take " + std::string(name_of(dtype)) + "; choose from " +
+                        joined(dtypes, std::identity()));
 }
 
 const PrimitiveRow& row_for(std::string_view name, DType dtype) {
@@ -62,7 +62,7 @@ void check_arrays(std::string_view name, std::string_view role, const std::vecto
                   std::size_t wanted, DType dtype, std::int64_t count) {
   const auto require = [&](bool holds, std::string_view what) {
     if (!holds) {
-      refuse(name, std::string("needs its ").append(role).append(" to be ").append(what));
+      refuse_call(name, std::string("needs its ").append(role).append(" to be ").append(what));
     }
   };
   require(views.size() == wanted, std::to_string(wanted) + " in number");
@@ -97,7 +97,7 @@ void check_overlaps(std::string_view name, const std::vector<ConstView>& operand
     const auto clobbers_result = [&](const View& other) { return written.overlaps(Bytes(other)); };
     if (std::ranges::any_of(operands, clobbers_operand) ||
         std::any_of(results.begin(), result, clobbers_result)) {
-      refuse(name, "can write a result exactly over an operand, but allows no other overlap");
+      refuse_call(name, "can write a result exactly over an operand, but allows no other overlap");
     }
   }
 }
@@ -121,7 +121,7 @@ const Primitive& primitive_named(std::string_view name, DType operand_dtype) {
 
 DType detail::operand_dtype(std::string_view name, const std::vector<ConstView>& operands) {
   if (operands.empty()) {
-    refuse(name, "was given no operands");
+    refuse_call(name, "was given no operands");
   }
   return operands.front().dtype();
 }
@@ -134,7 +134,7 @@ void detail::check_arguments(const Primitive& primitive, const std::vector<Const
   check_arrays(name, "results", results, primitive.results, primitive.result_dtype, count);
   check_overlaps(name, operands, results);
   if (rounds < 0 || rounds > kMostRounds) {
-    refuse(name, "needs rounds from 0 to " + std::to_string(kMostRounds));
+    refuse_call(name, "needs rounds from 0 to " + std::to_string(kMostRounds));
   }
 }
 

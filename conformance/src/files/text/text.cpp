@@ -26,7 +26,7 @@ constexpr std::size_t kReal = 0;
 constexpr std::size_t kImaginary = 1;
 
 /// How all the numbers of a text are written.
-struct Survey {
+struct TextSurvey {
   /// Of real and of imaginary parts, which NumPy formats separately.
   std::array<PrintedPrecision, 2> precisions;
   std::int64_t count = 0;
@@ -119,7 +119,7 @@ class Spool {
 
 class Converter {
  public:
-  Converter(const Survey& survey, DType dtype, bool hex)
+  Converter(const TextSurvey& survey, DType dtype, bool hex)
       : survey_(survey), dtype_(dtype), hex_(hex) {}
 
   void add(const Number& number, std::size_t part) {
@@ -166,7 +166,7 @@ class Converter {
                : imaginary;
   }
 
-  const Survey& survey_;
+  const TextSurvey& survey_;
   DType dtype_;
   bool hex_;
   Spool values_;
@@ -176,7 +176,8 @@ class Converter {
 };
 
 /// The type that the numbers are written in.
-DType written_dtype(const Survey& survey, const TextLayout& layout, const ReadOptions& options) {
+DType written_dtype(const TextSurvey& survey, const TextLayout& layout,
+                    const ReadOptions& options) {
   if (layout.dtype) {
     return *layout.dtype;
   }
@@ -200,7 +201,7 @@ StoredArray read_text(const File& encoded, const ReadOptions& options) {
     return printout ? scan_printout(file, sink) : scan_table(file, options, sink);
   };
 
-  Survey survey;
+  TextSurvey survey;
   const TextLayout layout = scan([&](const Text& cell) {
     const Scalar scalar = scalar_in(cell);
     survey.add(scalar.real, kReal, cell.line);
