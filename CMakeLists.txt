@@ -17,6 +17,7 @@ cmake_dependent_option(SAMEBITS_BENCH "Build the benchmarks" OFF SAMEBITS_SUITE 
 cmake_dependent_option(SAMEBITS_PYTHON_PACKAGE "Build the Python package when nanobind is found"
   ${PROJECT_IS_TOP_LEVEL} SAMEBITS_SUITE OFF)
 option(SAMEBITS_WERROR "Treat warnings as errors" OFF)
+set(SAMEBITS_SANITIZE OFF CACHE STRING "Build with sanitizers: address (with undefined) or thread")
 option(SAMEBITS_INSTALL "Install the libraries and the command" ${PROJECT_IS_TOP_LEVEL})
 option(SAMEBITS_FETCH "Download a missing dependency at its pinned release" ON)
 set(SAMEBITS_MIRROR "" CACHE STRING "The URL of a folder that holds the pinned archives")
@@ -31,6 +32,9 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
+if(SAMEBITS_SANITIZE)
+  include(cmake/sanitize.cmake)
+endif()
 include(cmake/dependencies.cmake)
 if(SAMEBITS_DEVICE)
   include(cmake/cuda.cmake)

@@ -1,5 +1,11 @@
 include(GoogleTest)
 
+if(SAMEBITS_SANITIZE)
+  # CMake 3.25 has no other way to put a launcher before the tests that it discovers.
+  set(sanitized ${CMAKE_CURRENT_SOURCE_DIR}/sanitized.sh ${SAMEBITS_SANITIZE})
+  set(CMAKE_CROSSCOMPILING_EMULATOR ${sanitized})
+endif()
+
 function(samebits_test_program name)
   add_executable(${name} ${ARGN})
   samebits_configure(${name})
@@ -39,6 +45,12 @@ add_subdirectory(plugins)
 add_subdirectory(tools)
 if(SAMEBITS_HAS_PYTHON)
   add_subdirectory(python)
+endif()
+if(SAMEBITS_SANITIZE)
+  # The rest test the manual, names and packages, mostly with builds of their own.
+  return()
+endif()
+if(SAMEBITS_HAS_PYTHON)
   add_subdirectory(manual)
 endif()
 if(SAMEBITS_HAS_PYTHON AND SAMEBITS_INSTALL)

@@ -122,7 +122,7 @@ TEST(CheckCommand, HoldsOnlyAFewChunksOfALargeFile) {
             0);
   const Finished finished = shell("samebits check " + folder / "a" + recipe);
   EXPECT_THAT(finished.out, HasSubstr("passes with: --offset 5"));
-  EXPECT_LT(finished.peak_kilobytes, 200 * 1024);
+  expect_peak_below(finished, 200L * 1024);
 }
 
 /// Runs lines of shell in a folder of their own.

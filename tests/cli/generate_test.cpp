@@ -54,7 +54,7 @@ TEST(Generate, StreamsFarMoreThanItHolds) {
   const Finished finished =
       shell("samebits generate triton.randint4x --seed 1 --count 0x10000000 -o - | wc -c");
   EXPECT_EQ(finished.out, "1073741824\n");
-  EXPECT_LT(finished.peak_kilobytes, 100'000);
+  expect_peak_below(finished, 100'000);
 }
 
 TEST(Generate, NamesABadParameter) {

@@ -5,7 +5,6 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 
 #include "cli/program.hpp"
@@ -59,11 +58,7 @@ class Limits : public testing::Test {
     EXPECT_EQ(finished.status, 2);
     EXPECT_THAT(finished.err, testing::HasSubstr(limit));
     EXPECT_EQ(std::ranges::count(finished.err, '\n'), 1) << finished.err;
-    // A sanitizer needs memory of its own.
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
-    if (std::getenv("SAMEBITS_SANITIZE") == nullptr) {
-      EXPECT_LT(finished.peak_kilobytes, usual_kilobytes + 1024 * more_mib);
-    }
+    expect_peak_below(finished, usual_kilobytes + 1024 * more_mib);
   }
 
  private:

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "samebits/reports/detail/text.hpp"
 #include "scratch_folder.hpp"
@@ -43,6 +44,13 @@ Finished shell(const std::string& line) {
 
 Finished samebits_with(const std::vector<std::string>& arguments) {
   return shell("samebits " + reports::shell_command(arguments));
+}
+
+void expect_peak_below(const Finished& finished, long kilobytes) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
+  if (std::getenv("SAMEBITS_SANITIZE") == nullptr) {
+    EXPECT_LT(finished.peak_kilobytes, kilobytes);
+  }
 }
 
 void expect_refusal(const std::string& line, const std::string& words) {

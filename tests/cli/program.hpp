@@ -21,6 +21,9 @@ Finished shell(const std::string& line);
 /// Runs the program with these very arguments.
 Finished samebits_with(const std::vector<std::string>& arguments);
 
+/// Expects nothing under a sanitizer, whose own memory would count.
+void expect_peak_below(const Finished& finished, long kilobytes);
+
 /// Expects exit status 2, no output, and one line on standard error that has `words` in it.
 void expect_refusal(const std::string& line, const std::string& words);
 

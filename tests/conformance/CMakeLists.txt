@@ -57,15 +57,24 @@ samebits_test(diagnosis_test
   LIBRARIES samebits::conformance)
 
 # The cases themselves, labelled by backend and kind: ctest -L conformance -L cuda.
+# Audits and KS tests are long and mostly use one core, so ctest -j gains from their shards.
+set(shares bitwise sweep conj ks.1/2 ks.2/2 audit.1/4 audit.2/4 audit.3/4 audit.4/4)
+set(threads "")
+if(SAMEBITS_SANITIZE)
+  # Everything is several times slower: all of the quick level, then, and a part of the rest.
+  set(shares sweep.1/16 ks.1/16 audit.1/16)
+  set(threads --threads=3)
+  add_test(NAME conformance.quick COMMAND samebits run --level quick ${threads})
+  set_tests_properties(conformance.quick PROPERTIES LABELS "conformance;cpu")
+endif()
 foreach(backend cpu cuda)
-  # Audits and KS tests are long and mostly use one core, so ctest -j gains from their shards.
-  foreach(share bitwise sweep conj ks.1/2 ks.2/2 audit.1/4 audit.2/4 audit.3/4 audit.4/4)
+  foreach(share IN LISTS shares)
     string(REGEX MATCH "^[a-z]+" kind ${share})
     string(REGEX MATCH "[0-9/]+$" shard ${share})
     list(TRANSFORM shard PREPEND --shard=)
     string(REPLACE / -of- name conformance.${backend}.${share})
     add_test(NAME ${name}
-      COMMAND samebits run --backend ${backend} --level full --filter ${kind}.* ${shard})
+      COMMAND samebits run --backend ${backend} --level full --filter ${kind}.* ${shard} ${threads})
     set_tests_properties(${name} PROPERTIES LABELS "conformance;${backend};${kind}")
     if(backend STREQUAL cuda)
       set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "backend cuda ran no case")

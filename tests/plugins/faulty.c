@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "crash.h"
+
 static int has_fault(const char* name) {
   const char* fault = getenv("FAULT");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
   return fault != NULL && strcmp(fault, name) == 0;
@@ -52,7 +54,7 @@ static int misbehave(const samebits_plugin_request* request) {
     hang();
   }
   if (has_fault("crash") || has_fault("fork-and-crash")) {
-    raise(SIGSEGV);
+    crash(SIGSEGV);
   }
   if (has_fault("exit")) {
     _Exit(0);
@@ -120,7 +122,7 @@ __attribute__((visibility("default"))) const samebits_plugin_description* samebi
   plugin.device = "Faulty 9000";
   plugin.versions = versions;
   if (has_fault("crash-on-load")) {
-    abort();
+    crash(SIGABRT);
   }
   if (has_fault("cheap-series")) {
     chosen_log = series_log;

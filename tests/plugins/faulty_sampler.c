@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "crash.h"
+
 #define samebits_plugin sound_plugin
 #include "sampler.c"  // NOLINT(bugprone-suspicious-include)
 #undef samebits_plugin
@@ -20,7 +22,7 @@ static int faulty_sample(const samebits_plugin_request* request,
                          samebits_plugin_generator* generator) {
   const int64_t count = request->outputs[0]->count;
   if (count == 5 && has_fault("crash")) {
-    abort();
+    crash(SIGABRT);
   }
   while (count == 5 && has_fault("hang")) {
     pause();
