@@ -1,7 +1,10 @@
 #include "parser.hpp"
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <functional>
 #include <stdexcept>
 #include <utility>
 
@@ -33,6 +36,27 @@ std::string wrapped(std::string text, std::size_t width) {
 /// Any text at all replaces CLI11's own notes, such as the flags that this one excludes.
 Flag shown_with(CLI::Option* option, const std::string& placeholder) {
   return Flag(option->type_name(placeholder)->option_text(placeholder.empty() ? " " : placeholder));
+}
+
+// In a script, an unset variable leaves a flag with no value. CLI11 would take the next flag for
+// it.
+
+[[noreturn]] void refuse_without_value(std::string_view flag) {
+  throw std::invalid_argument(in_quotes(flag).append(" needs a value"));
+}
+
+void require_value(const std::string& name, const std::string& value) {
+  if (name.starts_with('-') && value.starts_with("--")) {
+    refuse_without_value(name.substr(name.find(',') + 1));
+  }
+}
+
+void require_values_after_equals(std::span<const std::string> words) {
+  for (const std::string& word : std::span(words.begin(), std::ranges::find(words, "--"))) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      refuse_without_value(word.substr(0, word.size() - 1));
+    }
+  }
 }
 
 const CLI::App& named_command(const CLI::App& program) {
@@ -88,6 +112,7 @@ Flag Parser::value(const std::string& name, const std::string& placeholder, cons
       throw std::invalid_argument(
           name.substr(name.find(',') + 1).append(" is given more than once"));
     }
+    require_value(name, given.at(0));
     take(given.at(0));
     return true;
   };
@@ -99,7 +124,8 @@ Flag Parser::values(const std::string& name, const std::string& placeholder,
                     const std::string& help, std::vector<std::string>& values) const {
   const bool is_flag = name.starts_with('-');
   const std::string text = wrapped(is_flag ? help + "; may be repeated" : help, kFlagHelpWidth);
-  return shown_with(app_->add_option(name, values, text)->allow_extra_args(!is_flag), placeholder);
+  CLI::Option* const option = app_->add_option(name, values, text)->allow_extra_args(!is_flag);
+  return shown_with(option->each(std::bind_front(require_value, name)), placeholder);
 }
 
 Flag Parser::toggle(const std::string& name, const std::string& help, bool& is_given) const {
@@ -113,6 +139,7 @@ void Parser::argument(const std::string& name, const std::string& help, std::str
 void Parser::footer(const std::string& text) const { app_->footer(wrapped(text, kHelpWidth)); }
 
 Action Parser::parse(std::span<const std::string> words) const {
+  require_values_after_equals(words);
   try {
     app_->parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::CallForVersion& version) {
@@ -122,6 +149,12 @@ Action Parser::parse(std::span<const std::string> words) const {
   } catch (const CLI::ExtrasError&) {
     throw std::invalid_argument("unknown argument " + in_quotes(app_->remaining(true).at(0)) +
                                 "; see --help");
+  } catch (const CLI::RequiredError& error) {
+    const std::string text = error.what();
+    const std::string name = text.substr(0, text.find(' '));
+    throw std::invalid_argument(
+        name.starts_with('-') ? text
+                              : fmt::format("the argument '{}' is required; see --help", name));
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(error.what());
   }

@@ -66,6 +66,10 @@ TEST(RunCommand, NamesABadFlag) {
   expect_refusal("samebits run --level thorough", "unknown level 'thorough'");
   expect_refusal("samebits run --triton three", "triton must be a version");
   expect_refusal("samebits run --report /no/such/folder/r.json", "cannot write");
+  expect_refusal("samebits run --report= --no-skips", "'--report' needs a value");
+  expect_refusal("samebits run --report --no-skips", "'--report' needs a value");
+  expect_refusal("samebits run --triton --no-skips", "'--triton' needs a value");
+  expect_refusal("samebits list", "the argument 'what' is required");
   expect_refusal("samebits rum", "unknown argument 'rum'");
   expect_refusal("samebits", "name a command: run, generate, check, audit, report, list, export;");
   expect_refusal("samebits report", "name a command: show, diff, merge, convert;");

@@ -149,7 +149,9 @@ TEST(TextReader, TellsADamagedFirstValueFromATitle) {
   for (const std::string first : {"about 0.42641", "O.4264", "42x641", "０．４２"}) {
     expect_refused(first + "\n0.25\n0.75\n0.123456789\n0.987654321\n", "line 1: '");
   }
-  for (const std::string title : {"h100", "rtx4090", "Triton 3.6.0", "p = 0.001", "2026-01-05"}) {
+  for (const std::string title : {"h100", "rtx4090", "Triton 3.6.0", "p = 0.001", "2026-01-05",
+                                  "2026-12", "n4096", "value\n-----", "kernel took 0.001234 s",
+                                  "2026-12-25 20:11:00.123456", "mean=0.00000 std=1.00000"}) {
     EXPECT_THAT(elements_of<double>(reader_of(title + "\n0.25\n0.75\n")), ElementsAre(0.25, 0.75));
   }
 }

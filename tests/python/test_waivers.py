@@ -151,6 +151,20 @@ def test_reads_the_file_however_it_was_saved():
         assert report(RUN, 0, "overrun")["cases"][0]["waivers"][0]["reason"] == "d\xe9j\xe0 vu"
 
 
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ('"""\\\n  块大小 \\\n  été 🎲"""', "块大小 été 🎲"),
+        ("'''in C:\\\n  été'''", "in C:\\ été"),
+    ],
+)
+def test_a_reason_may_run_over_lines_in_any_script(written, read):
+    waive(CASE, reason=None)
+    Path("w.toml").write_text(f"{Path('w.toml').read_text()}reason = {written}\n")
+    case = report(RUN.replace("[15]", "5"), fault="overrun")["cases"][0]
+    assert case["waivers"][0]["reason"] == read
+
+
 def test_a_mistake_is_named_by_its_line():
     for keys, message in [
         ({"link": None}, "line 2: this waiver has no link"),

@@ -61,6 +61,10 @@ def commands(say: Callable[..., str] = said, *words: str) -> Iterator[Thing]:
             for name in re.split(", *", flag[1]):
                 line = f"{command} {name}{' VALUE' if flag[2] else ''}"
                 yield shaped(line, is_required, "may be repeated" in meaning)
+                # Those of parameters are listed with their recipes and distributions.
+                default = re.search(r"\(default: ([\w.-]+)[,)]", meaning)
+                if default and heading != "parameters":
+                    yield Thing(f"{command} {name} defaults to {default[1]}")
         elif heading == "subcommands":
             yield from commands(say, *words, entry.split()[0])
         elif heading in ("exit", "environment"):

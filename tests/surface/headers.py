@@ -119,7 +119,9 @@ def forms_of(cursor: Cursor, scope: str) -> Iterator[Forms]:
             ]
     elif kind == Kind.VAR_DECL:
         is_computed = "(" in value_of(cursor)
-        yield [f"{cursor.type.spelling} {name}{'' if is_computed else value_of(cursor)}"]
+        # A type that comes from a deduction guide is spelt in the standard library's own terms.
+        spelling = "const auto" if "sizeof..." in cursor.type.spelling else cursor.type.spelling
+        yield [f"{spelling} {name}{'' if is_computed else value_of(cursor)}"]
     elif kind in (Kind.TYPE_ALIAS_DECL, Kind.TYPEDEF_DECL):
         yield [f"using {name} = {cursor.underlying_typedef_type.spelling}"]
     elif kind == Kind.TYPE_ALIAS_TEMPLATE_DECL:

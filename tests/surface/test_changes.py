@@ -58,7 +58,7 @@ Positionals:
 Options:
   -o,--output FILE            Where it goes; may be
                               repeated
-  --hex                       Print bits, as --raw does not
+  --hex                       Print bits, as --raw does not (default: no)
 
 Subcommands:
   run                         Run
@@ -161,6 +161,7 @@ CHANGES = [
     ("python", "side", "edge", SAME),
     ("help", "-o,", "", BREAKS),
     ("help", "repeated", "a pipe", BREAKS),
+    ("help", "default: no", "default: yes", BREAKS),
     ("help", "--hex", "--hex BASE", BREAKS),
     ("help", "] file", "]", BREAKS),
     ("help", "Print bits", "Print bits (required)", BREAKS),

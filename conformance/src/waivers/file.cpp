@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "files/text/lines.hpp"
 #include "samebits/conformance/detail/waivers.hpp"
@@ -30,6 +31,18 @@ std::string text_of(const toml::node& node, std::string_view key) {
     refuse_at(node.source(), fmt::format("{} must be a text in quotes, and not empty", key));
   }
   return std::string(trimmed(text, " \t\r\n"));
+}
+
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (const char each : text) {
+    if (!has_any({&each, 1}, " \t\r\n")) {
+      line += each;
+    } else if (!line.ends_with(' ')) {
+      line += ' ';
+    }
+  }
+  return line;
 }
 
 std::vector<std::string> patterns_of(const toml::node& node) {
@@ -78,7 +91,7 @@ reports::Waiver waiver_of(const toml::table& table) {
                          .backend = text_at("backend"),
                          .device = text_at("device"),
                          .cause = text_at("cause"),
-                         .reason = text_at("reason"),
+                         .reason = on_one_line(text_at("reason")),
                          .link = text_at("link")};
   if (table.contains("versions")) {
     waiver.versions = versions_of(table.at("versions"));
@@ -129,28 +142,48 @@ toml::table parsed(std::string_view text, std::string_view hint = "") {
   }
 }
 
-/// The library's test for a space is undefined for many letters beyond ASCII. Valid TOML has them
-/// tested only after a backslash that continues a line.
-void require_ascii_syntax(std::string_view text) {
-  const auto is_wide = [](unsigned char byte) { return byte >= 0x80; };
-  std::string plain(text);
-  std::ranges::replace_if(plain, is_wide, '?');
-  parsed(plain, plain == text ? "" : " (spaces, quotes and keys must be plain ASCII)");
-  for (std::size_t at = text.find('\\'); at != std::string_view::npos;
-       at = text.find('\\', at + 1)) {
-    const std::size_t next = text.find_first_not_of(" \t\r\n", at + 1);
-    if (next < text.size() && is_wide(text[next]) && has_any(text.substr(at, next - at), "\n")) {
-      refuse_after(text.substr(0, next), "after a line that ends in \\, begin with ASCII");
+/// With the UTF-8 sequences of a string as escapes. The library refuses any that is malformed.
+std::string escaped(std::string_view string) {
+  std::string result;
+  while (!string.empty()) {
+    const auto lead = static_cast<unsigned char>(string.front());
+    const auto size = static_cast<std::size_t>(std::countl_one(lead));
+    const std::string_view tail = string.substr(1, size - 1);
+    const auto continues = [](unsigned char byte) { return std::countl_one(byte) == 1; };
+    if (size < 2 || size > 4 || tail.size() != size - 1 || !std::ranges::all_of(tail, continues)) {
+      result += string.front();
+      string.remove_prefix(1);
+      continue;
     }
+    std::uint32_t code = lead & (0x7FU >> size);
+    for (const unsigned char byte : tail) {
+      code = code << 6 | (byte & 0x3FU);
+    }
+    result += fmt::format("\\U{:08X}", code);
+    string.remove_prefix(size);
   }
+  return result;
+}
+
+/// The library's test for a space is undefined for many letters beyond ASCII, so none may reach it.
+/// Valid TOML has them tested only after a backslash that continues a line of a string.
+toml::table safely_parsed(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(plain, [](unsigned char byte) { return byte >= 0x80; }, '?');
+  parsed(plain, plain == text ? "" : " (spaces, quotes and keys must be plain ASCII)");
+  std::string safe;
+  for (; !text.empty(); text.remove_prefix(token_length(text))) {
+    const std::string_view token = text.substr(0, token_length(text));
+    safe += token.starts_with(R"(""")") ? escaped(token) : std::string(token);
+  }
+  return parsed(safe);
 }
 
 std::vector<reports::Waiver> waivers_in(const File& file) {
   const File utf8 = as_utf8(file);
   const std::string text = utf8.text(utf8.text(0, 3) == "\uFEFF" ? 3 : 0, utf8.size());
   require_shallow(text);
-  require_ascii_syntax(text);
-  const toml::table document = parsed(text);
+  const toml::table document = safely_parsed(text);
   std::vector<reports::Waiver> waivers;
   for (const auto& [key, value] : document) {
     if (key.str() != "waiver" || !value.is_array_of_tables()) {

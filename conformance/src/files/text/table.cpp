@@ -56,20 +56,25 @@ bool is_like_a_value(std::string_view line) {
   constexpr std::size_t kLongest = 64;
   constexpr std::string_view kFullWidth = "０１２３４５６７８９．－＋.-+";
   line = trimmed(line, " \t\"'");
-  if (line.size() > kLongest || has_only(line, kFullWidth)) {
-    return line.size() <= kLongest;
+  if (line.size() > kLongest || has_only(line, ".-+")) {
+    return false;
   }
-  // A title's figures, such as a version or a probability, have fewer decimal places.
-  const std::size_t point = line.rfind('.');
-  if (point != std::string_view::npos && line.size() - point > 5 &&
-      has_only(line.substr(point + 1, 5), kDigits)) {
+  if (has_only(line, kFullWidth)) {
     return true;
   }
-  // A number with one stray character. Headings such as h100 and f32 have fewer digits.
+  // A title with so many decimal places is a sentence or a time, or has a label.
+  const std::size_t point = line.rfind('.');
+  if (point != std::string_view::npos && line.size() - point > 5 &&
+      has_only(line.substr(point + 1, 5), kDigits) && std::ranges::count(line, ' ') < 2 &&
+      !has_any(line.substr(1), ":=")) {
+    return true;
+  }
+  // A number with one stray character, unless it is a heading such as n4096 or 2026-12.
   for (std::size_t stray = 0; stray < line.size(); ++stray) {
     const std::string mended = std::string(line).erase(stray, 1);
     const std::optional<Scalar> scalar = parse_scalar(mended);
-    if (scalar && scalar->real.digits >= 4) {
+    const bool is_heading = (stray == 0 || line[stray] == '-') && has_only(mended, kDigits);
+    if (scalar && scalar->real.digits >= 4 && !is_heading) {
       return true;
     }
   }
@@ -200,7 +205,7 @@ class Table {
     const bool like_data = row.size() == model_.size() || model_.empty();
     const bool indexed = row.size() > 1 && (row.front() == "0" || row.front() == "1");
     if ((like_data && (indexed || is_damaged(row.front()) || is_damaged(row.back()))) ||
-        (model_.size() == 1 && is_like_a_value(line.text))) {
+        (model_.size() == 1 && row.front() != options_.column && is_like_a_value(line.text))) {
       require_unabridged(line);
       refuse("line {}: {} is neither numbers nor headings; correct it, or start it with #",
              line.line, excerpt(line.text));
