@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <latch>
 #include <thread>
 
@@ -57,6 +58,10 @@ TEST(Fork, AChildMatchesBeforeAndAfterTheParentUsedThreads) {
 }
 
 TEST(Fork, AChildMatchesThoughAnotherThreadWasInsideACall) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
+  if (std::getenv("SAMEBITS_SANITIZE") != nullptr) {
+    GTEST_SKIP() << "TSan starts no thread after such a fork, and ASan may leave its locks taken";
+  }
   const RecordedSlice slice = large_recording();
   const Recipe recipe(slice.recipe, slice.parameters);
   expect_as_recorded(slice);  // The checker's own libraries take locks when they are first used.
