@@ -156,6 +156,9 @@ def exportable(array: Any, name: str, is_written: bool) -> object:
             # Otherwise a backward pass that saved this tensor would use the new values unawares.
             sys.modules["torch"].autograd.graph.increment_version(array)
         return array.detach().resolve_conj().resolve_neg()
+    # Some releases of JAX do not mark their arrays as read-only in DLPack.
+    if is_written and isinstance(array, getattr(sys.modules.get("jax"), "Array", ())):
+        raise TypeError(f"{name} must be a writable array, and JAX's cannot change")
     if isinstance(array, np.generic) and not is_written:
         array = np.asarray(array)
     if not isinstance(array, np.ndarray):
