@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "overlap.hpp"
+
 namespace samebits::detail {
 namespace {
 
@@ -58,9 +60,6 @@ void add_axes(ConjPlan& plan, const ConstView& real, const ConstView& imag, cons
     ConjOffsets step{real.strides()[dim] * element_size(real),
                      imag.strides()[dim] * element_size(imag),
                      output.strides()[dim] * plan.element_size};
-    if (step.output == 0) {
-      refuse_conj("the output overlaps itself: dimension " + std::to_string(dim) + " has stride 0");
-    }
     if (step.output < 0) {
       const ConjOffsets last = (extent - 1) * step;
       plan.real += last.real;
@@ -122,14 +121,10 @@ bool intrudes(const ConjPlan& plan, const std::byte* part, std::int64_t ConjOffs
 }
 
 // Deciding overlap for any strides is NP-hard, so this refuses only what is certain.
-void check_overlap(const ConjPlan& plan) {
+void check_input_overlap(const ConjPlan& plan) {
   std::int64_t room = 1;
   for (const auto& [extent, step] : plan.axes) {
     room += (extent - 1) * (step.output / plan.element_size);
-  }
-  if (room < plan.count) {
-    refuse_conj("the output overlaps itself: its strides leave room for " + std::to_string(room) +
-                " of its " + std::to_string(plan.count) + " elements");
   }
   if (room == plan.count && (intrudes(plan, plan.real, &ConjOffsets::real) ||
                              intrudes(plan, plan.imag, &ConjOffsets::imag))) {
@@ -140,6 +135,7 @@ void check_overlap(const ConjPlan& plan) {
 // For interleaved input, `real` and `imag` are one view.
 ConjPlan make_plan(const ConstView& real, const ConstView& imag, const View& output,
                    Conjugate conjugate) {
+  require_no_evident_overlap(output);
   ConjPlan plan;
   plan.element_size = element_size(output);
   plan.part_size = static_cast<std::int64_t>(size_of(part_dtype(output.dtype())));
@@ -156,7 +152,7 @@ ConjPlan make_plan(const ConstView& real, const ConstView& imag, const View& out
     return plan;
   }
   plan.axes = coalesced(std::move(plan.axes));
-  check_overlap(plan);
+  check_input_overlap(plan);
   move_input_axis_second(plan);
   return plan;
 }

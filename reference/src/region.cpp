@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "overlap.hpp"
 #include "samebits/detail/plan.hpp"
 
 namespace samebits::detail {
@@ -24,11 +25,7 @@ void check_writable(const View& out, const Recipe& recipe) {
   if (out.data() == nullptr) {
     throw std::invalid_argument("the output is a null pointer");
   }
-  for (std::size_t dim = 0; dim < out.shape().size(); ++dim) {
-    if (out.shape()[dim] > 1 && out.strides()[dim] == 0) {
-      throw std::invalid_argument("the output has a stride of 0, so its elements share memory");
-    }
-  }
+  require_no_evident_overlap(out);
 }
 
 /// Sorted by step, without the axes of one value, and with neighbours merged where they can be.

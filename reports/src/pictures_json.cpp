@@ -169,4 +169,15 @@ Pictures pictures_from(const JsonField& json) {
   return pictures;
 }
 
+void require_room_for_maps(const JsonField& cases) {
+  const nlohmann::json::json_pointer path("/pictures/map/levels");
+  std::size_t levels = 0;
+  for (const nlohmann::json& each : cases.json()) {
+    levels += each.contains(path) ? each.at(path).size() : 0;
+  }
+  if (levels > kMaxReportMapLevels) {
+    cases.refuse(fmt::format("have maps of more than {} levels in all", kMaxReportMapLevels));
+  }
+}
+
 }  // namespace samebits::reports

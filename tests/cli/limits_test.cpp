@@ -131,6 +131,17 @@ TEST_F(Limits, Reports) {
   expect_refused("report nested 1000000 | samebits report show -", "more than 32 levels deep");
 }
 
+TEST_F(Limits, MapsOfAReport) {
+  const std::string shown = R"(maps() {
+    printf '{"format_version":1,"cases":['
+    repeated $(($1 - 1)) '{"pictures":{"map":{"levels":[[]]}}},'
+    printf '{"pictures":{"map":{"levels":[[]]}}}]}'
+  }; samebits report show - < <(maps )";
+  // What is at the limit gets as far as the next field.
+  expect_refused(shown + "131072)", "summary", 128);
+  expect_refused(shown + "131073)", "more than 131072 levels in all", 128);
+}
+
 TEST_F(Limits, ValuesAndDepthOfJson) {
   const std::string manifest =
       R"(manifest() { { printf '{"format_version":1,"more":'; "$@"; echo }; } >manifest.json; };

@@ -34,22 +34,23 @@ set(environment
   "CMAKE_PREFIX_PATH=${prefix_path}"
   "CUDAToolkit_ROOT=${CUDAToolkit_LIBRARY_ROOT}")
 
-function(packaging_test name script)
-  add_test(NAME packaging.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
-  set_tests_properties(packaging.${name} PROPERTIES
-    LABELS packaging FIXTURES_REQUIRED cases SKIP_RETURN_CODE 77
+# script_test(LABEL NAME SCRIPT ARGUMENTS...)
+function(script_test label name script)
+  add_test(NAME ${label}.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(${label}.${name} PROPERTIES
+    LABELS ${label} FIXTURES_REQUIRED cases SKIP_RETURN_CODE 77
     ENVIRONMENT "${environment};WORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
     ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cmake_folder})
 endfunction()
 
-packaging_test(installed installed.sh)
-packaging_test(shared shared.sh)
-packaging_test(fast_math_debug parent.sh Debug)
-packaging_test(fast_math_release parent.sh Release)
-packaging_test(dependencies dependencies.sh)
-packaging_test(mingw mingw.sh None)
+script_test(packaging installed installed.sh)
+script_test(packaging shared shared.sh)
+script_test(packaging fast_math_debug parent.sh Debug)
+script_test(packaging fast_math_release parent.sh Release)
+script_test(packaging dependencies dependencies.sh)
+script_test(packaging mingw mingw.sh None)
 if(SAMEBITS_HAS_PYTHON AND NOT BUILD_SHARED_LIBS)
-  packaging_test(wheel wheel.sh ${Python_EXECUTABLE})
+  script_test(packaging wheel wheel.sh ${Python_EXECUTABLE})
 endif()
 
 add_subdirectory(platforms)

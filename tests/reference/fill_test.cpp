@@ -4,6 +4,7 @@
 
 #include <Eigen/Core>
 #include <array>
+#include <set>
 #include <span>
 
 namespace samebits {
@@ -97,6 +98,43 @@ TEST(FillErrors, NameTheCauseAndWriteNothing) {
   EXPECT_THAT([&] { View(out.data(), {2, -3}); }, refuses("negative"));
   EXPECT_THAT([&] { View(out.data(), {2, 3}, {1}); }, refuses("as many strides"));
   EXPECT_THAT(out, testing::Each(-1));
+}
+
+/// By visiting every element.
+bool overlaps(const Dims& shape, const Dims& strides) {
+  std::set<std::int64_t> places;
+  for (std::int64_t i = 0; i < shape[0] * shape[1] * shape[2]; ++i) {
+    places.insert(i / shape[2] / shape[1] * strides[0] + i / shape[2] % shape[1] * strides[1] +
+                  i % shape[2] * strides[2]);
+  }
+  return std::ssize(places) < shape[0] * shape[1] * shape[2];
+}
+
+/// Why `fill` refuses the layout, or nothing.
+std::string refusal_of(const Dims& shape, const Dims& strides) try {
+  std::array<std::uint32_t, 128> memory{};
+  fill(View(&memory[64], shape, strides), "triton.randint", {{"seed", 0}});
+  return "";
+} catch (const std::invalid_argument& error) {
+  return error.what();
+}
+
+TEST(FillErrors, RefuseEveryOverlapOfTwoDimensionsAndNoSoundOutput) {
+  for (const Dims& shape : {Dims{1, 2, 2}, Dims{3, 1, 4}, Dims{5, 3, 1}, Dims{2, 3, 2}}) {
+    const bool is_matrix = std::ranges::count(shape, 1) > 0;
+    for (std::int64_t code = 0; code < 1000; ++code) {
+      const Dims strides{code / 100 - 3, code / 10 % 10 - 3, code % 10 - 3};
+      if (const bool overlap = overlaps(shape, strides); is_matrix || !overlap) {
+        ASSERT_EQ(refusal_of(shape, strides).starts_with("the output overlaps itself"), overlap)
+            << testing::PrintToString(shape) << testing::PrintToString(strides);
+      }
+    }
+  }
+}
+
+TEST(FillErrors, RefuseMoreElementsThanPlaces) {
+  // No two of these dimensions overlap by themselves.
+  EXPECT_THAT(refusal_of({2, 2, 2}, {2, 4, 6}), testing::HasSubstr("8 elements in 7 places"));
 }
 
 }  // namespace

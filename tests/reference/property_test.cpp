@@ -61,7 +61,7 @@ std::string command_for(const Recipe& recipe, const Box& box, Execution executio
 }
 
 /// Compares all of the memory, gaps and margins too.
-testing::AssertionResult holds(const Operand& out, const Bytes& expected) {
+testing::AssertionResult holds(const Operand& out, const Memory& expected) {
   if (std::memcmp(out.bytes.data(), expected.data(), expected.size()) == 0) {
     return testing::AssertionSuccess();
   }
@@ -154,7 +154,7 @@ class Property : public testing::Test {
 
   void expect_part(const Known& known, const Box& part, const Dims& strides, Execution execution) {
     Operand out = draw_output(known.recipe.dtype(), part.shape, strides);
-    const Bytes expected = with_elements(out, known.values_in(part));
+    const Memory expected = with_elements(out, known.values_in(part));
     make(known.call, out.view(), known.recipe, part, execution);
     ASSERT_TRUE(holds(out, expected))
         << command_for(known.recipe, part, execution) << "\ndiffers from\n"
@@ -309,7 +309,7 @@ TEST_F(Property, ConjTakesAnyStridesAndWorksInPlace) {
   ConjProblems problems(random().word());
   for (std::uint64_t number = 0; number < 20 * trials(); ++number) {
     ConjProblem problem = problems.next();
-    const Bytes expected = problem.expected();
+    const Memory expected = problem.expected();
     auto& [inputs, output, conjugate] = problem;
     if (inputs.size() == 1) {
       conj(inputs[0].view(), output.view(), conjugate);
@@ -318,7 +318,7 @@ TEST_F(Property, ConjTakesAnyStridesAndWorksInPlace) {
     }
     ASSERT_TRUE(holds(output, expected)) << "problem " << number;
 
-    const Bytes expected_in_place = ConjProblem{{output}, output}.expected();
+    const Memory expected_in_place = ConjProblem{{output}, output}.expected();
     conj(output.view(), output.view());
     ASSERT_TRUE(holds(output, expected_in_place)) << "problem " << number << ", in place";
   }

@@ -15,7 +15,7 @@
 
 namespace samebits {
 
-using Bytes = std::vector<std::byte>;
+using Memory = std::vector<std::byte>;
 
 class Random {
  public:
@@ -55,9 +55,9 @@ class Random {
 };
 
 /// `size` bytes: the `period` at `first`, over and over.
-inline Bytes repeated(const void* first, std::size_t period, std::size_t size) {
+inline Memory repeated(const void* first, std::size_t period, std::size_t size) {
   const auto* const pattern = static_cast<const std::byte*>(first);
-  Bytes bytes;
+  Memory bytes;
   bytes.reserve(size);
   while (bytes.size() < size) {
     bytes.insert(bytes.end(), pattern, pattern + std::min(period, size - bytes.size()));
@@ -103,12 +103,12 @@ struct Operand {
   Dims shape;
   Dims strides;
   std::int64_t origin;
-  Bytes bytes;
+  Memory bytes;
 };
 
 /// The memory of `out` once it has the elements of `from`, which has its shape.
-inline Bytes with_elements(const Operand& out, const ConstView& from) {
-  Bytes bytes = out.bytes;
+inline Memory with_elements(const Operand& out, const ConstView& from) {
+  Memory bytes = out.bytes;
   const std::int64_t size = out.size();
   const std::function<void(std::size_t, const std::byte*, std::byte*)> copy =
       [&](std::size_t dim, const std::byte* source, std::byte* target) {

@@ -13,9 +13,8 @@ enum class Conjugate : bool { no, yes };
 ///
 /// The views may have any strides. They may be the same view, but must not overlap otherwise, and
 /// the output must not overlap itself. Throws std::invalid_argument, having written nothing, if
-/// the shapes or dtypes differ or an overlap is evident: a zero stride in the output, more
-/// elements than its strides have room for, or an input that starts or ends inside a gapless
-/// output.
+/// the shapes or dtypes differ or an overlap is evident: one that `fill` would refuse, or an input
+/// that starts or ends inside a gapless output.
 void conj(const ConstView& input, const View& output, Conjugate conjugate = Conjugate::yes);
 
 /// The same from separate parts, each with its own strides: float32 for a complex64 output, and

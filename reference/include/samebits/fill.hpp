@@ -4,8 +4,9 @@
 //
 // The strides of `out` say only where values go: element (i, j) of a column-major matrix gets
 // element (i, j) of the tensor. Each call throws std::invalid_argument, having written nothing, if
-// `out` has the wrong dtype or size. All are safe from many threads and after fork, and ignore the
-// caller's rounding and flush-to-zero modes.
+// `out` has the wrong dtype or size, or evidently overlaps itself: in a stride of 0, in any two of
+// its dimensions, or by having more elements than places. All are safe from many threads and after
+// fork, and ignore the caller's rounding and flush-to-zero modes.
 
 #include <cstdint>
 #include <string_view>

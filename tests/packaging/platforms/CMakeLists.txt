@@ -8,11 +8,7 @@ set(SAMEBITS_AARCH64_ROOT "" CACHE PATH "For the tests: Highway and GoogleTest f
 mark_as_advanced(SAMEBITS_AARCH64_ROOT)
 
 function(platform_test name)
-  add_test(NAME platform.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/platform.sh ${name} ${ARGN})
-  set_tests_properties(platform.${name} PROPERTIES
-    LABELS platform FIXTURES_REQUIRED cases SKIP_RETURN_CODE 77
-    ENVIRONMENT "${environment};WORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
-    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cmake_folder})
+  script_test(platform ${name} platform.sh ${name} ${ARGN})
 endfunction()
 
 platform_test(native $<TARGET_FILE:replay>)

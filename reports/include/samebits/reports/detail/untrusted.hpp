@@ -15,6 +15,8 @@ inline constexpr int kMaxJsonDepth = 32;
 inline constexpr std::size_t kMaxJsonValues = std::size_t{1} << 22;
 /// Of an ElementMap: enough for all 64-bit indices.
 inline constexpr std::size_t kMaxMapLevels = 15;
+/// Of all the maps in a report. A few bytes of text can stand for a level of 4 KiB.
+inline constexpr std::size_t kMaxReportMapLevels = std::size_t{1} << 17;
 
 /// A parsed value takes far more memory than its text, and stack for each level, so both are
 /// counted before a parser sees them. Throws std::invalid_argument, which begins with `subject` and
