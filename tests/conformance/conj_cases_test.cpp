@@ -8,6 +8,7 @@
 #include "conj_schedule.hpp"
 #include "samebits/conformance/detail/case.hpp"
 #include "view_bytes.hpp"
+#include "wrapped_backend.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -94,6 +95,16 @@ TEST(ConjCases, CatchSubtractionFromZero) {
       testing::ElementsAre(Key("conj.flat.edges-parts.complex64"), Key("conj.flat.edges.complex64"),
                            Key("conj.strided.edges.complex64"), Key("conj.tiled.edges.complex64")));
   EXPECT_EQ(failures("conj.*.twice.complex64", subtract).size(), 3);
+}
+
+TEST(ConjCases, DigestBothAnswersOfADoubleConjugationThatFails) {
+  const auto digest_with = [](float (*negate)(float)) {
+    ConjBackend backend(negating_with(negate));
+    return run_matching(backend, {"conj.flat.twice.complex64"}).cases.at(0).outcome.digest;
+  };
+  // Only their first answers differ.
+  EXPECT_NE(digest_with([](float) { return 9.0F; }),
+            digest_with([](float x) { return x == 7.0F ? 9.0F : 7.0F; }));
 }
 
 TEST(ConjCases, CatchCanonicalNans) {

@@ -280,10 +280,13 @@ reports::Outcome check_twice(const Layout& layout, Backend& backend) {
   Output twice(kDType, layout.shape, input.view().strides());
   backend.answer(ConjRequest{once.view()}, twice);
   // A wrong negation shows as it does in one conjugation, and a wrong stride as in a plain copy.
-  const reports::Outcome outcome = judge_conj(input.packed(), twice, {}, Conjugate::yes);
-  return outcome.cause != "unknown"
-             ? outcome
-             : judge_conj(input.packed(), twice, arrays.inputs(), Conjugate::no);
+  reports::Outcome outcome = judge_conj(input.packed(), twice, {}, Conjugate::yes);
+  if (outcome.cause == "unknown") {
+    outcome = judge_conj(input.packed(), twice, arrays.inputs(), Conjugate::no);
+  }
+  // The diagnosis has digested only the second answer. The runner's digest is of both.
+  outcome.digest.reset();
+  return outcome;
 }
 
 void add(std::vector<Case>& cases, const std::vector<Layout>& layouts, DType dtype,
