@@ -3,6 +3,7 @@
 #include <exception>
 #include <stdexcept>
 
+#include "samebits/detail/value.hpp"
 #include "samebits/version.hpp"
 
 namespace samebits::python {
@@ -16,7 +17,8 @@ void raise_in_keywords(const std::exception_ptr& thrown, void* /*payload*/) {
     const nb::bytes text(error.what());
     const nb::object message = nb::module_::import_("samebits._spelling")
                                    .attr("in_keywords")(text.attr("decode")("utf-8", "replace"));
-    PyErr_SetObject(PyExc_ValueError, message.ptr());
+    const bool is_of_type = dynamic_cast<const detail::NotAnInteger*>(&error) != nullptr;
+    PyErr_SetObject(is_of_type ? PyExc_TypeError : PyExc_ValueError, message.ptr());
   }
 }
 

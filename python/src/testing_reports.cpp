@@ -17,6 +17,8 @@
 #include "module.hpp"
 #include "samebits/conformance/detail/environment.hpp"
 #include "samebits/conformance/detail/waivers.hpp"
+#include "samebits/detail/names.hpp"
+#include "samebits/reports/detail/causes.hpp"
 #include "samebits/reports/detail/report_file.hpp"
 #include "samebits/reports/writers.hpp"
 
@@ -44,8 +46,10 @@ Faults faults_of(const Outcome& outcome) {
 }
 
 Outcome waived(const Outcome& outcome, const Texts& reasons) {
+  const std::vector<reports::Cause> causes = reports::causes();
   reports::WaiverFile file;
   for (const auto& [cause, reason] : reasons) {
+    row_named(causes, cause, "cause");
     file.waivers.push_back({.cases = {"*"}, .cause = cause, .reason = reason});
   }
   Report report{{}, {{"", "", "", outcome, ""}}};

@@ -190,7 +190,7 @@ Report report_from(const JsonField& json) {
         fmt::format("it has format_version {}, and this samebits reads only {}{}", version,
                     kFormatVersion, version > kFormatVersion ? "; use a later release" : ""));
   }
-  require_room_for_maps(json.at("cases"));
+  require_room_for_pictures(json.at("cases"));
   const JsonField summary = json.at("summary");
   return {environment_from(json.at("environment")),
           json.at("cases").list(case_from),

@@ -169,14 +169,20 @@ Pictures pictures_from(const JsonField& json) {
   return pictures;
 }
 
-void require_room_for_maps(const JsonField& cases) {
-  const nlohmann::json::json_pointer path("/pictures/map/levels");
+void require_room_for_pictures(const JsonField& cases) {
+  const nlohmann::json::json_pointer levels_path("/pictures/map/levels");
+  const nlohmann::json::json_pointer profile_path("/pictures/errors");
   std::size_t levels = 0;
+  std::size_t profiles = 0;
   for (const nlohmann::json& each : cases.json()) {
-    levels += each.contains(path) ? each.at(path).size() : 0;
+    levels += each.contains(levels_path) ? each.at(levels_path).size() : 0;
+    profiles += each.contains(profile_path) ? 1 : 0;
   }
   if (levels > kMaxReportMapLevels) {
     cases.refuse(fmt::format("have maps of more than {} levels in all", kMaxReportMapLevels));
+  }
+  if (profiles > kMaxReportProfiles) {
+    cases.refuse(fmt::format("have more than {} profiles of errors", kMaxReportProfiles));
   }
 }
 

@@ -14,7 +14,7 @@ nlohmann::ordered_json pictures_json(const Pictures& pictures);
 /// Throws std::invalid_argument unless they can be drawn.
 Pictures pictures_from(const JsonField& json);
 
-/// Throws std::invalid_argument if the maps of a report's `cases` would unpack to too much memory.
-void require_room_for_maps(const JsonField& cases);
+/// Throws std::invalid_argument if the pictures of a report's `cases` would take too much memory.
+void require_room_for_pictures(const JsonField& cases);
 
 }  // namespace samebits::reports

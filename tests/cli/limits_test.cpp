@@ -131,15 +131,18 @@ TEST_F(Limits, Reports) {
   expect_refused("report nested 1000000 | samebits report show -", "more than 32 levels deep");
 }
 
-TEST_F(Limits, MapsOfAReport) {
-  const std::string shown = R"(maps() {
-    printf '{"format_version":1,"cases":['
-    repeated $(($1 - 1)) '{"pictures":{"map":{"levels":[[]]}}},'
-    printf '{"pictures":{"map":{"levels":[[]]}}}]}'
-  }; samebits report show - < <(maps )";
+TEST_F(Limits, PicturesOfAReport) {
+  const std::string shown = R"sh(
+    map='{"pictures":{"map":{"levels":[[]]}}}' profile='{"pictures":{"errors":{}}}'
+    show() {
+      { printf '{"format_version":1,"cases":['; repeated "$1" "$2,"; echo '{}]}'; } >a
+      samebits report show a
+    }; show )sh";
   // What is at the limit gets as far as the next field.
-  expect_refused(shown + "131072)", "summary", 128);
-  expect_refused(shown + "131073)", "more than 131072 levels in all", 128);
+  expect_refused(shown + "131072 $map", "summary", 128);
+  expect_refused(shown + "131073 $map", "more than 131072 levels in all", 128);
+  expect_refused(shown + "32768 $profile", "summary", 32);
+  expect_refused(shown + "32769 $profile", "more than 32768 profiles", 32);
 }
 
 TEST_F(Limits, ValuesAndDepthOfJson) {

@@ -102,6 +102,18 @@ TEST(ArrayReader, ChoosesATensorOrAColumn) {
   expect_refused(contents_of(fixture("named.csv")), "no column 'y'", {.column = "y"});
 }
 
+TEST(ArrayReader, RefusesAChoiceThatTheFormatCannotHonour) {
+  for (const std::string& contents :
+       {contents_of(fixture("float32.npy")), contents_of(fixture("float32.bin")),
+        std::string("[[1, 2]]")}) {
+    expect_refused(contents, "--column is for a table", {.dtype = DType::float32, .column = "0"});
+    expect_refused(contents, "only from a safetensors", {.dtype = DType::float32, .tensor = "x"});
+  }
+  expect_refused(contents_of(fixture("two.safetensors")), "this is a safetensors file",
+                 {.tensor = "x", .column = "0"});
+  expect_refused("1, 2", "and this is text", {.tensor = "x"});
+}
+
 TEST(ArrayReader, ReadsFortranOrderAcrossTilesFromSeveralThreads) {
   constexpr std::int64_t kRows = 1031;
   constexpr std::int64_t kColumns = 1367;

@@ -86,5 +86,15 @@ TEST_F(Export, RefusesWhatItCannotUse) {
   expect_refusal("samebits export " + folder + "/manifest.json", "manifest.json");
 }
 
+TEST_F(Export, LeavesTheManifestOfAnotherProgramAlone) {
+  std::filesystem::create_directories(folder);
+  for (const char* theirs : {R"({"name": "a web app"})", R"({"format_version": 1})", "a list"}) {
+    std::ofstream(folder + "/manifest.json") << theirs;
+    expect_refusal("samebits export " + folder, "is not from an earlier export");
+    EXPECT_EQ(contents_of(folder + "/manifest.json"), theirs);
+    EXPECT_FALSE(std::filesystem::exists(folder + "/inputs"));
+  }
+}
+
 }  // namespace
 }  // namespace samebits

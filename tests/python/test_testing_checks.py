@@ -195,6 +195,8 @@ def test_a_waiver_accepts_its_cause_and_nothing_else():
     other = failure_of(assert_same_bits, seven, "triton.rand", seed=SEED, waive="unwritten")
     assert causes_in(other) == ["wrong-rounds"]
     assert "remove the waiver" in failure_of(assert_same_bits, RIGHT, RIGHT, waive="unwritten")
+    with pytest.raises(ValueError, match="unknown cause 'wrong-round'"):
+        assert_same_bits(seven, "triton.rand", seed=SEED, waive="wrong-round")
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,8 @@ def test_a_size_is_given_as_to_pytorch():
     assert raw(Generator(5).rand(2, 3)) == raw(Generator(5).uniform(0, 1, 6))
     expected = raw(Generator(5).randint(0, 10, (7,)))
     assert raw(Generator(5).randint(10, (7,))) == expected
+    assert raw(Generator(5).randint(3, high=13, size=7) - 3) == expected
+    assert raw(Generator(5).randint(3, 13, 7) - 3) == expected
     assert raw(Generator(5).randint(10, size=7)) == raw(Generator(5).randint(high=10, size=7))
 
 
@@ -114,6 +116,8 @@ def test_masks_are_boolean():
         (lambda g: g.randn(shard=0, out=np.empty(5, "f4")), TypeError, "whole tensor"),
         (lambda g: g.randint(9, out=np.empty(5, bool)), ValueError, "out is bool"),
         (lambda g: g.randint(9, (5,), dtype="float32"), ValueError, "dtype must be int64 or"),
+        (lambda g: g.randint(low=3, size=6), TypeError, "randint takes"),
+        (lambda g: g.randint(1, 2, low=0, size=6), TypeError, "randint takes"),
         (lambda g: g.next("triton.rand", count=1), ValueError, "does not draw"),
         (lambda g: g.set_offset(6), ValueError, "multiple of 4"),
         (lambda g: g.set_state(bytes(5056)), ValueError, "16 bytes"),

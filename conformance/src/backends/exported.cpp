@@ -158,15 +158,28 @@ void write_manifest(reports::OutputFile& file, const std::vector<json>& entries)
   file.commit();
 }
 
-bool is_manifest(const fs::path& path) {
+/// Null unless the file is a JSON object of our format_version.
+json manifest_in(const fs::path& path) {
   try {
     const File file = as_utf8(File::open(path, reports::kMaxJsonMiB));
     const std::string text = file.text(0, file.size());
     reports::require_json_limits(text, "it");
-    const json manifest = json::parse(text, nullptr, false);
-    return manifest.is_object() && manifest.value("format_version", json()) == kManifestVersion;
+    json manifest = json::parse(text, nullptr, false);
+    if (!manifest.is_object() || manifest.value("format_version", json()) != kManifestVersion) {
+      return nullptr;
+    }
+    return manifest;
   } catch (const std::invalid_argument& error) {
     refuse("cannot read the manifest {}: {}", name_for_messages(path), error.what());
+  }
+}
+
+/// The user named only the folder, and many other programs have a file of this name.
+void require_replaceable(const fs::path& path) {
+  std::error_code unreachable;  // Writing it will say why.
+  if (fs::is_regular_file(path, unreachable) && !manifest_in(path).contains("requests")) {
+    refuse("{} is not from an earlier export; move it, or export to another folder",
+           name_for_messages(path));
   }
 }
 
@@ -174,7 +187,7 @@ class AnswersBackend final : public QuestionBackend {
  public:
   explicit AnswersBackend(fs::path folder) : folder_(std::move(folder)) {
     const fs::path path = folder_ / kManifest;
-    if (!fs::is_regular_file(path) || !is_manifest(path)) {
+    if (!fs::is_regular_file(path) || manifest_in(path).is_null()) {
       throw std::invalid_argument(fmt::format(
           "{} is missing or is no manifest of format_version {}; 'samebits export' makes one",
           path.string(), kManifestVersion));
@@ -220,6 +233,7 @@ class AnswersBackend final : public QuestionBackend {
 
 Exported export_requests(std::span<const Case> cases, const fs::path& folder) {
   make_folder(folder);
+  require_replaceable(folder / kManifest);
   // It is committed last, so after a failure an earlier export is still whole.
   reports::OutputFile manifest(folder / kManifest);
   make_folder(folder / "inputs");

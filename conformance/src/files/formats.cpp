@@ -7,6 +7,18 @@
 
 namespace samebits::conformance {
 
+void require_no_tensor(const ReadOptions& options, std::string_view kind) {
+  if (!options.tensor.empty()) {
+    refuse("a tensor can be chosen only from a safetensors file, and this is {}", kind);
+  }
+}
+
+void require_no_column(const ReadOptions& options, std::string_view kind) {
+  if (!options.column.empty()) {
+    refuse("--column is for a table of text, and this is {}; save that column by itself", kind);
+  }
+}
+
 void read_elements(const StoredArray& array, std::int64_t first, const View& out) {
   const auto size = static_cast<std::int64_t>(size_of(array.dtype));
   const std::span bytes(static_cast<std::byte*>(out.data()), out.count() * size);

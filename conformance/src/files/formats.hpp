@@ -34,6 +34,11 @@ StoredArray read_npy(const File& file, const ReadOptions& options);
 StoredArray read_safetensors(const File& file, const ReadOptions& options);
 StoredArray read_text(const File& encoded, const ReadOptions& options);
 
+/// Each refuses a choice that a file of `kind` cannot honour, since all of it would be read
+/// instead.
+void require_no_tensor(const ReadOptions& options, std::string_view kind);
+void require_no_column(const ReadOptions& options, std::string_view kind);
+
 /// Each refuses a file whose first 12 bytes promise a header beyond the limit.
 std::uint32_t npy_header_bytes(std::string_view start);
 std::uint32_t safetensors_header_bytes(std::string_view start);

@@ -94,6 +94,8 @@ std::uint32_t npy_header_bytes(std::string_view start) {
 }
 
 StoredArray read_npy(const File& file, const ReadOptions& options) {
+  require_no_tensor(options, "a .npy file");
+  require_no_column(options, "a .npy file");
   const auto [header, offset] = read_header(file);
   std::string_view descr = value_of(header, "descr");
   if (descr.starts_with('[')) {

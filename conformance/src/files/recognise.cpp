@@ -65,6 +65,8 @@ bool is_text(std::string_view start) {
 }
 
 StoredArray read_raw(const File& file, const ReadOptions& options) {
+  require_no_tensor(options, "raw bytes");
+  require_no_column(options, "raw bytes");
   const std::optional<DType> dtype = wanted_dtype(options);
   if (!dtype) {
     refuse("raw bytes do not say what they hold; give --dtype");

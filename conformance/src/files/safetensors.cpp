@@ -101,6 +101,7 @@ std::uint32_t safetensors_header_bytes(std::string_view start) {
 }
 
 StoredArray read_safetensors(const File& file, const ReadOptions& options) {
+  require_no_column(options, "a safetensors file");
   const std::uint32_t length = safetensors_header_bytes(file.text(0, 12));
   const std::string text = file.text(8, length);
   if (text.size() < length) {

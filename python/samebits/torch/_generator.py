@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from samebits import _core
 from samebits._arguments import integer, shape_of, word
 from samebits._arrays import Array, dtype_name, name_of
-from samebits._recipes import Gpu, Recipe, completed, gpu_from
+from samebits._recipes import Gpu, Recipe, completed, gpu_from, with_gpu_spelled_out
 
 _Size: TypeAlias = int | Sequence[int] | None
 
@@ -108,7 +108,7 @@ class Generator:
         """The tensor that a `torch.*` or `flaggems.*` recipe draws next. The generator moves on
         and nothing is computed, so this also skips a call."""
         with self._lock:
-            return Recipe._around(self._generator.next(recipe, parameters))
+            return Recipe._around(self._generator.next(recipe, with_gpu_spelled_out(parameters)))
 
     def rand(self, *extents: _Size, size: _Size = None, **options: Unpack[Options]) -> Array:
         """`torch.rand(*size)`."""
@@ -120,16 +120,22 @@ class Generator:
 
     def randint(
         self,
-        low: int = 0,
-        high: int | Sequence[int] | None = None,
+        *arguments: Any,
+        low: int | None = None,
+        high: int | None = None,
         size: _Size = None,
         **options: Unpack[Options],
     ) -> Array:
         """`torch.randint(low, high, size)` or `torch.randint(high, size)`, in an integer dtype."""
-        if size is None and isinstance(high, Sequence):
-            high, size = None, high
-        if high is None:
-            low, high = 0, low
+        left = list(arguments)
+        if size is None and left and (len(left) == 3 or isinstance(left[-1], Sequence)):
+            size = left.pop()
+        if high is None and left:
+            high = left.pop()
+        if low is None and left:
+            low = left.pop()
+        if high is None or left:
+            raise TypeError("randint takes (low, high, size) or (high, size), each of them once")
         return self._draw("torch.randint", size, options, low=low, high=high)
 
     def uniform(

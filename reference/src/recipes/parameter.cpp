@@ -69,6 +69,11 @@ std::string Parameter::limits() const {
 }
 
 Value Parameter::read(const Value& value) const {
+  if ((kind == Kind::word || kind == Kind::integer) &&
+      std::holds_alternative<double>(value.variant())) {
+    throw detail::NotAnInteger(std::string(name) + " must be an integer, not the float " +
+                               value.text());
+  }
   std::optional<Value> result = within_limits(*this, value);
   if (!result) {
     reject(name, limits(), value);

@@ -195,8 +195,12 @@ DType written_dtype(const TextSurvey& survey, const TextLayout& layout,
 }  // namespace
 
 StoredArray read_text(const File& encoded, const ReadOptions& options) {
+  require_no_tensor(options, "text");
   const File file = as_utf8(encoded);
   const bool printout = is_printout(file);
+  if (printout) {
+    require_no_column(options, "a list in brackets");
+  }
   const auto scan = [&](const CellSink& sink) {
     return printout ? scan_printout(file, sink) : scan_table(file, options, sink);
   };

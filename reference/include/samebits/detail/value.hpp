@@ -4,10 +4,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 
 #include "samebits/recipe.hpp"
 
 namespace samebits::detail {
+
+/// A floating-point number stands where an integer belongs. To Python, that is a TypeError.
+struct NotAnInteger : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
 
 /// An integer from -2^63 to 2^64 - 1: a std::int64_t if it fits one, else a std::uint64_t.
 std::optional<Value> as_integer(const Value& value);

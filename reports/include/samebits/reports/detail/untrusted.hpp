@@ -17,6 +17,8 @@ inline constexpr std::size_t kMaxJsonValues = std::size_t{1} << 22;
 inline constexpr std::size_t kMaxMapLevels = 15;
 /// Of all the maps in a report. A few bytes of text can stand for a level of 4 KiB.
 inline constexpr std::size_t kMaxReportMapLevels = std::size_t{1} << 17;
+/// Likewise for its ErrorProfiles, of up to 16 KiB.
+inline constexpr std::size_t kMaxReportProfiles = std::size_t{1} << 15;
 
 /// A parsed value takes far more memory than its text, and stack for each level, so both are
 /// counted before a parser sees them. Throws std::invalid_argument, which begins with `subject` and
