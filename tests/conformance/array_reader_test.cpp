@@ -104,7 +104,7 @@ TEST(ArrayReader, ChoosesATensorOrAColumn) {
 
 TEST(ArrayReader, RefusesAChoiceThatTheFormatCannotHonour) {
   for (const std::string& contents :
-       {contents_of(fixture("float32.npy")), contents_of(fixture("float32.bin")),
+       {contents_of(fixture("float32.v1.npy")), contents_of(fixture("float32.bin")),
         std::string("[[1, 2]]")}) {
     expect_refused(contents, "--column is for a table", {.dtype = DType::float32, .column = "0"});
     expect_refused(contents, "only from a safetensors", {.dtype = DType::float32, .tensor = "x"});
