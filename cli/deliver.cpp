@@ -29,20 +29,6 @@ bool wants_colour() {
   return ::isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == 0);
 }
 
-std::vector<std::string> without_reports(Words words) {
-  const auto end_of_flags = std::ranges::find(words, "--");
-  std::vector<std::string> kept;
-  for (auto word = words.begin(); word != end_of_flags; ++word) {
-    if (*word == "--report" && word + 1 != end_of_flags) {
-      ++word;
-    } else if (!word->starts_with("--report=")) {
-      kept.push_back(*word);
-    }
-  }
-  kept.insert(kept.end(), end_of_flags, words.end());
-  return kept;
-}
-
 /// Whatever gives kExitError is named on standard error.
 void complain_of_errors(const Report& report) {
   std::ranges::for_each(report.problems, complain);
@@ -110,8 +96,7 @@ void add_reporting(const Parser& flags, Words words, Reporting& reporting) {
   flags.values("--report", "FILE", fmt::format("Write the report, {}", kReportFormats),
                reporting.paths);
   reporting.command_line = fmt::format("samebits {}", reports::shell_command(words));
-  reporting.repeat_command =
-      fmt::format("samebits {}", reports::shell_command(without_reports(words)));
+  reporting.repeat_command = reports::without_flag(reporting.command_line, "--report");
 }
 
 void add_waive(const Parser& flags, std::vector<std::string>& causes) {

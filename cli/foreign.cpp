@@ -20,7 +20,7 @@ int export_cases(const ExportCommand& command) {
   const conformance::Exported exported = conformance::export_requests(cases, command.folder);
   print(
       fmt::format("requests: {}\ncases: {}\ninputs: {:.1f} MB\n"
-                  "cases left out, since they need strides or are too large: {}\n",
+                  "cases left out, since they are audits, need strides or are too large: {}\n",
                   exported.requests, exported.cases,
                   static_cast<double>(exported.input_bytes) / 1e6, cases.size() - exported.cases));
   return kExitPass;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "deliver.hpp"
 #include "samebits/conformance/detail/merge.hpp"
@@ -37,6 +38,7 @@ int show(const std::string& file) {
 }
 
 int diff(const DiffCommand& command) {
+  require_one_standard_input(std::array{command.old_file, command.new_file});
   reports::Report before = reports::read_report(command.old_file);
   const reports::Diff changes =
       reports::diff(std::move(before), reports::read_report(command.new_file), command.options);

@@ -37,7 +37,14 @@ std::optional<Identity> identity_of(const std::string& path, int stream) {
 
 }  // namespace
 
+void require_one_standard_input(std::span<const std::string> inputs) {
+  if (std::ranges::count(inputs, "-") > 1) {
+    throw std::invalid_argument("only one of the files can be standard input");
+  }
+}
+
 ReportFiles::ReportFiles(std::span<const std::string> paths, std::span<const std::string> inputs) {
+  require_one_standard_input(inputs);
   // Before any is open, or /dev/fd/3 could be the file of another.
   for (const std::string& path : paths) {
     const std::optional<Identity> file = identity_of(path, STDOUT_FILENO);

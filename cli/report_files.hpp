@@ -12,6 +12,9 @@ namespace samebits::cli {
 inline constexpr const char* kReportFormats =
     "by its extension .json, .html, .xml (JUnit), .md or .txt; - is JSON on standard output";
 
+/// Throws if standard input is named twice, since the second reading would not be what was meant.
+void require_one_standard_input(std::span<const std::string> inputs);
+
 /// Where one report goes.
 class ReportFiles {
  public:

@@ -9,6 +9,7 @@
 #include "check_data.hpp"
 #include "check_support.hpp"
 #include "files/formats.hpp"
+#include "samebits/detail/names.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -56,6 +57,12 @@ std::string dtype_hint(const Recipe& recipe, const ArrayReader& reader) {
         "; the file was compared with the {} stream, so if it is the {} stream in wider "
         "arithmetic, give --dtype {} --require bounded",
         name_of(reader.dtype()), name_of(recipe.dtype()), name_of(recipe.dtype()));
+  }
+  // A mask does not have the type of the input that it depends on.
+  const std::vector<DType> choices = row_named(recipes(), recipe.name(), "recipe").dtypes;
+  if (std::ranges::count(choices, recipe.dtype()) == 0) {
+    return fmt::format("; the kernel's input was taken to be {}, so give --dtype if it was not",
+                       name_of(choices.front()));
   }
   const auto is_other = [&](DType dtype) {
     return dtype != reader.dtype() && with_dtype(recipe, dtype);

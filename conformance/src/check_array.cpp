@@ -108,6 +108,9 @@ ArrayCheck check_array(const ConstView& values, std::string_view recipe, Paramet
     if (options.slice) {
       throw std::invalid_argument("a slice needs the whole tensor's count or shape");
     }
+    if (values.count() == 0) {
+      throw std::invalid_argument("the array is empty; if it should be, give its count or shape");
+    }
     parameters["shape"] = values.shape().empty() ? Dims{1} : values.shape();
   }
   const Recipe sized(recipe, parameters);

@@ -41,7 +41,8 @@ def apply(kernel: Kernel, operands: Sequence[Array], dtype: str, results: Sequen
         operands = [np.asarray(each) for each in operands]
     count = len(operands)
     access: list[Any] = [["readonly", "overlap_assume_elementwise"]] * count
-    access += [["writeonly", "overlap_assume_elementwise"]] * len(results)
+    # An exception flushes the buffers, which must then hold what the results held.
+    access += [["readwrite", "overlap_assume_elementwise"]] * len(results)
     # The iterator could also pack and convert, but that of NumPy 1.26 garbles single elements.
     with np.nditer(
         [stored(each) for each in (*operands, *results)],

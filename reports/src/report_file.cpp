@@ -38,9 +38,9 @@ const Format& format_for(const std::string& path) {
     }
   }
   // The ten characters that end a name from mktemp are no extension.
-  constexpr std::size_t kLongestExtension = std::string_view(".markdown").size();
+  constexpr std::string_view kOfMktemp = ".XXXXXXXXXX";
   if (std::error_code missing;
-      extension.size() > kLongestExtension || std::filesystem::is_other(path, missing)) {
+      extension.size() == kOfMktemp.size() || std::filesystem::is_other(path, missing)) {
     return kFormats.front();
   }
   throw std::invalid_argument(fmt::format(

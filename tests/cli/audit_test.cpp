@@ -107,7 +107,20 @@ TEST(AuditCommand, ShortestDecimalsOfFloat32RaiseNoAlarm) {
   EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
 }
 
+TEST(AuditCommand, AWaiverOfStraysPassesNoDeadSampler) {
+  const std::string audit = " | samebits audit - --distribution uniform --dtype float32 --report -";
+  const Finished dead = shell("seq 2 5001" + audit + " --waive out-of-range");
+  EXPECT_EQ(dead.status, 1);
+  EXPECT_EQ(json::parse(dead.out).at("summary").at("pass"), 0);
+  EXPECT_EQ(findings_in(dead).at(1).at("reason"), "only 0 of 5000 values can occur at all");
+
+  const std::string some = "{ samebits generate triton.rand --seed 1 --count 500; seq ";
+  EXPECT_EQ(shell(some + "5; }" + audit + " --waive out-of-range").status, 0);
+  EXPECT_EQ(shell(some + "5000; }" + audit + " --waive out-of-range").status, 1);
+}
+
 TEST(AuditCommand, RefusesBadUsage) {
+  expect_refusal(kAudit + "- - --distribution cauchy <flaggems_cauchy_first_call.npy", "only one");
   expect_refusal(kFirst, "--distribution is required");
   expect_refusal(kFirst + "--distribution gamma", "unknown distribution 'gamma'");
   expect_refusal(kFirst + "--distribution randint", "randint needs high");

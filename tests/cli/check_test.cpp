@@ -217,6 +217,9 @@ TEST_F(CheckFiles, SaysWhichTypeWasAssumed) {
   EXPECT_EQ(check("wide.npy " + normal + advice).at("status"), "pass");
   run("samebits generate " + normal + " --count 500 --dtype float64 > a.txt");
   EXPECT_THAT(check("a.txt " + normal).at("reason"), HasSubstr("read as float32, so give --dtype"));
+  run("samebits generate torch.dropout --seed 5 --count 4096 --dtype bfloat16 -o mask.npy");
+  EXPECT_THAT(check("mask.npy torch.dropout --seed 5").at("reason"),
+              HasSubstr("input was taken to be float32, so give --dtype"));
 }
 
 TEST_F(CheckFiles, NamesAFaultAtAnyLaunch) {
@@ -238,6 +241,8 @@ TEST(CheckCommand, RefusesWhatDoesNotGoTogether) {
   expect_refusal(cauchy + "--seed 7 --input conj_input.npy", "only for conj");
   expect_refusal(cauchy + "--seed 7 --require close", "choose from");
   expect_refusal(kCheck + "cauchy_unknown_block.npy curand.bits --seed 7", "holds float32");
+  expect_refusal(kCheck + "torch_randn_latent.npy torch.normal --seed 1 --gpu any --sm-count 80",
+                 "with any gpu");
   expect_refusal(kCheck + "absent.npy triton.rand --seed 7", "absent.npy");
   expect_refusal(kCheck + "conj_input.npy conj", "--input");
   expect_refusal(kCheck + "conj_input.npy conj --input conj_input.npy --seed 1", "no --seed");

@@ -246,6 +246,7 @@ def test_one_failure_costs_no_other_report_nor_the_verdict(command):
 @pytest.mark.parametrize("command", [command for command, _ in REPORTERS])
 def test_only_known_extensions_are_taken(command):
     assert assert_refused(f"{command} out.htlm", "'out.htlm' names no format") == b""
+    assert_refused(f"{command} call.safetensors", "'call.safetensors' names no format")
     Path("v1.0").mkdir()
     samebits(
         f"{command} v1.0/out {command.split()[-1]} OUT.JSON {command.split()[-1]} tmp.x7Kq2LmZ9a"

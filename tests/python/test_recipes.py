@@ -110,6 +110,8 @@ def test_out_must_be_the_size_of_the_part():
         ({"seed": 2**64}, ValueError, "seed must be an integer that fits 64 bits"),
         ({"seed": 1.5}, TypeError, "seed must be an integer"),
         ({"count": 1024 / 2}, TypeError, "count must be an integer, not the float 512"),
+        ({"seed": [1]}, TypeError, "seed must be an integer, not a sequence"),
+        ({"count": None, "shape": 1e3}, TypeError, "shape must be integers, not the float"),
         ({"seed": None}, ValueError, "seed is required"),
         ({"seed": {}}, TypeError, "seed must be a number"),
         ({"triton": 3.10}, TypeError, "triton must be a string"),
@@ -233,8 +235,9 @@ def test_a_gpu_may_be_an_object_wherever_it_may_be_a_name(gpu):
     assert raw(samebits.generate("torch.uniform", seed=1, count=2**18, gpu=gpu)) == raw(named)
     assert raw(samebits.generate("torch.uniform", seed=1, gpu=gpu, out=0 * named)) == raw(named)
     assert raw(eval(repr(samebits.torch.Generator(1, gpu=gpu))).rand(2**18)) == raw(named)
-    drawn = samebits.torch.Generator(1).next("torch.uniform", count=2**18, gpu=gpu)
-    assert raw(drawn.generate()) == raw(named)
+    for own in (None, "a100"):
+        drawn = samebits.torch.Generator(1, gpu=own).next("torch.uniform", count=2**18, gpu=gpu)
+        assert raw(drawn.generate()) == raw(named)
     assert_same_bits(named, "torch.uniform", seed=1, gpu=gpu)
     with pytest.raises(ValueError, match="either gpu"):
         samebits.Recipe("torch.uniform", seed=1, count=1, gpu=gpu, sm_count=132)

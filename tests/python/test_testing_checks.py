@@ -223,6 +223,12 @@ def test_bad_arguments_are_no_verdict(error, sentence, expected, keywords):
         assert_same_bits(RIGHT, expected, **keywords)
 
 
+def test_an_empty_array_passes_only_if_it_should_be_empty():
+    assert_same_bits(RIGHT[:0], "triton.rand", seed=SEED, count=0)
+    with pytest.raises(ValueError, match="the array is empty"):
+        assert_same_bits(RIGHT[:0], "triton.rand", seed=SEED)
+
+
 def complex_from(real, imaginary):
     return np.stack([real, imaginary], axis=-1).view(np.complex64)[..., 0]
 

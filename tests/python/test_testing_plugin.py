@@ -121,8 +121,9 @@ def test_a_passing_suite_passes_and_says_what_it_skipped(report_of):
     assert "skipped 1 tests" in report["summary"]["notes"][0]
 
 
-def test_an_interruption_keeps_the_cases_so_far(report_of):
-    interrupted = "def test_long():\n assert_same_bits(values, values)\n raise KeyboardInterrupt"
+@pytest.mark.parametrize("stop", ["raise KeyboardInterrupt", "pytest.exit('', returncode=0)"])
+def test_an_interruption_keeps_the_cases_so_far(report_of, stop):
+    interrupted = f"def test_long():\n assert_same_bits(values, values)\n {stop}"
     report, _ = report_of(HEAD + interrupted)
     assert len(report["cases"]) == 4
     assert (report["summary"]["complete"], report["summary"]["verdict"]) == (False, "error")

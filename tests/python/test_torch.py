@@ -83,6 +83,7 @@ def test_a_size_is_given_as_to_pytorch():
     expected = raw(Generator(5).randint(0, 10, (7,)))
     assert raw(Generator(5).randint(10, (7,))) == expected
     assert raw(Generator(5).randint(3, high=13, size=7) - 3) == expected
+    assert raw(Generator(5).randint(10, np.array([7]))) == expected
     assert raw(Generator(5).randint(3, 13, 7) - 3) == expected
     assert raw(Generator(5).randint(10, size=7)) == raw(Generator(5).randint(high=10, size=7))
 

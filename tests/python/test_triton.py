@@ -89,6 +89,16 @@ def test_box_muller_is_tritons_formula_at_the_edges():
     assert raw(interleaved(tl.pair_uniform_to_normal(u[:, None], u))) == raw(interleaved(expected))
 
 
+@pytest.mark.parametrize("rows", [4, 2**20])
+def test_a_refused_uniform_leaves_out_as_it_was(rows):
+    out = np.full((2, rows, 4), 7, np.float32)
+    u = np.full((rows, 3), 0.5, np.float32)
+    u[-1, -1] = 2
+    with pytest.raises(ValueError, match="from 0 to 1, not 2"):
+        tl.pair_uniform_to_normal(u, u, out=(out[0, :, :3], out[1, :, :3]))
+    assert (out == 7).all()
+
+
 def test_the_maths_functions_give_the_recorded_bits():
     seen = set()
     for primitive, operands, expected in primitive_cases():

@@ -85,6 +85,7 @@ def test_each_pattern_that_is_no_longer_needed_fails_the_run():
     assert ran["cases"][2]["id"] == f"waiver.{CASE}"
     assert ran["cases"][2]["cause"] == "waiver-not-needed"
     assert LINK in ran["cases"][2]["reason"]
+    assert "--report" not in ran["cases"][2]["command"]
 
 
 @pytest.mark.parametrize(
@@ -171,6 +172,7 @@ def test_a_mistake_is_named_by_its_line():
         ({"backend": None}, "line 2: this waiver has no backend or device"),
         ({"reason": " "}, "line 5: reason must be a text"),
         ({"devise": "x"}, "line 7: unknown key 'devise'"),
+        ({"cause": "wrong-blok"}, "line 7: unknown cause 'wrong-blok'"),
         ({"versions": "3.6"}, "line 7: versions must be a table"),
     ]:
         waive(CASE, **keys)

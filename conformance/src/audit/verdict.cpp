@@ -64,6 +64,7 @@ class Deliberation {
     weigh_correlation();
     name_the_shape();
     weigh_commonest_value();
+    weigh_a_majority_of_strays();
   }
 
   std::vector<Ruling> rulings() const {
@@ -217,6 +218,25 @@ class Deliberation {
     if (Finding commonest = judge_commonest(hearing_); hearing_.fails(commonest)) {
       commonest.detectable = repetition_.within.detectable;
       repetition_.within = commonest;
+    }
+  }
+
+  /// Strays enter no other test, so a waiver of them would otherwise pass a sampler of NaNs.
+  void weigh_a_majority_of_strays() {
+    const std::uint64_t strays = hearing_.evidence.strays.count;
+    const std::uint64_t total = hearing_.evidence.total;
+    if (strays == total) {
+      for (Finding* untested : {&shape_.fit, &shape_.tails, &repetition_.within,
+                                &repetition_.between, &dependence_.finding}) {
+        *untested = {.explained_by = "out-of-range"};
+      }
+    }
+    const Finding majority{
+        stats::binomial_at_least(strays, total, 0.5),
+        fmt::format("only {} of {} values can occur at all", total - strays, total),
+        range_.statistic, shape_.fit.detectable};
+    if (hearing_.fails(majority) && !stands(shape_.fit)) {
+      shape_.fit = majority;
     }
   }
 

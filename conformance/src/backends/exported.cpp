@@ -264,7 +264,8 @@ Exported export_requests(std::span<const Case> cases, const fs::path& folder) {
     }
   }
   if (entries.empty()) {
-    throw std::invalid_argument("every selected case needs strides or is too large to export");
+    throw std::invalid_argument(
+        "every selected case is an audit, needs strides or is too large to export");
   }
   write_manifest(manifest, entries);
   exported.requests = entries.size();

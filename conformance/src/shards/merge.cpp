@@ -83,17 +83,6 @@ Shards in_order(std::span<const ShardReport> given) {
   return shards;
 }
 
-std::string without_shard_flag(std::string command) {
-  constexpr std::string_view kFlag = " --shard";
-  for (const char* joint : {" ", "="}) {
-    if (const std::size_t at = command.find(fmt::format("{}{}", kFlag, joint));
-        at != std::string::npos) {
-      command.erase(at, command.find(' ', at + kFlag.size() + 1) - at);
-    }
-  }
-  return command;
-}
-
 /// All but the cases.
 Report heading_of(const Shards& shards) {
   Report merged = shards.front()->report;
@@ -102,7 +91,7 @@ Report heading_of(const Shards& shards) {
   merged.shard.reset();
   merged.seconds = 0;
   reports::Environment& environment = merged.environment;
-  environment.command_line = without_shard_flag(environment.command_line);
+  environment.command_line = reports::without_flag(environment.command_line, "--shard");
   bool hosts_differ = false;
   for (const ShardReport* shard : shards) {
     environment.started = std::min(environment.started, shard->report.environment.started);

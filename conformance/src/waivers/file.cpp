@@ -12,6 +12,7 @@
 #include "files/text/lines.hpp"
 #include "samebits/conformance/detail/waivers.hpp"
 #include "samebits/detail/names.hpp"
+#include "samebits/reports/detail/causes.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -69,6 +70,16 @@ std::map<std::string, std::string> versions_of(const toml::node& node) {
   return versions;
 }
 
+std::string cause_of(const toml::node& node) {
+  std::string cause = text_of(node, "cause");
+  if (cause != "unknown" &&
+      std::ranges::count(reports::causes(), cause, &reports::Cause::name) == 0) {
+    refuse_at(node.source(),
+              fmt::format("unknown cause {}; see 'samebits list causes'", excerpt(cause)));
+  }
+  return cause;
+}
+
 reports::Waiver waiver_of(const toml::table& table) {
   for (const auto& [key, value] : table) {
     if (std::ranges::count(kKeys, key.str()) == 0) {
@@ -90,7 +101,7 @@ reports::Waiver waiver_of(const toml::table& table) {
   reports::Waiver waiver{.cases = patterns_of(table.at("cases")),
                          .backend = text_at("backend"),
                          .device = text_at("device"),
-                         .cause = text_at("cause"),
+                         .cause = table.contains("cause") ? cause_of(table.at("cause")) : "",
                          .reason = on_one_line(text_at("reason")),
                          .link = text_at("link")};
   if (table.contains("versions")) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "samebits/detail/triton_release.hpp"
+#include "samebits/reports/detail/text.hpp"
 #include "waivers/built_in.hpp"
 #include "waivers/waivers.hpp"
 
@@ -123,7 +124,7 @@ CaseResult unneeded(const Waiver& waiver, const std::string& pattern, const std:
           {Status::fail, "waiver-not-needed",
            fmt::format("no case that matches '{}' fails, so remove that waiver ({})", pattern,
                        waiver.link)},
-          report.environment.command_line};
+          reports::without_flag(report.environment.command_line, "--report")};
 }
 
 }  // namespace

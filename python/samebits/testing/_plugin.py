@@ -67,6 +67,7 @@ class Writer:
         self._problems: set[str] = set()
         self._skipped: set[str] = set()
         self._lines: list[str] = []
+        self._was_interrupted = False
         if "-" in config.option.samebits_report:
             raise pytest.UsageError("--samebits-report needs a file, not standard output")
         try:
@@ -89,6 +90,10 @@ class Writer:
         self._results |= getattr(report, _RESULTS, {})
         self.pytest_collectreport(report)
 
+    def pytest_keyboard_interrupt(self) -> None:
+        """Also called for `pytest.exit`, whose exit status may be any."""
+        self._was_interrupted = True
+
     def _report(self, session: pytest.Session, exitstatus: int) -> _core.Report:
         self._results |= self._recorder.take()
         report = _core.Report()
@@ -100,6 +105,7 @@ class Writer:
         )
         report.seconds = time.time() - self._started
         stopped = exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
+        stopped = stopped or self._was_interrupted
         report.complete = not (stopped or session.shouldfail or session.shouldstop)
         problems = [encodable(problem) for problem in sorted(self._problems)]
         if not report.complete:

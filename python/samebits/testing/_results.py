@@ -21,6 +21,8 @@ def reasons_for(waive: Waivers) -> dict[str, str]:
     else:
         reasons = dict.fromkeys([waive] if isinstance(waive, str) else waive, "the test accepts it")
     for cause in reasons:
+        if not isinstance(cause, str):
+            raise TypeError(f"waive takes the names of causes, not {cause!r}")
         if cause == "unknown" or not cause.replace("-", "").isalpha():
             raise ValueError(f"only a known cause can be waived: {cause!r} would accept any fault")
     return reasons

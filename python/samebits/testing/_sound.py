@@ -44,9 +44,30 @@ def _from_audit(call: _core.Call, configurations: dict[str, Any]) -> Call:
     return Call(shape, seed=seed, offset=offset, strides=strides, configuration=configuration)
 
 
-def _largest_offset(sampler: Sampler, sample_size: int) -> int:
+def _largest_offset(sampler: Sampler, sample_size: int, stated: int | None) -> int:
     # Drawing up to an offset takes time. This much holds the audit's own successive calls.
-    return _LAST_OFFSET if sampler.jumps else 16 * max(sample_size, 2**20) - 8
+    reachable = _LAST_OFFSET if sampler.jumps else 16 * max(sample_size, 2**20) - 8
+    if stated is None:
+        return reachable
+    return min(reachable, integer(stated, "largest_offset", 0, _LAST_OFFSET))
+
+
+def _by_audited_name(dtypes: list[Any]) -> dict[str, str]:
+    names = list(map(dtype_name, dtypes))
+    if {"bool", "uint8"} <= set(names):
+        raise ValueError("bool is audited as uint8, so give each an assertion of its own")
+    return {_AUDITED_AS.get(name, name): name for name in names}
+
+
+def _configurations_by_name(given: Iterable[Any], calls: Sequence[Call] | None) -> dict[str, Any]:
+    configurations = [given] if isinstance(given, str) else list(given)
+    if calls is not None:
+        if configurations:
+            raise ValueError("with calls, give each Call its configuration, and no configurations")
+        if not all(isinstance(each, Call) for each in calls):
+            raise TypeError("calls must be a sequence of samebits.testing.Call")
+        configurations = [c.configuration for c in calls if c.configuration is not None]
+    return {str(each): each for each in configurations}
 
 
 def assert_sound(
@@ -99,12 +120,10 @@ def assert_sound(
             )
         dtype = _DEFAULT_DTYPES.get(distribution, "float32") if dtype is None else dtype
         given = list(dtype) if isinstance(dtype, list | tuple) else [dtype]
-        dtypes = {_AUDITED_AS.get(name, name): name for name in map(dtype_name, given)}
-        if calls is not None:
-            if len(dtypes) != 1:
-                raise ValueError("calls need a single dtype")
-            configurations = [c.configuration for c in calls if c.configuration is not None]
-        named = {str(each): each for each in configurations}
+        dtypes = _by_audited_name(given)
+        if calls is not None and len(dtypes) != 1:
+            raise ValueError("calls need a single dtype")
+        named = _configurations_by_name(configurations, calls)
         assertion.device = device_of(device, given, generator)
         seed_bits = integer(seed_bits, "seed_bits", 31, 64)
         sample_size = integer(sample_size, "sample_size", 0, 2**63 - 1)
@@ -124,9 +143,7 @@ def assert_sound(
                 closed=closed,
                 false_alarms=false_alarms,
                 sample_size=sample_size,
-                largest_offset=_largest_offset(adapted, sample_size)
-                if largest_offset is None
-                else word(largest_offset, "largest_offset"),
+                largest_offset=_largest_offset(adapted, sample_size, largest_offset),
             )
         assertion.notes = notes
 

@@ -107,6 +107,8 @@ class Generator:
     def next(self, recipe: str, /, **parameters: Any) -> Recipe:
         """The tensor that a `torch.*` or `flaggems.*` recipe draws next. The generator moves on
         and nothing is computed, so this also skips a call."""
+        if parameters.get("gpu") is not None and gpu_from(parameters["gpu"]) == self._gpu:
+            del parameters["gpu"]
         with self._lock:
             return Recipe._around(self._generator.next(recipe, with_gpu_spelled_out(parameters)))
 
@@ -128,7 +130,7 @@ class Generator:
     ) -> Array:
         """`torch.randint(low, high, size)` or `torch.randint(high, size)`, in an integer dtype."""
         left = list(arguments)
-        if size is None and left and (len(left) == 3 or isinstance(left[-1], Sequence)):
+        if size is None and left and (len(left) == 3 or np.iterable(left[-1])):
             size = left.pop()
         if high is None and left:
             high = left.pop()

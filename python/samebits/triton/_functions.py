@@ -168,6 +168,9 @@ def pair_uniform_to_normal(u1: Any, u2: Any, **options: Unpack[Options]) -> _Sev
     if (dtype := common_dtype(operands)) != "float32":
         raise TypeError(f"pair_uniform_to_normal has exact bits for float32, not for {dtype}")
     returned, results = outputs(out, 2, operands, dtype)
+    if out is not None:  # A bad value in a later chunk must not leave `out` half written.
+        for each in operands:
+            pair_uniform_to_normal(np.min(each, initial=1), np.max(each, initial=0))
     kernel = functools.partial(_core.pair_uniform_to_normal, release=release, threads=threads)
     apply(kernel, operands, dtype, results)
     return returned

@@ -69,10 +69,14 @@ std::string Parameter::limits() const {
 }
 
 Value Parameter::read(const Value& value) const {
-  if ((kind == Kind::word || kind == Kind::integer) &&
-      std::holds_alternative<double>(value.variant())) {
-    throw detail::NotAnInteger(std::string(name) + " must be an integer, not the float " +
+  const bool is_integer = kind == Kind::word || kind == Kind::integer;
+  if ((is_integer || kind == Kind::dims) && std::holds_alternative<double>(value.variant())) {
+    throw detail::NotAnInteger(std::string(name) + " must be " +
+                               (is_integer ? "an integer" : "integers") + ", not the float " +
                                value.text());
+  }
+  if (is_integer && std::holds_alternative<Dims>(value.variant())) {
+    throw detail::NotAnInteger(std::string(name) + " must be an integer, not a sequence");
   }
   std::optional<Value> result = within_limits(*this, value);
   if (!result) {

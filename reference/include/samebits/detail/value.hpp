@@ -10,7 +10,7 @@
 
 namespace samebits::detail {
 
-/// A floating-point number stands where an integer belongs. To Python, that is a TypeError.
+/// A float or a sequence stands where an integer belongs. To Python, that is a TypeError.
 struct NotAnInteger : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
