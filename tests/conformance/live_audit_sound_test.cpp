@@ -81,6 +81,26 @@ TEST(SoundSampler, MayDeclineCalls) {
   EXPECT_THROW(audit_sampler(choosy, kUniform, traits, kSmall), Unsupported);
 }
 
+TEST(LiveAuditPass, NeedsValuesThatWereHeldToTheDistribution) {
+  const auto unchecked = [](const char* why) {
+    return testing::ThrowsMessage<Unsupported>(HasSubstr(why));
+  };
+  const Sampler only_whole_vectors = [](const View& out, Generator& generator) {
+    if (out.count() % 4 != 0) {
+      throw Unsupported("no multiple of 4");
+    }
+    toy::from_words(toy::unit)(out, generator);
+  };
+  EXPECT_THAT([&] { audit_sampler(only_whole_vectors, {"normal", {}}, {}, kSmall); },
+              unchecked("test its distribution: no multiple of 4"));
+
+  const Sampler idle = [](const View& /*out*/, Generator& /*generator*/) {};
+  LiveAuditOptions options = kSmall;
+  EXPECT_FALSE(audit_sampler(idle, kUniform, {}, options).passed());
+  options.waive = {"unwritten"};
+  EXPECT_THAT([&] { audit_sampler(idle, kUniform, {}, options); }, unchecked("never written"));
+}
+
 TEST(LiveAuditWaiver, HidesNoOtherFinding) {
   const Distribution cauchy{"cauchy", {}};
   LiveAuditOptions options = kSmall;

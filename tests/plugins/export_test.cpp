@@ -78,6 +78,17 @@ TEST_F(Export, LeavesOutLargeCasesAndStoresEqualInputsOnce) {
   EXPECT_EQ(std::distance(inputs, {}), 6);
 }
 
+TEST_F(Export, LetsNoAnswerHideAnother) {
+  const std::string id = "bitwise.triton.rand.n5";
+  export_cases("--filter " + id);
+  ASSERT_EQ(shell("samebits generate triton.rand --seed 42 --count 5 -o " + answer_file()).status,
+            0);
+  std::ofstream(std::filesystem::path(answer_file()).replace_extension(".bin"))
+      << std::string(20, 0);
+  EXPECT_EQ(check()[id].at("status"), "error");
+  EXPECT_THAT(check()[id].at("reason"), HasSubstr("remove the stale one"));
+}
+
 TEST_F(Export, RefusesWhatItCannotUse) {
   expect_refusal("samebits export " + folder + " --filter 'conj.tiled.output.*'", "needs strides");
   expect_refusal("samebits run --backend " + folder, "manifest.json is missing");

@@ -55,9 +55,12 @@ static samebits_plugin_generator default_generator(void) { return global_generat
 
 __attribute__((visibility("default"))) const samebits_plugin_description* samebits_plugin(void) {
   static const char* const blocks[] = {"small", "large", NULL};
+  static const char* const without_rate[] = {"sample.exponential float32",
+                                             "transform64.exponential float32 rate", NULL};
   static samebits_plugin_description plugin;
   plugin = *sound_plugin();
   plugin.flags = has_fault("strides") ? SAMEBITS_PLUGIN_STRIDES : 0;
+  plugin.supports = has_fault("no-rate") ? without_rate : plugin.supports;
   plugin.sample = faulty_sample;
   plugin.transform = faulty_transform;
   plugin.configurations = blocks;

@@ -54,6 +54,13 @@ TEST(SamplerPlugin, ThatCrashesOrHangsIsAnErrorThatNamesTheCall) {
   }
 }
 
+TEST(SamplerPlugin, DoesNotPassOnItsTransformAlone) {
+  const ReportedRun run(faulty("no-rate") + " --rate 2");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run["audit.sample"].at("reason"), HasSubstr("does not declare the parameter rate"));
+  EXPECT_EQ(run[kTransform].at("status"), "pass");
+}
+
 TEST(SamplerPlugin, MustHaveTheDistribution) {
   const Finished run = shell(kExample + "--distribution normal");
   EXPECT_EQ(run.status, 2);

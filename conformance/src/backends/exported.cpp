@@ -204,7 +204,11 @@ class AnswersBackend final : public QuestionBackend {
     for (const json& output : entry.at("outputs")) {
       const fs::path npy = folder_ / output.at("file").get<std::string>();
       const fs::path raw = fs::path(npy).replace_extension(".bin");
-      files.push_back(fs::exists(raw) && !fs::exists(npy) ? raw : npy);
+      if (fs::exists(raw) && fs::exists(npy)) {
+        refuse("{} and {} answer one request; remove the stale one", name_for_messages(npy),
+               name_for_messages(raw));
+      }
+      files.push_back(fs::exists(raw) ? raw : npy);
     }
     if (std::ranges::none_of(files, [](const fs::path& file) { return fs::exists(file); })) {
       throw Unsupported("the folder has no answer");

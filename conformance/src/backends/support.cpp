@@ -157,6 +157,10 @@ void Support::require(const Question& question, std::span<const Output> outputs)
   throw Unsupported(missing);
 }
 
+bool Support::declares(std::string_view name) const {
+  return std::ranges::count(lines_, name, &Line::name) > 0;
+}
+
 bool Support::covers(const Question& question, DType dtype) const {
   const Output out(dtype, {1});
   try {

@@ -56,6 +56,8 @@ class Support {
   void require(const Question& question, std::span<const Output> outputs) const;
   /// The same of a small packed output, as an answer.
   bool covers(const Question& question, DType dtype) const;
+  /// In any dtype and with any parameters.
+  bool declares(std::string_view name) const;
   const std::vector<std::string>& configurations() const { return configurations_; }
 
  private:

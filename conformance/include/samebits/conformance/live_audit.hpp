@@ -115,8 +115,8 @@ struct LiveAudit {
   bool passed() const;
 };
 
-/// Throws std::invalid_argument for a bad distribution or option, and Unsupported if the sampler
-/// declines every dtype.
+/// Throws std::invalid_argument for a bad distribution or option, and Unsupported if the audit
+/// would pass although the values of no dtype could be held to the distribution.
 LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution,
                         const SamplerTraits& traits = {}, const LiveAuditOptions& options = {});
 

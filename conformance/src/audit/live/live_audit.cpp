@@ -29,19 +29,30 @@ constexpr std::array kProbes = std::to_array<Probe>({
     {"large offsets", live::probe_counter_wrap},
     {"shifted streams", live::probe_shared_streams},
     {"the distribution", live::probe_sample},
+    {"the distribution of strided outputs", live::probe_strided_sample},
     {"neighbouring streams", live::probe_neighbours},
     {"the range", live::probe_range},
     {"the bounds", live::report_stray_writes},
 });
 
-void examine(Examination& exam) {
+/// Says why the values were not held to the distribution, if they were not.
+std::optional<std::string> examine(Examination& exam) {
+  std::optional<std::string> unjudged;
   for (const Probe& probe : kProbes) {
-    exam.unless_refused(probe.what, [&] { probe.run(exam); });
+    try {
+      probe.run(exam);
+    } catch (const Unsupported& refusal) {
+      exam.note(fmt::format("{} went unchecked: {}", probe.what, refusal.what()));
+      if (probe.run == live::probe_sample) {
+        unjudged =
+            fmt::format("it declines the calls that test its distribution: {}", refusal.what());
+      }
+    }
     if (!exam.writes_all) {
-      exam.note("values went unchecked, since some elements are never written");
-      return;
+      return "some elements are never written";
     }
   }
+  return unjudged;
 }
 
 }  // namespace
@@ -58,15 +69,24 @@ LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution
   const std::vector<std::string> configurations =
       traits.configurations.empty() ? std::vector<std::string>{""} : traits.configurations;
   LiveAudit audit;
-  std::size_t examined = 0;
+  bool has_judged_values = false;
+  std::optional<std::string> first_excuse;
+  const auto excuse = [&](DType dtype, std::string_view why) {
+    const std::string note = fmt::format("{} went unchecked: {}", name_of(dtype), why);
+    live::add_note(audit, note);
+    first_excuse = first_excuse.value_or(note);
+  };
   for (const DType dtype : traits.dtypes) {
     for (const std::string& configuration : configurations) {
       try {
         Examination exam(subject, dtype, configuration, audit);
-        examine(exam);
-        ++examined;
+        if (const std::optional<std::string> unjudged = examine(exam)) {
+          excuse(dtype, *unjudged);
+        } else {
+          has_judged_values = true;
+        }
       } catch (const Unsupported& refusal) {
-        live::add_note(audit, fmt::format("{} went unchecked: {}", name_of(dtype), refusal.what()));
+        excuse(dtype, refusal.what());
         continue;
       }
       // Configurations that give the same values have the same faults.
@@ -75,8 +95,8 @@ LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution
       }
     }
   }
-  if (examined == 0) {
-    throw Unsupported(audit.notes.front());
+  if (first_excuse && !has_judged_values && audit.passed()) {
+    throw Unsupported(*first_excuse);
   }
   return audit;
 }

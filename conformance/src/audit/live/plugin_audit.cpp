@@ -57,17 +57,18 @@ class PluginAudit {
         transforms.emplace_back(&kind, dtype);
       }
     }
-    live_.false_alarms /= static_cast<double>(transforms.size() + (sampled.empty() ? 0 : 1));
-    if (!sampled.empty()) {
-      record("audit.sample", [&] { return audit_sampler_in(sampled); });
+    const bool has_sampler =
+        worker_->support().declares(question(Operation::sample, "sample").name);
+    live_.false_alarms /= static_cast<double>(transforms.size() + (has_sampler ? 1 : 0));
+    if (has_sampler) {
+      // Asked for a dtype that it does not cover, the worker says what is missing.
+      record("audit.sample", [&] { return audit_sampler_in(sampled.empty() ? dtypes_ : sampled); });
     }
     for (const auto& transform : transforms) {
       record(fmt::format("audit.{}.{}", transform.first->name, name_of(transform.second)),
              [&] { return audit_transform_in(*transform.first, transform.second); });
     }
-    if (std::ranges::all_of(report_.cases, [](const reports::CaseResult& result) {
-          return result.outcome.status == Status::skipped;
-        })) {
+    if (report_.cases.empty()) {
       report_.problems.push_back(
           fmt::format("{} has no sampler or transform that gives {} with these parameters",
                       worker_->name(), distribution_.name));
@@ -167,6 +168,8 @@ class PluginAudit {
         report_.notes.push_back(fmt::format("{}: {}", id, note));
       }
     } catch (const Unsupported& refusal) {
+      // The user named this plug-in, and its other cases must not pass for it.
+      report_.problems.push_back(fmt::format("{} could not be run: {}", id, refusal.what()));
       add(id, {Status::skipped, "", refusal.what()});
     } catch (const std::exception& error) {
       add(id, {Status::error, "", error.what()});

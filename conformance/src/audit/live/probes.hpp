@@ -22,6 +22,7 @@ void probe_shared_streams(Examination& exam);
 
 // The values: sample.cpp, neighbours.cpp and range.cpp.
 void probe_sample(Examination& exam);
+void probe_strided_sample(Examination& exam);
 void probe_neighbours(Examination& exam);
 void probe_range(Examination& exam);
 

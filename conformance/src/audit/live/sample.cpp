@@ -109,10 +109,13 @@ void probe_sample(Examination& exam) {
   for (const std::string& note : result.notes) {
     exam.note(fmt::format("{}: {}", name_of(exam.dtype()), note));
   }
+}
 
-  // Kernels often have a path of their own for strided outputs.
+// Kernels often have a path of their own for strided outputs.
+void probe_strided_sample(Examination& exam) {
   if (exam.takes_strides && !exam.has_wrong_law && !exam.found(kRepeats)) {
-    const Call strided = exam.call({size / 8192 + 16, 63}, State{exam.fresh_seed(), 0}, {131, 2});
+    const Call strided =
+        exam.call({exam.sample_size() / 8192 + 16, 63}, State{exam.fresh_seed(), 0}, {131, 2});
     check_sample(exam, {strided}, exam.next_threshold());
   }
 }
