@@ -68,6 +68,9 @@ std::optional<Value> parse_integer(std::string_view text) {
 std::optional<double> parse_real(std::string_view text) {
 #ifdef __cpp_lib_to_chars
   const Numeral numeral(text);
+  if (numeral.hex && numeral.digits.find_first_of("nN") != std::string_view::npos) {
+    return std::nullopt;  // from_chars would read "0xinf" and "0xnan".
+  }
   const auto magnitude =
       numeral.magnitude<double>(numeral.hex ? std::chars_format::hex : std::chars_format::general);
   return magnitude && numeral.negative ? -*magnitude : magnitude;
