@@ -92,8 +92,10 @@ TEST(Conj, RefusesEvidentOverlaps) {
   const auto at = [&](int first, const Dims& strides) {
     return View(&values.at(first), {2, 2}, strides);
   };
-  EXPECT_THAT([&] { conj(at(4, {2, 1}), at(0, {1, 0})); }, refuses("1 has a stride of 0"));
-  EXPECT_THAT([&] { conj(at(4, {2, 1}), at(0, {1, 1})); }, refuses("0 and 1 reach the same"));
+  EXPECT_THAT([&] { conj(at(4, {2, 1}), at(0, {1, 0})); },
+              refuses("dimension 1 has a stride of 0"));
+  EXPECT_THAT([&] { conj(at(4, {2, 1}), at(0, {1, 1})); },
+              refuses("dimensions 0 and 1 reach the same element"));
   for (const View& input : {at(2, {1, 2}), at(0, {2, 1}), at(4, {2, 1}), at(5, {-2, -1})}) {
     EXPECT_THAT([&] { conj(input, at(2, {2, 1})); }, refuses("the input overlaps the output"));
   }

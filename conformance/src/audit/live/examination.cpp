@@ -79,13 +79,14 @@ bool Examination::check(Cause cause, const Script& calls, const Shows& shows, Ef
   return evidence.has_value();
 }
 
-bool Examination::unless_refused(std::string_view what, const std::function<void()>& probe) {
+std::optional<std::string> Examination::unless_refused(std::string_view what,
+                                                       const std::function<void()>& probe) {
   try {
     probe();
-    return true;
+    return std::nullopt;
   } catch (const Unsupported& refusal) {
     note(fmt::format("{} went unchecked: {}", what, refusal.what()));
-    return false;
+    return refusal.what();
   }
 }
 

@@ -60,8 +60,9 @@ class Examination {
   void note(std::string text) { add_note(audit_, std::move(text)); }
 
   /// Runs `probe`. If the sampler declines one of its calls, notes that `what` went unchecked and
-  /// returns false.
-  bool unless_refused(std::string_view what, const std::function<void()>& probe);
+  /// returns the sampler's reason.
+  std::optional<std::string> unless_refused(std::string_view what,
+                                            const std::function<void()>& probe);
 
   // What earlier probes tell later ones.
   /// It takes strided outputs, and keeps to them.

@@ -39,14 +39,9 @@ constexpr std::array kProbes = std::to_array<Probe>({
 std::optional<std::string> examine(Examination& exam) {
   std::optional<std::string> unjudged;
   for (const Probe& probe : kProbes) {
-    try {
-      probe.run(exam);
-    } catch (const Unsupported& refusal) {
-      exam.note(fmt::format("{} went unchecked: {}", probe.what, refusal.what()));
-      if (probe.run == live::probe_sample) {
-        unjudged =
-            fmt::format("it declines the calls that test its distribution: {}", refusal.what());
-      }
+    const auto refusal = exam.unless_refused(probe.what, [&] { probe.run(exam); });
+    if (refusal && probe.run == live::probe_sample) {
+      unjudged = fmt::format("it declines the calls that test its distribution: {}", *refusal);
     }
     if (!exam.writes_all) {
       return "some elements are never written";

@@ -101,8 +101,8 @@ void probe_counter_wrap(Examination& exam) {
                        exam.call({64}, State{seed, (std::uint64_t{1} << bits) - 4}),
                        exam.call({64}), exam.call({64})};
     const auto probe = [&] { check_for_twins(exam, calls, cause); };
-    if (!exam.unless_refused(fmt::format("offsets from 2^{} on", bits), probe) ||
-        exam.found(kStreamOverlap)) {
+    const auto refusal = exam.unless_refused(fmt::format("offsets from 2^{} on", bits), probe);
+    if (refusal || exam.found(kStreamOverlap)) {
       return;
     }
   }
