@@ -53,6 +53,8 @@ class TorchStreams(System):
             "sm-count": self._gpu.properties.multi_processor_count,
             "threads-per-sm": self._gpu.properties.max_threads_per_multi_processor,
         }
+        layout = backend_module("torch_calls").CALLS[recipe].layout.split()
+        size = {name: value for name, value in size.items() if name in layout}
         fields = {"params": params | size, **fields_of(values, params)}
         fields["next_offset"] = str(generator.get_offset())
         if state:
