@@ -226,8 +226,8 @@ class Recipe:
             fresh = empty(shape, self.dtype)
             return fresh, fresh
         values = writable(out)
-        if name_of(values) == "bool" and self.distribution.name != "bernoulli":
-            raise ValueError(f"out is bool but {self.name} gives {self.dtype}")
+        if (name_of(values), self.dtype, self.distribution.name) == ("bool", "uint8", "bernoulli"):
+            return out, np.asarray(values).view(np.uint8)
         return out, values
 
     def __getitem__(self, shard: Any, /) -> Array:

@@ -38,6 +38,7 @@ constexpr auto kCodes = std::to_array<std::pair<DType, Code>>({
     {DType::float64, Code::Float},
     {DType::complex64, Code::Complex},
     {DType::complex128, Code::Complex},
+    {DType::boolean, Code::Bool},
 });
 
 nb::dlpack::dtype dlpack_type(DType dtype) {
@@ -59,9 +60,6 @@ nb::object helper(const char* name) { return nb::module_::import_("samebits._arr
 }
 
 DType element_type(nb::dlpack::dtype type, std::string_view name, nb::handle given) {
-  if (type == nb::dtype<bool>()) {
-    return DType::uint8;
-  }
   for (const auto& [dtype, code] : kCodes) {
     if (dlpack_type(dtype) == type) {
       return dtype;
@@ -96,8 +94,7 @@ Borrowed<BasicView<Void>> borrow_array(nb::handle given, std::string_view name) 
   }
   return {nb::ndarray<nb::ro>(array),
           {array.data(), dtype, Dims(array.shape_ptr(), array.shape_ptr() + array.ndim()),
-           Dims(array.stride_ptr(), array.stride_ptr() + array.ndim())},
-          array.dtype() == nb::dtype<bool>()};
+           Dims(array.stride_ptr(), array.stride_ptr() + array.ndim())}};
 }
 
 template <typename Framework, typename Void>
@@ -124,8 +121,7 @@ nb::object shared(const Borrowed<ViewType>& borrowed) {
   const nb::capsule keeper(
       std::make_unique<Owner>(borrowed.owner).release(),
       [](void* kept) noexcept { const std::unique_ptr<Owner> dropped(static_cast<Owner*>(kept)); });
-  return borrowed.is_boolean ? exported<nb::numpy>(borrowed.view, nb::dtype<bool>(), keeper)
-                             : numpy_array(borrowed.view, keeper);
+  return numpy_array(borrowed.view, keeper);
 }
 
 nb::object as_bfloat16(nb::handle bits) {

@@ -21,8 +21,6 @@ template <typename ViewType>
 struct Borrowed {
   nb::ndarray<nb::ro> owner;
   ViewType view;
-  /// A view has no type for booleans, and calls them uint8.
-  bool is_boolean;
 };
 
 /// Takes a NumPy array, a buffer or a DLPack tensor in the CPU's memory, with any strides. It

@@ -31,6 +31,7 @@ constexpr std::array kDTypes = std::to_array<DTypeRow>({
     {"float64", DType::float64, 8},
     {"complex64", DType::complex64, 8},
     {"complex128", DType::complex128, 16},
+    {"bool", DType::boolean, 1},
 });
 
 constexpr std::uint16_t kNan16 = 0x7FFF;

@@ -43,7 +43,7 @@ TEST(Widening, EveryFloat16IsExact) {
 }
 
 TEST(DTypeNames, ReadBack) {
-  for (int value = 0; value <= static_cast<int>(DType::complex128); ++value) {
+  for (int value = 0; value <= static_cast<int>(DType::boolean); ++value) {
     EXPECT_EQ(dtype_named(name_of(static_cast<DType>(value))), static_cast<DType>(value));
   }
   EXPECT_THROW(dtype_named("float"), std::invalid_argument);

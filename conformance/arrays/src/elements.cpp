@@ -20,8 +20,10 @@ using PartTypes =
 /// Calls `visit(number)` for parts `first` to `last - 1`, with 16-bit floats widened to float.
 template <typename Visit>
 void for_each_part(const ConstView& values, std::int64_t first, std::int64_t last, Visit visit) {
+  // An unwritten bool may hold any byte.
+  const DType stored = values.dtype() == DType::boolean ? DType::uint8 : part_dtype(values.dtype());
   const auto visit_as = [&]<typename Part>(Part part) {
-    if (dtype_of<Part> != part_dtype(values.dtype())) {
+    if (dtype_of<Part> != stored) {
       return false;
     }
     for (std::int64_t i = first; i < last; ++i) {
@@ -50,8 +52,6 @@ DType part_dtype(DType dtype) {
 }
 
 std::int64_t parts_of(DType dtype) { return part_dtype(dtype) == dtype ? 1 : 2; }
-
-bool is_integer(DType dtype) { return dtype <= DType::uint64; }
 
 double part_at(const ConstView& values, std::int64_t index) {
   double part = 0;

@@ -13,7 +13,6 @@ namespace samebits::conformance {
 /// A complex type has two parts, and any other type is its own only part.
 DType part_dtype(DType dtype);
 std::int64_t parts_of(DType dtype);
-bool is_integer(DType dtype);
 
 /// The shortest decimal that reads back as the same value; 16-bit floats as the float32 they equal.
 /// A complex number is written as Python reads it, such as 1.5-2j.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from samebits import _core
 from samebits._arguments import integer, shape_of, word
-from samebits._arrays import Array, dtype_name, is_tensor, name_of
+from samebits._arrays import Array, is_tensor, name_of
 from samebits._inputs import Inputs
 from samebits._recipes import Gpu, Recipe, completed, gpu_from, with_gpu_spelled_out
 
@@ -182,12 +182,9 @@ class Generator:
         """`torch.empty(size).bernoulli_(p)`, or with no size `torch.bernoulli(p)`. The dtype may be
         bool. As in PyTorch, an array or tensor of probabilities has another stream than a number.
         """
-        draw = self._draw
-        if options.get("dtype") is not None and dtype_name(options["dtype"]) == "bool":
-            draw, options["dtype"] = self._draw_mask, "uint8"
         if isinstance(p, list | tuple) or is_tensor(p) or getattr(p, "ndim", 0) > 0:
-            return draw("torch.bernoulli_tensor", size, options, {"p": p})
-        return draw("torch.bernoulli", size, options, p=p)
+            return self._draw("torch.bernoulli_tensor", size, options, {"p": p})
+        return self._draw("torch.bernoulli", size, options, p=p)
 
     def standard_gamma(
         self, concentration: Any, size: _Size = None, **options: Unpack[Options]
@@ -203,12 +200,7 @@ class Generator:
     def dropout_mask(self, p: float = 0.5, size: _Size = None, **options: Unpack[Options]) -> Array:
         """True where `torch.nn.functional.dropout(x, p)` keeps an element. `size`, `dtype` and
         `strides` are those of `x`; the mask depends on all three."""
-        return self._draw_mask("torch.dropout", size, options, p=p)
-
-    def _draw_mask(
-        self, recipe: str, size: Any, options: Options, inputs: Inputs = None, **parameters: Any
-    ) -> Array:
-        mask = self._draw(recipe, size, options, inputs, **parameters)
+        mask = self._draw("torch.dropout", size, options, p=p)
         return mask if mask is options.get("out") else mask.view(np.bool_)
 
     def _draw(

@@ -24,7 +24,12 @@ enum class DType : std::uint8_t {
   float64,
   complex64,
   complex128,
+  /// Named "bool": a byte that is 0 or 1.
+  boolean,
 };
+
+/// A bool counts as one.
+constexpr bool is_integer(DType dtype) { return dtype <= DType::uint64 || dtype == DType::boolean; }
 
 /// The bits of an IEEE binary16 value.
 struct Float16 {
@@ -61,6 +66,8 @@ struct DTypeOf<T> {
   static constexpr int kSizeRank = sizeof(T) == 8 ? 3 : static_cast<int>(sizeof(T) / 2);
   static constexpr DType value = static_cast<DType>(2 * kSizeRank + (std::is_signed_v<T> ? 0 : 1));
 };
+template <>
+struct DTypeOf<bool> : std::integral_constant<DType, DType::boolean> {};
 template <>
 struct DTypeOf<Float16> : std::integral_constant<DType, DType::float16> {};
 template <>

@@ -8,12 +8,6 @@
 
 namespace samebits {
 
-namespace scalar {
-
-inline bool is_integer(DType dtype) { return dtype < DType::float16; }
-
-}  // namespace scalar
-
 /// Calls `visit(Stored{})` with the C++ type in which a transform's `Value` is stored as `dtype`.
 /// Integers go by size alone, since keeping the low bytes does not depend on the sign.
 template <typename Value, typename Visit>

@@ -4,12 +4,9 @@
 #include <array>
 #include <cfloat>
 #include <string>
-#include <type_traits>
 #include <utility>
 
-#include "fill/stored_type.hpp"
-#include "recipes/row.hpp"
-#include "recipes/torch_layout.hpp"
+#include "recipes/torch_row.hpp"
 #include "scalar/ieee.hpp"
 #include "scalar/torch.hpp"
 
@@ -18,58 +15,7 @@ namespace {
 
 using scalar::bits_of;
 using scalar::float_from;
-using scalar::is_integer;
 using scalar::narrowed;
-
-/// The type of one value: of a complex element's part, or else of the element.
-DType value_type(const Arguments& arguments) {
-  switch (arguments.dtype) {
-    case DType::complex64:
-      return DType::float32;
-    case DType::complex128:
-      return DType::float64;
-    default:
-      return arguments.dtype;
-  }
-}
-
-int parts_of(const Arguments& arguments) {
-  return value_type(arguments) == arguments.dtype ? 1 : 2;
-}
-
-Planned planned(const Arguments& arguments, const detail::Transform& transform, DType dtype,
-                TorchLayout layout, Distribution distribution) {
-  return {detail::BlockPlan{{dtype, parts_of(arguments), std::move(layout.steps)},
-                            arguments.word("seed"),
-                            kDefaultRounds,
-                            transform,
-                            std::move(layout.pieces)},
-          std::move(distribution), layout.next_offset, layout.next_offset_needs_gpu};
-}
-
-/// A transform whose draws are `Draw`s, in the kernel that the samplers share.
-template <typename Draw>
-Planned sampled(const Arguments& arguments, const detail::Transform& transform,
-                Distribution distribution) {
-  return planned(arguments, transform, value_type(arguments),
-                 distribution_layout(arguments, 16 / sizeof(Draw), parts_of(arguments)),
-                 std::move(distribution));
-}
-
-/// PyTorch computes float64 in double and every other dtype in float.
-template <auto in_float, auto in_double>
-Planned by_precision(const Arguments& arguments) {
-  return value_type(arguments) == DType::float64 ? in_double(arguments) : in_float(arguments);
-}
-
-template <typename Real>
-Real real(const Arguments& arguments, std::string_view name) {
-  if constexpr (std::is_same_v<Real, float>) {
-    return arguments.real32(name);
-  } else {
-    return arguments.real(name);
-  }
-}
 
 double largest(DType dtype) {
   switch (dtype) {
@@ -180,7 +126,7 @@ template <typename Real>
 Planned plan_bernoulli(const Arguments& arguments) {
   const Real p = real<Real>(arguments, "p");
   detail::Transform transform = detail::TorchBernoulli<Real>{{}, p};
-  if (arguments.dtype == DType::uint8) {
+  if (is_integer(arguments.dtype)) {
     transform = detail::TorchMask{{}, arguments.real32("p")};
   }
   return sampled<Real>(arguments, transform, {"bernoulli", {{"p", p}}});
@@ -324,11 +270,6 @@ constexpr std::int64_t longest_permutation(DType dtype) {
   }
 }
 
-template <typename... Own>
-constexpr auto parameters(Own... own) {
-  return std::array{own..., kStrides, kGpu, kSmCount, kThreadsPerSm};
-}
-
 constexpr auto kUniform =
     parameters(Parameter{"low", "the lower bound", Kind::real, "0"},
                Parameter{"high", "the upper bound, which does not occur", Kind::real, "1"});
@@ -357,20 +298,10 @@ constexpr auto kRandint = parameters(Parameter{"low", "the least value", Kind::i
 constexpr auto kDropout = parameters(
     Parameter{"p", "the probability of dropping, which gives 0", Kind::probability, "0.5"});
 
-template <typename... More>
-constexpr auto floats_and(More... more) {
-  return std::array{DType::float32, DType::float16, DType::bfloat16, DType::float64, more...};
-}
-
-constexpr auto kFloats = floats_and();
 constexpr auto kFloatsAndComplex = floats_and(DType::complex64, DType::complex128);
-constexpr auto kFloatsAndBytes = floats_and(DType::uint8);
+constexpr auto kFloatsAndBytes = floats_and(DType::uint8, DType::boolean);
 constexpr std::array kIntegers{DType::int64,  DType::int32,  DType::int16,  DType::int8,
                                DType::uint64, DType::uint32, DType::uint16, DType::uint8};
-
-/// What PyTorch calls "all types", with both 16-bit floats.
-constexpr auto kFloatsAndIntegers =
-    floats_and(DType::int64, DType::int32, DType::int16, DType::int8, DType::uint8);
 
 constexpr std::array kSomeProbabilities{0.3, 0.0, 1.0, 0.5, 0.999, 1e-3, 0.75};
 constexpr std::array kProbabilities{
@@ -380,34 +311,8 @@ constexpr std::array kSomeConcentrations{2.5, 0.5, 1.0, 0.0, 0.02, 0.999, 300.0}
 constexpr std::array kConcentrations{InputRow{
     {"concentration", "each element's shape parameter", Kind::non_negative}, kSomeConcentrations}};
 
-constexpr std::array kGpuSize{kGpu, kSmCount, kThreadsPerSm};
 constexpr std::array kIndices{DType::int64, DType::int32,   DType::int16,   DType::int8,
                               DType::uint8, DType::float32, DType::float16, DType::float64};
-
-/// For the samplers that share one grid-stride kernel, and for dropout.
-constexpr RecipeTraits on_grid(bool audited, bool dtype_is_of_input = false) {
-  return {.system = System::torch,
-          .launch = Launch::gpu,
-          .includes_upper_bound = false,
-          .dtype_is_of_input = dtype_is_of_input,
-          .audited = audited,
-          .max_count = at_most<>};
-}
-
-constexpr RecipeTraits kAudited = on_grid(true);
-
-/// For the operators with a kernel of their own, whose distributions the audit does not know.
-constexpr RecipeTraits unaudited(Launch launch, std::int64_t (*max_count)(DType)) {
-  return {.system = System::torch,
-          .launch = launch,
-          .includes_upper_bound = false,
-          .dtype_is_of_input = false,
-          .audited = false,
-          .max_count = max_count};
-}
-
-/// A kernel that numbers its threads in 32 bits is followed only as far as they are distinct.
-constexpr std::int64_t kMaxThreads = std::int64_t{1} << 32;
 
 // clang-format off
 constexpr std::array kRows = std::to_array<RecipeRow>({
@@ -424,7 +329,7 @@ constexpr std::array kRows = std::to_array<RecipeRow>({
     {"torch.bernoulli", "PyTorch's bernoulli_ with one probability", kBernoulli, {},
      kFloatsAndBytes, by_precision<plan_bernoulli<float>, plan_bernoulli<double>>, kAudited},
     {"torch.bernoulli_tensor", "PyTorch's bernoulli with a tensor of probabilities", {},
-     kProbabilities, kFloatsAndIntegers, plan_bernoulli_tensor,
+     kProbabilities, kFloatsIntegersAndBool, plan_bernoulli_tensor,
      unaudited(Launch::irrelevant, at_most<kMaxThreads>)},
     {"torch.geometric", "PyTorch's geometric_", kGeometric, {}, kFloatsAndIntegers,
      by_precision<plan_geometric<float>, plan_geometric<double>>, on_grid(false)},

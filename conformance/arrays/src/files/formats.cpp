@@ -49,7 +49,7 @@ void read_elements(const StoredArray& array, std::int64_t first, const View& out
 
 std::vector<DType> all_dtypes() {
   std::vector<DType> dtypes;
-  for (int value = 0; value <= static_cast<int>(DType::complex128); ++value) {
+  for (int value = 0; value <= static_cast<int>(DType::boolean); ++value) {
     dtypes.push_back(static_cast<DType>(value));
   }
   return dtypes;

@@ -43,9 +43,6 @@ Dims parse_shape(std::string_view value) {
 
 /// `code` is a kind and a size, such as f4.
 DType npy_dtype(std::string_view code, const ReadOptions& options) {
-  if (code == "b1") {
-    return DType::uint8;
-  }
   const std::optional<DType> wanted = wanted_dtype(options);
   if (wanted && code == fmt::format("V{}", size_of(*wanted))) {
     return *wanted;

@@ -61,7 +61,7 @@ bool holds_bits(DType stated, DType wanted, const ReadOptions& options) {
 }
 
 bool has_wrong_sign(double value, DType dtype) {
-  if (dtype == DType::uint8 || dtype == DType::uint16) {
+  if (dtype == DType::boolean || dtype == DType::uint8 || dtype == DType::uint16) {
     return value < 0;
   }
   return (dtype == DType::int8 && value > INT8_MAX) || (dtype == DType::int16 && value > INT16_MAX);

@@ -35,9 +35,6 @@ std::pair<std::int64_t, std::int64_t> offsets_of(const Json& tensor) {
 }
 
 DType parse_dtype(const std::string& code) {
-  if (code == "BOOL") {
-    return DType::uint8;
-  }
   for (const DType dtype : all_dtypes()) {
     if (code == safetensors_code(dtype)) {
       return dtype;
@@ -77,6 +74,9 @@ StoredArray locate(const File& file, Json header, std::int64_t start, const std:
 }  // namespace
 
 std::string safetensors_code(DType dtype) {
+  if (dtype == DType::boolean) {
+    return "BOOL";
+  }
   const auto letter = static_cast<char>(name_of(dtype).front() - 'a' + 'A');
   return fmt::format("{}{}{}", letter, dtype == DType::bfloat16 ? "F" : "", 8 * size_of(dtype));
 }

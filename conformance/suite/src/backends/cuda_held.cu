@@ -31,6 +31,7 @@ struct Parts {
     switch (dtype) {
       case DType::int8:
         return at<std::int8_t>(i);
+      case DType::boolean:
       case DType::uint8:
         return at<std::uint8_t>(i);
       case DType::int16:
