@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <mutex>
 #include <stdexcept>
@@ -13,6 +12,7 @@
 #include "progress_bar.hpp"
 #include "samebits/conformance/detail/environment.hpp"
 #include "samebits/conformance/detail/waivers.hpp"
+#include "samebits/reports/detail/environment.hpp"
 #include "samebits/reports/detail/text.hpp"
 #include "samebits/reports/writers.hpp"
 #include "stale_reports.hpp"
@@ -22,7 +22,6 @@ namespace {
 
 using reports::Report;
 using reports::Status;
-using Clock = std::chrono::steady_clock;
 
 bool wants_colour() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
@@ -83,7 +82,7 @@ class Delivery {
     ProgressBar::wipe();
     so_far_.complete = false;
     so_far_.problems.push_back(fmt::format("interrupted by {}", signal));
-    so_far_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    so_far_.seconds = reports::seconds_since(start_);
     return give_out(so_far_);
   }
 
@@ -99,7 +98,7 @@ class Delivery {
   std::mutex mutex_;
   ReportFiles* files_;
   Report so_far_;
-  Clock::time_point start_ = Clock::now();
+  reports::Clock::time_point start_ = reports::Clock::now();
   /// Set once a report is on its way.
   std::optional<int> status_;
 };

@@ -19,15 +19,15 @@
 #include "module.hpp"
 #include "parameters.hpp"
 #include "samebits/conformance/check_array.hpp"
-#include "samebits/conformance/detail/live_outcome.hpp"
+#include "samebits/conformance/live_audit.hpp"
 
 namespace samebits::python {
 namespace {
 
 using conformance::ArrayCheck;
+using conformance::AuditFinding;
 using conformance::Call;
 using conformance::FailingPart;
-using conformance::LiveFinding;
 using conformance::Output;
 using nb::literals::operator""_a;
 using Words = std::pair<std::uint64_t, std::uint64_t>;
@@ -111,7 +111,7 @@ conformance::Sampler sampler_of(nb::handle draw, nb::handle declined) {
   };
 }
 
-std::tuple<reports::Outcome, std::vector<LiveFinding>, Strings> audit_sampler(
+std::tuple<reports::Outcome, std::vector<AuditFinding>, Strings> audit_sampler(
     nb::handle draw, nb::handle default_generator, const std::string& name,
     const nb::dict& keywords, const Strings& dtypes, const Strings& configurations,
     const std::optional<std::vector<Call>>& calls, const Strings& waivers, bool closed,
@@ -129,10 +129,10 @@ std::tuple<reports::Outcome, std::vector<LiveFinding>, Strings> audit_sampler(
   const conformance::Sampler sampler = sampler_of(draw, declined);
 
   const WithoutGil unlocked;
-  const conformance::LiveAudit audit =
+  const conformance::AuditResult audit =
       calls ? conformance::audit_calls(sampler, distribution, *calls, traits, options)
             : conformance::audit_sampler(sampler, distribution, traits, options);
-  return {outcome_of(audit), audit.findings, audit.notes};
+  return {audit.outcome(), audit.findings, audit.notes};
 }
 
 void bind_call(nb::module_& module) {
@@ -179,10 +179,10 @@ void bind_testing(nb::module_& module) {
   unsupported.attr("__module__") = "samebits.testing";
   unsupported.attr("__doc__") = "A sampler raises it to decline a call, which then goes unchecked.";
   bind_call(module);
-  nb::class_<LiveFinding>(module, "Finding")
-      .def_ro("cause", &LiveFinding::cause)
-      .def_ro("reason", &LiveFinding::reason)
-      .def_ro("calls", &LiveFinding::calls);
+  nb::class_<AuditFinding>(module, "Finding")
+      .def_ro("cause", &AuditFinding::cause)
+      .def_ro("reason", &AuditFinding::reason)
+      .def_ro("calls", &AuditFinding::calls);
   module.def("audit_sampler", audit_sampler, "draw"_a, "default_generator"_a, "distribution"_a,
              "parameters"_a, "dtypes"_a, "configurations"_a, "calls"_a.none(), "waivers"_a,
              "closed"_a, "false_alarms"_a, "sample_size"_a, "largest_offset"_a);

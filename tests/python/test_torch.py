@@ -156,7 +156,7 @@ def test_masks_are_boolean():
         (lambda g: g.randn(4, out=np.empty(5, "f4")), ValueError, "shape"),
         (lambda g: g.randn(4, shard=4), IndexError, "outside"),
         (lambda g: g.randn(shard=0, out=np.empty(5, "f4")), TypeError, "whole tensor"),
-        (lambda g: g.randint(9, out=np.empty(5, bool)), ValueError, "out is bool"),
+        (lambda g: g.randn(out=np.empty(5, bool)), ValueError, "not .bool."),
         (lambda g: g.randint(9, (5,), dtype="float32"), ValueError, "dtype must be int64 or"),
         (lambda g: g.randint(low=3, size=6), TypeError, "randint takes"),
         (lambda g: g.randint(1, 2, low=0, size=6), TypeError, "randint takes"),

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <stdexcept>
 
 #include "check_data.hpp"
@@ -12,8 +11,8 @@
 namespace samebits::conformance {
 namespace {
 
+using reports::Clock;
 using reports::Outcome;
-using Clock = std::chrono::steady_clock;
 
 /// The claim as far as it is known before the file is opened.
 Claim outline_of(std::string_view recipe, Parameters flags) {

@@ -147,7 +147,7 @@ bool shows_too_little(const ArrayReader& file, const ArrayReader& other) {
 
 reports::Report check_conj(const std::string& path, const std::string& input_path,
                            const CheckOptions& options, ReadOptions input_options) {
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = reports::Clock::now();
   if (options.slice) {
     throw std::invalid_argument("conj takes no --slice: give the part of the input instead");
   }

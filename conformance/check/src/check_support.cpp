@@ -5,7 +5,6 @@
 
 #include <stdexcept>
 
-#include "samebits/reports/detail/environment.hpp"
 
 namespace samebits::conformance {
 
@@ -32,7 +31,7 @@ std::string how_read(std::string_view file, const ArrayReader& reader) {
 
 reports::Report report_of(std::string id, Layer layer, reports::Outcome outcome,
                           const Reading& reading, const CheckOptions& options,
-                          std::chrono::steady_clock::time_point start) {
+                          reports::Clock::time_point start) {
   describe_comparison(outcome, reading.precision);
   if (outcome.status == reports::Status::pass && reading.precision &&
       (reading.is_too_coarse || !options.accept_printed)) {
@@ -45,7 +44,7 @@ reports::Report report_of(std::string id, Layer layer, reports::Outcome outcome,
   }
   outcome.reason += reading.clauses;
   reports::Report report{reports::describe_host(options.execution, options.command_line), {}};
-  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.seconds = reports::seconds_since(start);
   report.cases.push_back({std::move(id), "file", std::string(name_of(layer)), std::move(outcome),
                           options.command_line, report.seconds});
   return report;

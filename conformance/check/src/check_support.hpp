@@ -2,13 +2,13 @@
 
 // What the checks of recipes and of conjugates share.
 
-#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "diagnosis/explanation.hpp"
 #include "samebits/conformance/check.hpp"
+#include "samebits/reports/detail/environment.hpp"
 
 namespace samebits::conformance {
 
@@ -30,7 +30,7 @@ std::string how_read(std::string_view file, const ArrayReader& reader);
 /// Words the verdict, withholds a pass that the decimals cannot earn, and makes the report.
 reports::Report report_of(std::string id, Layer layer, reports::Outcome outcome,
                           const Reading& reading, const CheckOptions& options,
-                          std::chrono::steady_clock::time_point start);
+                          reports::Clock::time_point start);
 
 /// A flat shape contradicts nothing, and dimensions of 1 do not count.
 bool contradicts(Dims stated, Dims wanted);

@@ -290,7 +290,7 @@ TEST(AuditFaults, Seeds) {
 
 TEST(AuditFaults, ASampleThatCouldShowNothingIsUndecided) {
   const auto fit_of = [](const AuditResult& result) {
-    return std::ranges::find(result.cases, "audit.distribution", &AuditCase::id)->outcome;
+    return *std::ranges::find(result.findings, "audit.distribution", &AuditFinding::id);
   };
   const Distribution rare{"bernoulli", {{"p", 0.001}}};
   const Distribution narrow{"normal", {{"mean", 1024}, {"std", 0.5}}};
@@ -317,7 +317,7 @@ TEST(AuditFaults, WhatIsSaidToBeDetectableIs) {
   };
   const AuditResult sound = cut_by(0);
   const double mass =
-      std::ranges::find(sound.cases, "audit.tails", &AuditCase::id)->outcome.audit->detectable;
+      std::ranges::find(sound.findings, "audit.tails", &AuditFinding::id)->audit->detectable;
   expect_only(cut_by(1.01 * mass), "truncated-tail");
   EXPECT_EQ(reasons_in(cut_by(mass / 2)), "");
 }

@@ -72,9 +72,9 @@ inline AuditResult audit_of(const std::vector<Values>& calls, const Distribution
 
 inline Causes causes_in(const AuditResult& result) {
   Causes causes;
-  for (const AuditCase& each : result.cases) {
-    if (each.outcome.status == reports::Status::fail) {
-      causes.push_back(each.outcome.cause);
+  for (const AuditFinding& each : result.findings) {
+    if (each.status == reports::Status::fail) {
+      causes.push_back(each.cause);
     }
   }
   return causes;
@@ -83,9 +83,9 @@ inline Causes causes_in(const AuditResult& result) {
 /// Every finding, a line each.
 inline std::string reasons_in(const AuditResult& result) {
   std::string reasons;
-  for (const AuditCase& each : result.cases) {
-    if (!each.outcome.cause.empty()) {
-      reasons.append(each.outcome.reason).append("\n");
+  for (const AuditFinding& each : result.findings) {
+    if (!each.cause.empty()) {
+      reasons.append(each.reason).append("\n");
     }
   }
   return reasons;

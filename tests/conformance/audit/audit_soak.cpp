@@ -23,10 +23,10 @@ int soak(std::size_t count, std::size_t first) {
     const SoundSampler& sound = samplers[seed % samplers.size()];
     const std::string name = fmt::format("{} in {}", sound.name, name_of(sound.dtype));
     const double start = cpu_seconds();
-    const LiveAudit audit =
+    const AuditResult audit =
         audit_sampler(sound.sampler, sound.law, {.dtypes = {sound.dtype}}, {.seed = seed});
     slowest = std::max(slowest, {cpu_seconds() - start, name});
-    for (const LiveFinding& finding : audit.findings) {
+    for (const AuditFinding& finding : audit.findings) {
       fmt::print("audit {}, {}: {}: {}\n", seed, name, finding.cause, finding.reason);
       ++alarms;
     }

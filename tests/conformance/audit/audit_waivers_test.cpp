@@ -65,15 +65,15 @@ AuditResult audit_with(std::initializer_list<Mistake> made, const Causes& waive)
 }
 
 std::size_t count_with(const AuditResult& result, Status status) {
-  return std::ranges::count(result.cases, status,
-                            [](const AuditCase& each) { return each.outcome.status; });
+  return std::ranges::count(result.findings, status,
+                            [](const AuditFinding& each) { return each.status; });
 }
 
 TEST(AuditWaiver, LeavesEveryOtherCaseToPass) {
   for (const Mistake& mistake : mistakes()) {
     const AuditResult result = audit_with({mistake}, {mistake.cause});
     EXPECT_EQ(count_with(result, Status::waived), 1) << mistake.cause;
-    EXPECT_EQ(count_with(result, Status::pass), result.cases.size() - 1) << reasons_in(result);
+    EXPECT_EQ(count_with(result, Status::pass), result.findings.size() - 1) << reasons_in(result);
   }
 }
 

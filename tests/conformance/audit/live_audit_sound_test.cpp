@@ -19,9 +19,9 @@ using testing::ThrowsMessage;
 const Distribution kUniform{"uniform", {}};
 const LiveAuditOptions kSmall{.sample_size = 1 << 14};
 
-std::string reasons_of(const LiveAudit& audit) {
+std::string reasons_of(const AuditResult& audit) {
   std::string reasons;
-  for (const LiveFinding& finding : audit.findings) {
+  for (const AuditFinding& finding : audit.findings) {
     reasons += finding.cause + ": " + finding.reason + "\n";
   }
   return reasons;
@@ -37,7 +37,7 @@ TEST(SoundSampler, RaisesNoAlarmInAnyDtype) {
 }
 
 TEST(SoundSampler, HasEveryProbeRunAtTheDefaultSize) {
-  const LiveAudit audit = audit_sampler(from_recipe("samebits.cauchy"), {"cauchy", {}});
+  const AuditResult audit = audit_sampler(from_recipe("samebits.cauchy"), {"cauchy", {}});
   EXPECT_EQ(reasons_of(audit), "");
   EXPECT_THAT(audit.notes,
               ElementsAre(HasSubstr("screened"), HasSubstr("float32: 262144 values could")));
@@ -71,7 +71,7 @@ TEST(SoundSampler, MayDeclineCalls) {
     toy::from_words(toy::unit)(out, generator);
   };
   SamplerTraits traits{.dtypes = {DType::float64, DType::float32}, .largest_offset = 1 << 20};
-  const LiveAudit audit = audit_sampler(choosy, kUniform, traits, kSmall);
+  const AuditResult audit = audit_sampler(choosy, kUniform, traits, kSmall);
   EXPECT_EQ(reasons_of(audit), "");
   for (const char* note : {"float64 went unchecked: packed float32 only",
                            "strided outputs went unchecked", "offsets from 2^24 on went"}) {
@@ -118,18 +118,18 @@ TEST(LiveAuditWaiver, HidesNoOtherFinding) {
   const Distribution cauchy{"cauchy", {}};
   LiveAuditOptions options = kSmall;
   options.waive = {"stream-overlap"};
-  const LiveAudit faithful = audit_sampler(from_recipe("flaggems.cauchy"), cauchy, {}, options);
+  const AuditResult faithful = audit_sampler(from_recipe("flaggems.cauchy"), cauchy, {}, options);
   EXPECT_TRUE(faithful.passed());
   EXPECT_THAT(
       faithful.findings,
-      ElementsAre(Field(&LiveFinding::reason, HasSubstr("float32[5] at seed 0, offset 0, then "
-                                                        "float32[1]: element 0 of the last "
-                                                        "call equals element 4 of the first"))));
-  const LiveAudit wide =
+      ElementsAre(Field(&AuditFinding::reason, HasSubstr("float32[5] at seed 0, offset 0, then "
+                                                         "float32[1]: element 0 of the last "
+                                                         "call equals element 4 of the first"))));
+  const AuditResult wide =
       audit_sampler(from_recipe("flaggems.cauchy", {{"sigma", 1.5}}), cauchy, {}, options);
   EXPECT_FALSE(wide.passed());
-  EXPECT_THAT(wide.findings, ElementsAre(Field(&LiveFinding::cause, "stream-overlap"),
-                                         Field(&LiveFinding::cause, "wrong-distribution")));
+  EXPECT_THAT(wide.findings, ElementsAre(Field(&AuditFinding::cause, "stream-overlap"),
+                                         Field(&AuditFinding::cause, "wrong-distribution")));
 }
 
 TEST(LiveAuditInput, IsRefusedBeforeAnyCall) {

@@ -44,12 +44,12 @@ Subject at_default_size(Subject subject) {
 
 /// The counts of the smallest calls, if the audit finds `cause` and nothing else.
 Dims witness_of(std::string_view cause, const Subject& subject) {
-  const LiveAudit audit =
+  const AuditResult audit =
       audit_sampler(subject.sampler, subject.law, subject.traits, subject.options);
   std::vector<std::string> causes;
   std::string reasons;
   Dims counts;
-  for (const LiveFinding& finding : audit.findings) {
+  for (const AuditFinding& finding : audit.findings) {
     causes.push_back(finding.cause);
     reasons += finding.reason + "\n";
     for (const Call& call : finding.calls) {
@@ -78,13 +78,13 @@ Subject with_state(Change change) {
       [change](State state, std::int64_t i, const View&) { return word(change(state), i); })};
 }
 
-TEST(LiveAudit, FindsAReservationThatRoundsDown) {
+TEST(AuditResult, FindsAReservationThatRoundsDown) {
   const Subject subject = reserving([](const View& out) { return out.count() / 4; });
   EXPECT_THAT(witness_of("stream-overlap", subject), ElementsAre(1, 1));
   EXPECT_THAT(witness_of("stream-overlap", in(DType::float64, subject)), ElementsAre(1, 1));
 }
 
-TEST(LiveAudit, FindsOneSharedElementOfAMask) {
+TEST(AuditResult, FindsOneSharedElementOfAMask) {
   const auto mask = [](const View& out, Generator& generator) {
     const State state = generator.reserve(std::max<std::int64_t>(1, (out.count() + 2) / 4));
     fill_with(out, [&](std::int64_t i) { return unit(word(state, i)) < 0.1; });
@@ -93,12 +93,12 @@ TEST(LiveAudit, FindsOneSharedElementOfAMask) {
               ElementsAre(17, 1));
 }
 
-TEST(LiveAudit, FindsAReservationForOneRow) {
+TEST(AuditResult, FindsAReservationForOneRow) {
   const Subject subject = reserving([](const View& out) { return (out.shape().back() + 3) / 4; });
   EXPECT_THAT(witness_of("stream-overlap", subject), ElementsAre(testing::Le(20), 1));
 }
 
-TEST(LiveAudit, FindsOverlapThatOnlyLargeCallsHave) {
+TEST(AuditResult, FindsOverlapThatOnlyLargeCallsHave) {
   for (const std::int64_t most : {1000, 20000, 1 << 17}) {
     const Subject subject =
         reserving([most](const View& out) { return (std::min(out.count(), most) + 3) / 4; });
@@ -107,12 +107,12 @@ TEST(LiveAudit, FindsOverlapThatOnlyLargeCallsHave) {
   }
 }
 
-TEST(LiveAudit, FindsAnIgnoredOffset) {
+TEST(AuditResult, FindsAnIgnoredOffset) {
   const Subject subject = with_state([](State state) { return State{state.seed, 0}; });
   EXPECT_THAT(witness_of("stream-overlap", subject), ElementsAre(1, 1));
 }
 
-TEST(LiveAudit, FindsACounterThatWraps) {
+TEST(AuditResult, FindsACounterThatWraps) {
   const Subject truncated =
       with_state([](State state) { return State{state.seed, state.offset & 0xFFFFFFFF}; });
   EXPECT_THAT(witness_of("stream-overlap", truncated), ElementsAre(testing::Le(64), 1, 1));
@@ -123,7 +123,7 @@ TEST(LiveAudit, FindsACounterThatWraps) {
   EXPECT_THAT(witness_of("stream-overlap", no_carry), ElementsAre(1, 17));
 }
 
-TEST(LiveAudit, FindsTilesThatShareCounters) {
+TEST(AuditResult, FindsTilesThatShareCounters) {
   for (const std::int64_t tile : {1, 4, 1024, 16384}) {
     const Subject subject{uniform_from(
         [tile](State state, std::int64_t i, const View&) { return word(state, i % tile); })};
@@ -131,27 +131,27 @@ TEST(LiveAudit, FindsTilesThatShareCounters) {
   }
 }
 
-TEST(LiveAudit, FindsRowsThatShareCounters) {
+TEST(AuditResult, FindsRowsThatShareCounters) {
   const Subject subject{uniform_from([](State state, std::int64_t i, const View& out) {
     return word(state, i % out.shape().back());
   })};
   EXPECT_THAT(witness_of("repeats", subject), ElementsAre(2));
 }
 
-TEST(LiveAudit, FindsALaneThatIsStoredTwice) {
+TEST(AuditResult, FindsALaneThatIsStoredTwice) {
   const Subject subject{uniform_from([](State state, std::int64_t i, const View&) {
     return word(state, i % 4 == 3 ? i - 1 : i);
   })};
   EXPECT_THAT(witness_of("repeats", subject), ElementsAre(4));
 }
 
-TEST(LiveAudit, FindsAUniformThatNarrowsToOne) {
+TEST(AuditResult, FindsAUniformThatNarrowsToOne) {
   for (const DType dtype : {DType::bfloat16, DType::float16}) {
     EXPECT_THAT(witness_of("out-of-range", in(dtype, {from_words(unit)})), one_call_of_at_most(16));
   }
 }
 
-TEST(LiveAudit, FindsWhatOnlyAnEdgeWordGives) {
+TEST(AuditResult, FindsWhatOnlyAnEdgeWordGives) {
   const auto to_one = [](std::uint32_t w) { return w * 0x1p-32; };
   EXPECT_THAT(witness_of("out-of-range", {from_words(to_one)}), one_call_of_at_most(16));
   const auto log_of_zero = [](std::uint32_t w) { return -std::log(w * 0x1p-32); };
@@ -159,20 +159,20 @@ TEST(LiveAudit, FindsWhatOnlyAnEdgeWordGives) {
               one_call_of_at_most(16));
 }
 
-TEST(LiveAudit, FindsAClampFarBeyondTheTail) {
+TEST(AuditResult, FindsAClampFarBeyondTheTail) {
   const auto clamped = [](std::uint32_t w) { return -std::log(std::max(w * 0x1p-32, 1e-38)); };
   EXPECT_THAT(witness_of("out-of-range", {from_words(clamped), {"exponential", {}}}),
               one_call_of_at_most(16));
 }
 
-TEST(LiveAudit, FindsATripThroughANarrowerType) {
+TEST(AuditResult, FindsATripThroughANarrowerType) {
   const auto narrowed = [](std::uint32_t w) {
     return to_float(to_bfloat16(static_cast<float>(-std::log(unit(w)))));
   };
   witness_of("lost-precision", {from_words(narrowed), {"exponential", {}}});
 }
 
-TEST(LiveAudit, FindsARareNaNAndAClosedIntegerRange) {
+TEST(AuditResult, FindsARareNaNAndAClosedIntegerRange) {
   const auto nan = [](std::uint32_t w) { return w % 20000 == 7 ? NAN : unit(w); };
   EXPECT_THAT(witness_of("out-of-range", {from_words(nan)}), one_call_of_at_most(16));
   const auto closed = [](std::uint32_t w) { return std::floor(unit(w) * 1001); };
@@ -182,7 +182,7 @@ TEST(LiveAudit, FindsARareNaNAndAClosedIntegerRange) {
       one_call_of_at_most(16));
 }
 
-TEST(LiveAudit, FindsAWrongShapeWithTheRightMoments) {
+TEST(AuditResult, FindsAWrongShapeWithTheRightMoments) {
   const auto pareto_like = [](std::uint32_t w) {
     const double x = -std::log(unit(w));
     return 0.11 + 0.89 * x * (0.94 + 0.03 * x);
@@ -196,11 +196,11 @@ TEST(LiveAudit, FindsAWrongShapeWithTheRightMoments) {
   witness_of("wrong-distribution", {from_words(triangular), {"normal", {}}});
 }
 
-TEST(LiveAudit, FindsAConstant) {
+TEST(AuditResult, FindsAConstant) {
   witness_of("wrong-distribution", {from_words([](std::uint32_t) { return 0.5; })});
 }
 
-TEST(LiveAudit, FindsAWrongLawOnOnePathAlone) {
+TEST(AuditResult, FindsAWrongLawOnOnePathAlone) {
   const Subject remainder{uniform_from([](State state, std::int64_t i, const View& out) {
     return word(state, i) >> (i >= out.count() / 4 * 4 ? 1 : 0);
   })};
@@ -211,7 +211,7 @@ TEST(LiveAudit, FindsAWrongLawOnOnePathAlone) {
   witness_of("wrong-distribution", strided);
 }
 
-TEST(LiveAudit, FindsACutTail) {
+TEST(AuditResult, FindsACutTail) {
   const auto cut = [](std::uint32_t w) { return -std::log(std::max(unit(w), 1e-4)); };
   witness_of("truncated-tail", at_default_size({from_words(cut), {"exponential", {}}}));
   const auto rejecting = [](const View& out, Generator& generator) {
@@ -225,7 +225,7 @@ TEST(LiveAudit, FindsACutTail) {
   witness_of("truncated-tail", at_default_size({rejecting, {"normal", {}}}));
 }
 
-TEST(LiveAudit, FindsModuloBias) {
+TEST(AuditResult, FindsModuloBias) {
   for (const std::uint32_t range : {200'000'000U, 3'000'000'000U}) {
     const Subject subject{from_words([range](std::uint32_t w) { return w % range; }),
                           {"randint", {{"low", 0}, {"high", range}}}};
@@ -245,12 +245,12 @@ Subject writing(Size size) {
   }};
 }
 
-TEST(LiveAudit, FindsIgnoredStrides) {
+TEST(AuditResult, FindsIgnoredStrides) {
   EXPECT_THAT(witness_of("out-of-bounds", writing([](std::int64_t count) { return count; })),
               ElementsAre(2));
 }
 
-TEST(LiveAudit, FindsAMissingMask) {
+TEST(AuditResult, FindsAMissingMask) {
   for (const std::int64_t tile : {4, 16384}) {
     const auto whole_tiles = [tile](std::int64_t n) { return (n + tile - 1) / tile * tile; };
     EXPECT_THAT(witness_of("out-of-bounds", in(DType::float64, writing(whole_tiles))),
@@ -258,7 +258,7 @@ TEST(LiveAudit, FindsAMissingMask) {
   }
 }
 
-TEST(LiveAudit, FindsAStrayWriteUnderOneConfigurationAlone) {
+TEST(AuditResult, FindsAStrayWriteUnderOneConfigurationAlone) {
   Subject subject{[](const View& out, Generator& generator, std::string_view configuration) {
     from_words(unit)(out, generator);
     if (configuration == "second") {
@@ -269,7 +269,7 @@ TEST(LiveAudit, FindsAStrayWriteUnderOneConfigurationAlone) {
   EXPECT_THAT(witness_of("out-of-bounds", subject), ElementsAre(1));
 }
 
-TEST(LiveAudit, FindsAStrayWriteThatOnlyLargeCallsMake) {
+TEST(AuditResult, FindsAStrayWriteThatOnlyLargeCallsMake) {
   const auto sampler = [](const View& out, Generator& generator) {
     from_words(unit)(out, generator);
     if (out.count() > 50000) {
@@ -279,7 +279,7 @@ TEST(LiveAudit, FindsAStrayWriteThatOnlyLargeCallsMake) {
   EXPECT_THAT(witness_of("out-of-bounds", {sampler}), ElementsAre(50001));
 }
 
-TEST(LiveAudit, FindsARemainderThatIsNeverWritten) {
+TEST(AuditResult, FindsARemainderThatIsNeverWritten) {
   const auto whole_blocks = [](const View& out, Generator& generator) {
     Dims shape = out.shape();
     shape.back() -= shape.back() % 4;
@@ -288,7 +288,7 @@ TEST(LiveAudit, FindsARemainderThatIsNeverWritten) {
   EXPECT_THAT(witness_of("unwritten", {whole_blocks}), ElementsAre(1));
 }
 
-TEST(LiveAudit, FindsAnIgnoredSeedOrPartOfOne) {
+TEST(AuditResult, FindsAnIgnoredSeedOrPartOfOne) {
   for (const std::uint64_t kept : {0UL, 0xFFFFFFFFUL, ~0UL >> 1, ~1UL}) {
     const Subject subject =
         with_state([kept](State state) { return State{state.seed & kept, state.offset}; });
@@ -299,11 +299,11 @@ TEST(LiveAudit, FindsAnIgnoredSeedOrPartOfOne) {
              }));
 }
 
-TEST(LiveAudit, FindsAGeneratorThatStandsStill) {
+TEST(AuditResult, FindsAGeneratorThatStandsStill) {
   EXPECT_THAT(witness_of("seed-ignored", reserving([](const View&) { return 0; })), ElementsAre(1));
 }
 
-TEST(LiveAudit, FindsTheDefaultGeneratorInPlaceOfAPrivateOne) {
+TEST(AuditResult, FindsTheDefaultGeneratorInPlaceOfAPrivateOne) {
   Generator global(7);
   const Subject instead{[&](const View& out, Generator&) { from_words(unit)(out, global); }};
   EXPECT_THAT(witness_of("seed-ignored", instead), ElementsAre(1));
@@ -316,7 +316,7 @@ TEST(LiveAudit, FindsTheDefaultGeneratorInPlaceOfAPrivateOne) {
   EXPECT_THAT(witness_of("seed-ignored", as_well), ElementsAre(1));
 }
 
-TEST(LiveAudit, FindsHiddenState) {
+TEST(AuditResult, FindsHiddenState) {
   std::uint64_t calls = 0;
   const auto sampler = [&](bool only_at_zero) {
     return [&calls, only_at_zero](const View& out, Generator& generator) {
@@ -329,7 +329,7 @@ TEST(LiveAudit, FindsHiddenState) {
   EXPECT_THAT(witness_of("not-reproducible", {sampler(true)}), ElementsAre(1, 1));
 }
 
-TEST(LiveAudit, FindsAnOrderThatFollowsTheBlockSize) {
+TEST(AuditResult, FindsAnOrderThatFollowsTheBlockSize) {
   Subject subject{[](const View& out, Generator& generator, std::string_view configuration) {
     const std::int64_t block = std::stoi(std::string(configuration));
     const State state = generator.reserve((out.count() + 2047) / 2048 * 512);
@@ -341,13 +341,13 @@ TEST(LiveAudit, FindsAnOrderThatFollowsTheBlockSize) {
   EXPECT_THAT(witness_of("not-reproducible", subject), ElementsAre(257, 257));
 }
 
-TEST(LiveAudit, FindsASeedThatOnlyShiftsTheStream) {
+TEST(AuditResult, FindsASeedThatOnlyShiftsTheStream) {
   const Subject subject =
       with_state([](State state) { return State{1, state.seed + state.offset}; });
   EXPECT_THAT(witness_of("correlated", subject), ElementsAre(testing::Le(16), testing::Le(16)));
 }
 
-TEST(LiveAudit, FindsNeighbouringSeedsThatCorrelate) {
+TEST(AuditResult, FindsNeighbouringSeedsThatCorrelate) {
   // Each seed adds a little to the same words, as with a linear congruential generator.
   const Subject linear{uniform_from([](State state, std::int64_t i, const View&) {
     const std::uint64_t step = (state.seed ^ state.seed >> 29) * 0x00109E3779B97F4B;
@@ -363,7 +363,7 @@ TEST(LiveAudit, FindsNeighbouringSeedsThatCorrelate) {
   EXPECT_THAT(witness_of("correlated", first_value), testing::Each(1));
 }
 
-TEST(LiveAudit, FindsNeighbouringSeedsThatCorrelateBesideAnyOtherFault) {
+TEST(AuditResult, FindsNeighbouringSeedsThatCorrelateBesideAnyOtherFault) {
   const auto beside = [](auto change_state, auto change_index) -> Sampler {
     return [=](const View& out, Generator& generator) {
       const State state = change_state(toy::reserve_words(generator, out.count()));
@@ -379,21 +379,21 @@ TEST(LiveAudit, FindsNeighbouringSeedsThatCorrelateBesideAnyOtherFault) {
   const auto tiled = [](std::int64_t i) { return i % 1024; };
   for (const auto& [cause, sampler] :
        {std::pair("seed-ignored", beside(low_seed, same)), {"repeats", beside(same, tiled)}}) {
-    const LiveAudit audit = audit_sampler(sampler, {"uniform", {}}, {},
-                                          {.waive = {cause}, .sample_size = kSmallSample});
-    EXPECT_THAT(audit.findings, ElementsAre(testing::Field(&LiveFinding::cause, cause),
-                                            testing::Field(&LiveFinding::cause, "correlated")));
+    const AuditResult audit = audit_sampler(sampler, {"uniform", {}}, {},
+                                            {.waive = {cause}, .sample_size = kSmallSample});
+    EXPECT_THAT(audit.findings, ElementsAre(testing::Field(&AuditFinding::cause, cause),
+                                            testing::Field(&AuditFinding::cause, "correlated")));
   }
 }
 
-TEST(LiveAudit, FindsSuccessiveCallsThatCorrelate) {
+TEST(AuditResult, FindsSuccessiveCallsThatCorrelate) {
   const Subject subject{uniform_from([](State state, std::int64_t i, const View&) {
     return (word({state.seed, std::uint64_t{1} << 60}, i) & 0x80000000) | word(state, i) >> 1;
   })};
   witness_of("correlated", subject);
 }
 
-TEST(LiveAudit, FindsLanesThatCorrelate) {
+TEST(AuditResult, FindsLanesThatCorrelate) {
   const Subject antithetic{uniform_from([](State state, std::int64_t i, const View&) {
     return i % 2 == 0 ? word(state, i) : ~word(state, i - 1);
   })};

@@ -37,7 +37,7 @@ float primitive(std::string_view name, uint32_t word) {
 
 auto only(const char* cause, const char* words = "") {
   return ElementsAre(
-      AllOf(Field(&LiveFinding::cause, cause), Field(&LiveFinding::reason, HasSubstr(words))));
+      AllOf(Field(&AuditFinding::cause, cause), Field(&AuditFinding::reason, HasSubstr(words))));
 }
 
 TEST(TransformAudit, FindsTritonsNormalCutAt5678) {

@@ -23,15 +23,11 @@ class ConjBackend final : public Backend {
   explicit ConjBackend(Answer answer)
       : Backend({.description = {"conj"}}), answer_(std::move(answer)) {}
 
-  void answer(const PrimitiveRequest& /*request*/, std::span<Output> /*results*/) override {
-    throw Unsupported("only conj");
-  }
-  void answer(const RecipeRequest& /*request*/, Output& /*out*/) override {
-    throw Unsupported("only conj");
-  }
-  void answer(const ConjRequest& request, Output& out) override { answer_(request, out); }
-
  private:
+  void respond(const Request& request, std::span<Output> outputs) override {
+    answer_(std::get<ConjRequest>(request), outputs[0]);
+  }
+
   Answer answer_;
 };
 

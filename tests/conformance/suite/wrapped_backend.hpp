@@ -16,13 +16,23 @@ class WrappedBackend : public Backend {
   explicit WrappedBackend(BackendTraits traits) : Backend(std::move(traits)) {}
   WrappedBackend() : Backend({.description = {"broken"}}) {}
 
-  void answer(const PrimitiveRequest& request, std::span<Output> results) override {
+  virtual void answer(const PrimitiveRequest& request, std::span<Output> results) {
     sound_->answer(request, results);
   }
-  void answer(const RecipeRequest& request, Output& out) override { sound_->answer(request, out); }
-  void answer(const ConjRequest& request, Output& out) override { sound_->answer(request, out); }
+  virtual void answer(const RecipeRequest& request, Output& out) { sound_->answer(request, out); }
+  virtual void answer(const ConjRequest& request, Output& out) { sound_->answer(request, out); }
 
  private:
+  void respond(const Request& request, std::span<Output> outputs) final {
+    if (const auto* const primitive = std::get_if<PrimitiveRequest>(&request)) {
+      answer(*primitive, outputs);
+    } else if (const auto* const recipe = std::get_if<RecipeRequest>(&request)) {
+      answer(*recipe, outputs[0]);
+    } else {
+      answer(std::get<ConjRequest>(request), outputs[0]);
+    }
+  }
+
   std::unique_ptr<Backend> sound_ = make_backend("cpu");
 };
 

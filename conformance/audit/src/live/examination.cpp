@@ -23,7 +23,7 @@ constexpr double kMostValues = 0x1p40;
 
 // Another configuration is examined only after a finding, so only the dtypes share the budget.
 Examination::Examination(const Subject& subject, DType dtype, std::string configuration,
-                         LiveAudit& audit)
+                         AuditResult& audit)
     : subject_(subject),
       dtype_(dtype),
       configuration_(std::move(configuration)),
@@ -69,9 +69,10 @@ void Examination::report(Cause cause, Counterexample counterexample, const Shows
     }
   };
   const auto [calls, evidence] = shrunk(std::move(counterexample), unless_declined, effort);
-  add_finding(audit_, subject_.options,
-              {std::string(name_of(cause)), fmt::format("{}: {}", described(calls), evidence),
-               calls, false, std::move(shape)});
+  AuditFinding finding{failure(cause, fmt::format("{}: {}", described(calls), evidence)), "",
+                       calls};
+  finding.pictures.shape = std::move(shape);
+  add_finding(audit_, subject_.options, std::move(finding));
 }
 
 bool Examination::check(Cause cause, const Script& calls, const Shows& shows, Effort effort) {

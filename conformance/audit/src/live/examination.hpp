@@ -23,7 +23,7 @@ struct Subject {
 class Examination {
  public:
   /// Throws Unsupported if the sampler declines a plain call.
-  Examination(const Subject& subject, DType dtype, std::string configuration, LiveAudit& audit);
+  Examination(const Subject& subject, DType dtype, std::string configuration, AuditResult& audit);
   Examination(const Examination&) = delete;
   Examination& operator=(const Examination&) = delete;
   ~Examination() = default;
@@ -82,7 +82,7 @@ class Examination {
   Subject subject_;
   DType dtype_;
   std::string configuration_;
-  LiveAudit& audit_;
+  AuditResult& audit_;
   double budget_;
   NullHypothesis hypothesis_;
   Driver driver_;

@@ -16,14 +16,12 @@ using reports::Cause;
 /// Throws std::invalid_argument, naming what is wrong with the distribution or the options.
 Law checked_law(const Distribution& distribution, DType dtype, const LiveAuditOptions& options);
 
-bool has_finding(const LiveAudit& audit, Cause cause);
+bool has_finding(const AuditResult& audit, Cause cause);
 /// Unless there is one with its cause already.
-void add_finding(LiveAudit& audit, const LiveAuditOptions& options, LiveFinding finding);
+void add_finding(AuditResult& audit, const LiveAuditOptions& options, AuditFinding finding);
 /// Throws Unsupported if the audit is undecided and has no finding to fail with.
-void require_verdict(const LiveAudit& audit);
-/// Empty if every case passed or failed.
-std::string why_undecided(const AuditResult& result);
+void require_verdict(const AuditResult& audit);
 /// Unless it is there already.
-void add_note(LiveAudit& audit, std::string note);
+void add_note(AuditResult& audit, std::string note);
 
 }  // namespace samebits::conformance::live

@@ -55,8 +55,8 @@ std::string examine(Examination& exam) {
 
 }  // namespace
 
-LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution,
-                        const SamplerTraits& traits, const LiveAuditOptions& options) {
+AuditResult audit_sampler(const Sampler& sampler, const Distribution& distribution,
+                          const SamplerTraits& traits, const LiveAuditOptions& options) {
   if (traits.dtypes.empty()) {
     throw std::invalid_argument("a sampler needs a dtype to be audited in");
   }
@@ -66,7 +66,7 @@ LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution
   const live::Subject subject{sampler, distribution, traits, options};
   const std::vector<std::string> configurations =
       traits.configurations.empty() ? std::vector<std::string>{""} : traits.configurations;
-  LiveAudit audit;
+  AuditResult audit;
   bool has_judged_values = false;
   std::string first_excuse;
   const auto excuse = [&](DType dtype, std::string_view why) {
@@ -103,9 +103,9 @@ LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution
   return audit;
 }
 
-LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
-                      const std::vector<Call>& calls, const SamplerTraits& traits,
-                      const LiveAuditOptions& options) {
+AuditResult audit_calls(const Sampler& sampler, const Distribution& distribution,
+                        const std::vector<Call>& calls, const SamplerTraits& traits,
+                        const LiveAuditOptions& options) {
   if (calls.empty() || !calls.front().state) {
     throw std::invalid_argument("there must be a first call, and it needs a seed");
   }
@@ -119,7 +119,7 @@ LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
     }
   }
   live::checked_law(distribution, dtype, options);
-  LiveAudit audit;
+  AuditResult audit;
   Examination exam({sampler, distribution, traits, options}, dtype, calls.front().configuration,
                    audit);
   live::probe_contract_of(exam, calls);

@@ -34,9 +34,9 @@ AuditResult audit_of(Examination& exam, const Script& calls, double threshold) {
 
 Shows showing(Examination& exam, const std::string& cause, double threshold) {
   return [&exam, cause, threshold](const Script& calls) -> Proof {
-    for (const AuditCase& each : audit_of(exam, calls, threshold).cases) {
-      if (each.outcome.status == Status::fail && each.outcome.cause == cause) {
-        return each.outcome.reason;
+    for (const AuditFinding& each : audit_of(exam, calls, threshold).findings) {
+      if (each.status == Status::fail && each.cause == cause) {
+        return each.reason;
       }
     }
     return std::nullopt;
@@ -45,15 +45,15 @@ Shows showing(Examination& exam, const std::string& cause, double threshold) {
 
 AuditResult check_sample(Examination& exam, const Script& calls, double threshold) {
   AuditResult result = audit_of(exam, calls, threshold);
-  for (const auto& [id, outcome] : result.cases) {
-    if (id == "audit.range" && outcome.status == Status::skipped) {
+  for (const AuditFinding& finding : result.findings) {
+    if (finding.id == "audit.range" && finding.status == Status::skipped) {
       exam.driver().accept_outliers();
     }
     // probe_range() shrinks a single value further.
-    const bool is_left = outcome.cause == Cause::out_of_range && exam.driver().left_range();
-    if (outcome.status == Status::fail && !is_left) {
-      exam.report(reports::cause_named(outcome.cause), {calls, outcome.reason},
-                  showing(exam, outcome.cause, threshold), Effort::rough, outcome.pictures.shape);
+    const bool is_left = finding.cause == Cause::out_of_range && exam.driver().left_range();
+    if (finding.status == Status::fail && !is_left) {
+      exam.report(reports::cause_named(finding.cause), {calls, finding.reason},
+                  showing(exam, finding.cause, threshold), Effort::rough, finding.pictures.shape);
     }
   }
   return result;
@@ -100,13 +100,12 @@ Script successive_calls(Examination& exam, std::int64_t first, std::int64_t seco
   return {exam.call({first - 2}, start), exam.call({second + 2})};
 }
 
-bool is_gross_misfit(const AuditCase& each) {
-  const reports::Outcome& outcome = each.outcome;
+bool is_gross_misfit(const AuditFinding& finding) {
   const bool is_of_law =
-      outcome.cause == Cause::out_of_range || outcome.cause == Cause::wrong_distribution ||
-      outcome.cause == Cause::truncated_tail || outcome.cause == Cause::modulo_bias ||
-      outcome.cause == Cause::lost_precision;
-  return is_of_law && outcome.audit->statistic > kGrossMisfit;
+      finding.cause == Cause::out_of_range || finding.cause == Cause::wrong_distribution ||
+      finding.cause == Cause::truncated_tail || finding.cause == Cause::modulo_bias ||
+      finding.cause == Cause::lost_precision;
+  return is_of_law && finding.audit->statistic > kGrossMisfit;
 }
 
 }  // namespace
@@ -120,14 +119,14 @@ void probe_sample(Examination& exam) {
   if (!is_suspect(exam, exam.driver().draw(all))) {
     result = check_sample(exam, successive_calls(exam, size / 16 * 3, size / 16), threshold);
   }
-  if (result.cases.empty() || !why_undecided(result).empty()) {
+  if (result.findings.empty() || !result.undecided.empty()) {
     result = check_sample(exam, all, threshold);
   } else {
     exam.note(fmt::format("a call of {} values was screened too, for its fit, tails and repeats",
                           all.front().shape.front()));
   }
-  exam.undecided = why_undecided(result);
-  exam.has_wrong_law = std::ranges::any_of(result.cases, is_gross_misfit);
+  exam.undecided = result.undecided;
+  exam.has_wrong_law = std::ranges::any_of(result.findings, is_gross_misfit);
   for (const std::string& note : result.notes) {
     exam.note(fmt::format("{}: {}", name_of(exam.dtype()), note));
   }

@@ -10,13 +10,10 @@
 #include "elements.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/reports/detail/waive.hpp"
-#include "sample/picture.hpp"
 #include "sample/tests.hpp"
 
 namespace samebits::conformance {
 namespace {
-
-using reports::Status;
 
 struct Named {
   std::string_view name;
@@ -24,33 +21,6 @@ struct Named {
 
 /// The cases that can fail by chance share the budget equally.
 constexpr double kChanceCases = 7;
-
-reports::Outcome outcome_of(const Finding& finding, Cause cause, const TestContext& context,
-                            const AuditOptions& options) {
-  reports::Outcome outcome;
-  outcome.audit = {context.observed.total, finding.statistic, finding.detectable,
-                   finding.p.value,        finding.p.log10,   context.significance_level};
-  if (finding.explained_by) {
-    outcome.status = Status::skipped;
-    outcome.reason = fmt::format("explained by the finding of {}", name_of(*finding.explained_by));
-  } else if (context.fails(finding)) {
-    outcome.status = Status::fail;
-    outcome.cause = name_of(cause);
-    outcome.reason = finding.reason;
-    waive({}, outcome, reports::waivers_of_causes(options.waive));
-    outcome.pictures.map = finding.map;
-  } else if (!finding.undecided.empty()) {
-    outcome.status = Status::error;
-    outcome.reason = fmt::format("undecided: {}", finding.undecided);
-  }
-  if (cause == Cause::wrong_distribution
-          ? outcome.status != Status::skipped
-          : outcome.cause == Cause::truncated_tail || outcome.cause == Cause::modulo_bias) {
-    outcome.pictures.shape = shape_of(context.observed.histogram, context.expected.law(),
-                                      context.significance_level / kTestsOfFit);
-  }
-  return outcome;
-}
 
 void check_options(const AuditOptions& options, const Law& law) {
   if (std::isnan(options.false_alarms) || options.false_alarms < 1e-100 ||
@@ -155,24 +125,25 @@ AuditResult audit(std::span<const CallOutput> calls, const Distribution& distrib
                                   threshold / (8 * std::max(count, 1.0)));
   const SampleStatistics observed(independent, hypothesis);
   const TestContext context{observed, hypothesis, threshold};
-  Verdict verdict = verdict_of(context, independent, options.calls);
+  AuditResult result = verdict_of(context, independent, options.calls);
   if (lost_bits) {
     if (observed.histogram.count() == 0) {
       lost_bits->explained_by = Cause::out_of_range;
     }
-    verdict.findings.push_back({"precision", Cause::lost_precision, *lost_bits});
+    result.findings.push_back(decided("precision", Cause::lost_precision, *lost_bits, context));
   }
   if (must_be_equal) {
-    verdict.findings.push_back(
-        {"reproducibility", Cause::not_reproducible, judge_reproducibility(calls)});
+    result.findings.push_back(
+        decided("reproducibility", Cause::not_reproducible, judge_reproducibility(calls), context));
   }
-
-  AuditResult result{{}, notes_on(hypothesis.precision(), dtype)};
-  for (const auto& [name, cause, finding] : verdict.findings) {
-    result.cases.push_back(
-        {fmt::format("audit.{}", name), outcome_of(finding, cause, context, options)});
+  for (AuditFinding& finding : result.findings) {
+    waive({}, finding, reports::waivers_of_causes(options.waive));
+    if (finding.status == reports::Status::error && result.undecided.empty()) {
+      result.undecided = fmt::format("{} is {}", finding.id, finding.reason);
+    }
   }
-  std::ranges::move(verdict.notes, std::back_inserter(result.notes));
+  const std::vector<std::string> notes = notes_on(hypothesis.precision(), dtype);
+  result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
   return result;
 }
 

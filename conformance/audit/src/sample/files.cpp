@@ -140,9 +140,9 @@ reports::Report audit_files(std::span<const std::string> paths, const ReadOption
   AuditResult result = audit(calls, distribution, stated);
   report.environment.backends = {{"file", joined(paths, std::identity{}, " ")}};
   const std::uint64_t digest = digest_of_calls(calls);
-  for (AuditCase& each : result.cases) {
-    each.outcome.digest = digest;
-    report.cases.push_back({each.id, "file", "audit", std::move(each.outcome), command_line});
+  for (AuditFinding& finding : result.findings) {
+    finding.digest = digest;
+    report.cases.push_back({finding.id, "file", "audit", finding, command_line});
   }
   std::ranges::move(result.notes, std::back_inserter(report.notes));
   report.seconds = reports::seconds_since(start);

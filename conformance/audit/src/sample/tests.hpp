@@ -107,18 +107,11 @@ Dependence judge_correlation(const TestContext& context);
 /// Whether calls from the same state are equal.
 Finding judge_reproducibility(std::span<const CallOutput> calls);
 
-struct NamedFinding {
-  /// The case's id, after "audit.".
-  std::string_view name;
-  Cause cause;
-  Finding finding;
-};
+/// What `finding` comes to at the context's level, before any waiver. Its id is "audit.TEST".
+AuditFinding decided(std::string_view test, Cause cause, const Finding& finding,
+                     const TestContext& context);
 
-struct Verdict {
-  std::vector<NamedFinding> findings;
-  std::vector<std::string> notes;
-};
 /// Runs the tests of range, shape and independence on `calls`, which `context` is about.
-Verdict verdict_of(const TestContext& context, std::span<const CallOutput> calls, Calls how);
+AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> calls, Calls how);
 
 }  // namespace samebits::conformance

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "sample/picture.hpp"
 #include "sample/tests.hpp"
 
 namespace samebits::conformance {
@@ -168,7 +169,34 @@ std::string call_name(std::uint64_t call, std::string_view noun) {
                                  : fmt::format("call {}", call + 1);
 }
 
-Verdict verdict_of(const TestContext& context, std::span<const CallOutput> calls, Calls how) {
+AuditFinding decided(std::string_view test, Cause cause, const Finding& finding,
+                     const TestContext& context) {
+  using reports::Status;
+  AuditFinding outcome{{}, fmt::format("audit.{}", test)};
+  outcome.audit = {context.observed.total, finding.statistic, finding.detectable,
+                   finding.p.value,        finding.p.log10,   context.significance_level};
+  if (finding.explained_by) {
+    outcome.status = Status::skipped;
+    outcome.reason = fmt::format("explained by the finding of {}", name_of(*finding.explained_by));
+  } else if (context.fails(finding)) {
+    outcome.status = Status::fail;
+    outcome.cause = name_of(cause);
+    outcome.reason = finding.reason;
+    outcome.pictures.map = finding.map;
+  } else if (!finding.undecided.empty()) {
+    outcome.status = Status::error;
+    outcome.reason = fmt::format("undecided: {}", finding.undecided);
+  }
+  if (cause == Cause::wrong_distribution
+          ? outcome.status != Status::skipped
+          : outcome.cause == Cause::truncated_tail || outcome.cause == Cause::modulo_bias) {
+    outcome.pictures.shape = shape_of(context.observed.histogram, context.expected.law(),
+                                      context.significance_level / kTestsOfFit);
+  }
+  return outcome;
+}
+
+AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> calls, Calls how) {
   Shape shape = judge_shape(context, context.observed.histogram);
   const bool fits = !misfits(context, shape);
   Independence independence =
@@ -177,7 +205,7 @@ Verdict verdict_of(const TestContext& context, std::span<const CallOutput> calls
     shape = judge_shape_beside(context, independence);
   }
 
-  Verdict verdict{{}, shape.notes};
+  AuditResult verdict{{}, shape.notes};
   if (context.observed.histogram.count() > 0) {
     verdict.notes.push_back(what_could_be_shown(context.observed, shape, independence));
   } else {
@@ -186,20 +214,22 @@ Verdict verdict_of(const TestContext& context, std::span<const CallOutput> calls
       *untested = {.explained_by = Cause::out_of_range};
     }
   }
-  std::vector<NamedFinding>& findings = verdict.findings;
-  findings = {{"range", Cause::out_of_range, judge_range(context, shape)},
-              {"distribution", Cause::wrong_distribution, shape.fit},
-              {"tails", Cause::truncated_tail, shape.tails}};
+  const auto add = [&](std::string_view test, Cause cause, const Finding& finding) {
+    verdict.findings.push_back(decided(test, cause, finding, context));
+  };
+  add("range", Cause::out_of_range, judge_range(context, shape));
+  add("distribution", Cause::wrong_distribution, shape.fit);
+  add("tails", Cause::truncated_tail, shape.tails);
   if (shape.modulo) {
-    findings.push_back({"modulo", Cause::modulo_bias, *shape.modulo});
+    add("modulo", Cause::modulo_bias, *shape.modulo);
   }
-  findings.push_back({"repeats", Cause::repeats, independence.within});
+  add("repeats", Cause::repeats, independence.within);
   if (calls.size() > 1) {
     const Cause of_seeds = independence.calls_are_equal ? Cause::seed_ignored : Cause::correlated;
-    findings.push_back({"overlap", how == Calls::different_seeds ? of_seeds : Cause::stream_overlap,
-                        independence.between});
+    add("overlap", how == Calls::different_seeds ? of_seeds : Cause::stream_overlap,
+        independence.between);
   }
-  findings.push_back({"correlation", Cause::correlated, independence.correlation});
+  add("correlation", Cause::correlated, independence.correlation);
   return verdict;
 }
 

@@ -88,7 +88,7 @@ class TransformExamination {
   const Law& law() const { return hypothesis_.law(); }
 
   void add(Cause cause, std::string reason) {
-    add_finding(audit_, options_, {std::string(name_of(cause)), std::move(reason)});
+    add_finding(audit_, options_, {failure(cause, std::move(reason))});
   }
 
   std::vector<std::uint64_t> words_of(const Point& point) const {
@@ -117,8 +117,8 @@ class TransformExamination {
                                                   {.false_alarms = options_.false_alarms / 2,
                                                    .closed = options_.closed,
                                                    .dtype_is_known = true});
-    audit_.undecided = why_undecided(result);
-    for (const auto& [id, outcome] : result.cases) {
+    audit_.undecided = result.undecided;
+    for (const AuditFinding& outcome : result.findings) {
       if (outcome.status == reports::Status::fail && outcome.cause != Cause::truncated_tail) {
         add(reports::cause_named(outcome.cause),
             fmt::format("on random words, {}", outcome.reason));

@@ -22,7 +22,12 @@ class CpuBackend final : public Backend {
                  .reference_target = resolve(execution.target)}),
         execution_(execution) {}
 
-  void answer(const PrimitiveRequest& request, std::span<Output> results) override {
+ private:
+  void respond(const Request& request, std::span<Output> outputs) override {
+    std::visit([&](const auto& kind) { compute(kind, outputs); }, request);
+  }
+
+  void compute(const PrimitiveRequest& request, std::span<Output> results) const {
     const DType dtype = request.operands.at(0).dtype();
     if (const ErrorBound* function = find_error_bound(request.name, dtype);
         function != nullptr && !has_reference(request.name, dtype)) {
@@ -36,19 +41,18 @@ class CpuBackend final : public Backend {
     evaluate(request.name, request.operands, views, execution_, request.rounds);
   }
 
-  void answer(const RecipeRequest& request, Output& out) override {
-    fill_from(out.view(), request.recipe, request.start, execution_);
+  void compute(const RecipeRequest& request, std::span<Output> outputs) const {
+    fill_from(outputs[0].view(), request.recipe, request.start, execution_);
   }
 
-  void answer(const ConjRequest& request, Output& out) override {
+  static void compute(const ConjRequest& request, std::span<Output> outputs) {
     if (request.imag) {
-      conj(request.input, *request.imag, out.view(), request.conjugate);
+      conj(request.input, *request.imag, outputs[0].view(), request.conjugate);
     } else {
-      conj(request.input, out.view(), request.conjugate);
+      conj(request.input, outputs[0].view(), request.conjugate);
     }
   }
 
- private:
   Execution execution_;
 };
 

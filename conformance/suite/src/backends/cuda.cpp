@@ -69,7 +69,11 @@ class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(const cuda::GpuQuery& query) : Backend(cuda_traits(query)), query_(query) {}
 
-  void answer(const PrimitiveRequest& request, std::span<Output> results) override {
+  void respond(const Request& request, std::span<Output> outputs) override {
+    std::visit([&](const auto& kind) { compute(kind, outputs); }, request);
+  }
+
+  void compute(const PrimitiveRequest& request, std::span<Output> results) const {
     require_gpu();
     require_function(request.name, request.operands.at(0).dtype());
     const std::vector<Mirror> inputs(request.operands.begin(), request.operands.end());
@@ -87,17 +91,17 @@ class CudaBackend final : public Backend {
     return sweeper_.digest(request);
   }
 
-  void answer(const RecipeRequest& request, Output& out) override {
+  void compute(const RecipeRequest& request, std::span<Output> outputs) const {
     require_gpu();
     require_kernel(request.recipe);
-    const Mirror mirror(out);
+    const Mirror mirror(outputs[0]);
     if (const auto* origin = std::get_if<Dims>(&request.start)) {
       cuda::fill_shard(mirror.view(), request.recipe, *origin, nullptr);
     } else {
       cuda::fill_slice(mirror.view(), request.recipe, std::get<std::int64_t>(request.start),
                        nullptr);
     }
-    mirror.copy_back(out);
+    mirror.copy_back(outputs[0]);
   }
 
   std::shared_ptr<const HeldValues> hold(const RecipeRequest& request) override {
@@ -106,10 +110,10 @@ class CudaBackend final : public Backend {
     return request.start == Start{0} ? hold_on_gpu(request.recipe) : nullptr;
   }
 
-  void answer(const ConjRequest& request, Output& out) override {
+  void compute(const ConjRequest& request, std::span<Output> outputs) const {
     require_gpu();
     const Mirror input(request.input);
-    const Mirror mirror(out);
+    const Mirror mirror(outputs[0]);
     if (request.imag) {
       const Mirror imag(*request.imag);
       cuda::conj(input.view(), imag.view(), mirror.view(), request.conjugate, nullptr);
@@ -117,10 +121,9 @@ class CudaBackend final : public Backend {
     } else {
       cuda::conj(input.view(), mirror.view(), request.conjugate, nullptr);
     }
-    mirror.copy_back(out);
+    mirror.copy_back(outputs[0]);
   }
 
- private:
   /// Each new attempt at a context would take a good part of a second to fail.
   void require_gpu() const {
     if (!query_.gpu) {

@@ -71,34 +71,27 @@ Json entry_of(const Question& question, std::span<const Output> outputs) {
 }
 
 /// Notes what one case asks, and gives the reference's answer, on which a later request may depend.
-class Recorder final : public QuestionBackend {
+class Recorder final : public Backend {
  public:
-  struct Request {
+  struct Asked {
     Json entry;
     std::vector<Output> inputs;
   };
 
-  Recorder() : QuestionBackend({.description = {"export"}}) {}
+  Recorder() : Backend({.description = {"export"}}) {}
 
-  std::vector<Request>& requests() { return requests_; }
-
-  void answer(const PrimitiveRequest& request, std::span<Output> results) override {
-    QuestionBackend::answer(request, results);
-    if (has_reference(request.name, request.operands[0].dtype())) {
-      reference_->answer(request, results);
-    }
-  }
-  void answer(const RecipeRequest& request, Output& out) override {
-    QuestionBackend::answer(request, out);
-    reference_->answer(request, out);
-  }
-  void answer(const ConjRequest& request, Output& out) override {
-    QuestionBackend::answer(request, out);
-    reference_->answer(request, out);
-  }
+  std::vector<Asked>& requests() { return requests_; }
 
  private:
-  void ask(const Question& question, std::span<Output> outputs) override {
+  void respond(const Request& request, std::span<Output> outputs) override {
+    note(question_of(request, outputs), outputs);
+    const auto* const function = std::get_if<PrimitiveRequest>(&request);
+    if (function == nullptr || has_reference(function->name, function->operands[0].dtype())) {
+      reference_->answer(request, outputs);
+    }
+  }
+
+  void note(const Question& question, std::span<const Output> outputs) {
     const std::scoped_lock one_at_a_time(mutex_);
     for (const ConstView& input : question.inputs) {
       input_bytes_ += bytes_of(input).size();
@@ -109,7 +102,7 @@ class Recorder final : public QuestionBackend {
     if (input_bytes_ > kInputBytesOfCase || output_bytes_ > kOutputBytesOfCase) {
       throw Unsupported("it is too large to export");
     }
-    Request request{entry_of(question, outputs), {}};
+    Asked request{entry_of(question, outputs), {}};
     for (const ConstView& input : question.inputs) {
       const Output& copy = request.inputs.emplace_back(input.dtype(), input.shape());
       std::ranges::copy(bytes_of(input), static_cast<std::byte*>(copy.view().data()));
@@ -119,12 +112,12 @@ class Recorder final : public QuestionBackend {
 
   std::unique_ptr<Backend> reference_ = make_cpu_backend({});
   std::mutex mutex_;
-  std::vector<Request> requests_;
+  std::vector<Asked> requests_;
   std::size_t input_bytes_ = 0;
   std::size_t output_bytes_ = 0;
 };
 
-std::vector<Recorder::Request> requests_of(const Case& which) {
+std::vector<Recorder::Asked> requests_of(const Case& which) {
   if (which.id.starts_with("audit.")) {
     return {};  // What it asks next depends on the answers.
   }
@@ -179,10 +172,10 @@ void require_replaceable(const fs::path& path) {
   }
 }
 
-class AnswersBackend final : public QuestionBackend {
+class AnswersBackend final : public Backend {
  public:
   explicit AnswersBackend(fs::path folder)
-      : QuestionBackend({.description = {folder}, .requirement = Requirement::bounded}),
+      : Backend({.description = {folder}, .requirement = Requirement::bounded}),
         folder_(std::move(folder)) {
     const fs::path path = folder_ / kManifest;
     Json manifest = fs::is_regular_file(path) ? manifest_in(path) : Json();
@@ -199,7 +192,8 @@ class AnswersBackend final : public QuestionBackend {
   }
 
  private:
-  void ask(const Question& question, std::span<Output> outputs) override {
+  void respond(const Request& request, std::span<Output> outputs) override {
+    const Question question = question_of(request, outputs);
     const Json entry = entry_of(question, outputs);
     std::vector<fs::path> files;
     for (const Json& output : entry.at("outputs")) {
@@ -253,7 +247,7 @@ Exported export_requests(std::span<const Case> cases, const fs::path& folder) {
   std::map<Json, std::size_t> entry_by_outputs;
   std::set<std::string> inputs_written;
   for (const Case& which : cases) {
-    const std::vector<Recorder::Request> requests = requests_of(which);
+    const std::vector<Recorder::Asked> requests = requests_of(which);
     exported.cases += requests.empty() ? 0 : 1;
     for (const auto& [entry, inputs] : requests) {
       const auto [place, is_new] = entry_by_outputs.emplace(entry.at("outputs"), entries.size());

@@ -10,8 +10,8 @@
 #include "digest.hpp"
 #include "live/driver.hpp"
 #include "live/findings.hpp"
-#include "samebits/conformance/detail/environment.hpp"
 #include "samebits/conformance/transform_audit.hpp"
+#include "samebits/reports/detail/environment.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -40,7 +40,7 @@ class PluginAudit {
         live_(options.live),
         observer_(options.observer),
         dtypes_(dtypes_for(distribution)),
-        report_{describe_environment({.threads = 1}, options.command_line), {}} {
+        report_{reports::describe_host({.threads = 1}, options.command_line), {}} {
     live::checked_law(distribution, dtypes_.front(), live_);
     worker_ = make_plugin_worker(path, options.program, options.timeout_seconds);
     report_.environment.backends = {worker_->traits().description};
@@ -98,7 +98,7 @@ class PluginAudit {
     return dtypes;
   }
 
-  LiveAudit audit_sampler_in(const std::vector<DType>& dtypes) {
+  AuditResult audit_sampler_in(const std::vector<DType>& dtypes) {
     const Question plain = question(Operation::sample, "sample");
     // The generator that the call was given, and the plug-in's default one.
     std::array<State, 2> states{};
@@ -129,7 +129,7 @@ class PluginAudit {
                          live_);
   }
 
-  LiveAudit audit_transform_in(const TransformKind& kind, DType dtype) {
+  AuditResult audit_transform_in(const TransformKind& kind, DType dtype) {
     const auto apply = [&](std::span<const ConstView> words, Output& out) {
       Question asked = question(Operation::transform, kind.name);
       asked.inputs.assign(words.begin(), words.end());
@@ -140,7 +140,7 @@ class PluginAudit {
   }
 
   /// The case `id` if there is no finding, and otherwise `id`.CAUSE for each.
-  void record(const std::string& id, const std::function<LiveAudit()>& audit) {
+  void record(const std::string& id, const std::function<AuditResult()>& audit) {
     const reports::Clock::time_point start = reports::Clock::now();
     digest_ = 0;
     const auto add = [&](std::string case_id, reports::Outcome outcome) {
@@ -152,13 +152,9 @@ class PluginAudit {
       observer_(report_);
     };
     try {
-      const LiveAudit result = audit();
-      for (const LiveFinding& finding : result.findings) {
-        add(fmt::format("{}.{}", id, finding.cause),
-            {.status = finding.waived ? Status::waived : Status::fail,
-             .cause = finding.cause,
-             .reason = finding.reason,
-             .pictures = {.shape = finding.shape}});
+      const AuditResult result = audit();
+      for (const AuditFinding& finding : result.findings) {
+        add(fmt::format("{}.{}", id, finding.cause), finding);
       }
       if (result.findings.empty()) {
         add(id, {});

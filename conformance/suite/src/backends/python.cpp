@@ -81,23 +81,26 @@ BackendTraits python_traits(const Worker& worker, const std::string& given_relea
   return traits;
 }
 
-class PythonBackend final : public QuestionBackend {
+class PythonBackend final : public Backend {
  public:
   PythonBackend(std::unique_ptr<Worker> worker, const std::string& given_release)
-      : QuestionBackend(python_traits(*worker, given_release)), worker_(std::move(worker)) {}
-
-  void ask(const Question& question, std::span<Output> outputs) override {
-    Question full = question;
-    if (question.next_offset) {
-      full.parameters["next-offset"] = std::to_string(*question.next_offset);
-    }
-    if (question.any_stream) {
-      full.parameters.emplace("any-stream", "1");
-    }
-    worker_->ask(full, outputs);
-  }
+      : Backend(python_traits(*worker, given_release)), worker_(std::move(worker)) {}
 
  private:
+  void respond(const Request& request, std::span<Output> outputs) override {
+    Question question = question_of(request, outputs);
+    // These backends have a generator of their own.
+    if (const auto* const fill = std::get_if<RecipeRequest>(&request)) {
+      if (const std::optional<std::uint64_t> next = fill->recipe.next_offset()) {
+        question.parameters["next-offset"] = std::to_string(*next);
+      }
+      if (fill->any_stream) {
+        question.parameters["any-stream"] = "1";
+      }
+    }
+    worker_->ask(question, outputs);
+  }
+
   std::unique_ptr<Worker> worker_;
 };
 

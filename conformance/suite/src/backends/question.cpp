@@ -34,6 +34,60 @@ ConstView without_repeats(const ConstView& input) {
   return {input.data(), input.dtype(), shape, input.strides()};
 }
 
+Question spelled_out(const PrimitiveRequest& request, const View& /*out*/) {
+  Question question{Operation::evaluate, request.name, {}, std::nullopt, request.operands};
+  if (request.name.starts_with("philox")) {
+    question.parameters["rounds"] = std::to_string(request.rounds);
+  }
+  return question;
+}
+
+Question spelled_out(const RecipeRequest& request, const View& out) {
+  const Recipe& recipe = request.recipe;
+  Question question{Operation::fill, std::string(recipe.name()), {}};
+  for (const auto& [name, value] : recipe.parameters()) {
+    if (name == "gpu") {
+      const Gpu gpu = gpu_named(value.text());
+      question.parameters["sm-count"] = std::to_string(gpu.sm_count);
+      question.parameters["threads-per-sm"] = std::to_string(gpu.threads_per_sm);
+    } else if (name == "triton") {
+      question.parameters[name] = detail::triton_release(value.text()).first;
+    } else {
+      question.parameters[name] = value.text();
+    }
+  }
+  question.parameters["count"] = std::to_string(recipe.count());
+  question.parameters["shape"] = Value(recipe.shape()).text();
+  if (out.count() != recipe.count()) {
+    question.start = request.start;
+  }
+  const Inputs held = detail::inputs_of(recipe);
+  if (!held.empty()) {
+    const auto elements = std::make_shared<std::vector<std::vector<double>>>();
+    question.owner = elements;
+    for (const InputInfo& info : recipe_info(recipe.name()).inputs) {
+      const ConstView& whole = held.find(info.name)->second;
+      const ConstView input = question.start ? without_repeats(whole) : whole;
+      elements->push_back(widened(data_of(input).read(0, input.count()).view()));
+      question.inputs.emplace_back(elements->back().data(), input.shape());
+    }
+  }
+  return question;
+}
+
+Question spelled_out(const ConjRequest& request, const View& /*out*/) {
+  Question question{Operation::conjugate,
+                    "conj",
+                    {{"conjugate", request.conjugate == Conjugate::yes ? "1" : "0"},
+                     {"planar", request.imag ? "1" : "0"}},
+                    std::nullopt,
+                    {request.input}};
+  if (request.imag) {
+    question.inputs.push_back(*request.imag);
+  }
+  return question;
+}
+
 }  // namespace
 
 std::string_view name_of(Operation operation) {
@@ -66,59 +120,9 @@ Question question_from(const nlohmann::json& json) {
   return question;
 }
 
-void QuestionBackend::answer(const PrimitiveRequest& request, std::span<Output> results) {
-  Question question{Operation::evaluate, request.name, {}, std::nullopt, request.operands};
-  if (request.name.starts_with("philox")) {
-    question.parameters["rounds"] = std::to_string(request.rounds);
-  }
-  ask(question, results);
-}
-
-void QuestionBackend::answer(const RecipeRequest& request, Output& out) {
-  const Recipe& recipe = request.recipe;
-  Question question{Operation::fill, std::string(recipe.name()), {}};
-  for (const auto& [name, value] : recipe.parameters()) {
-    if (name == "gpu") {
-      const Gpu gpu = gpu_named(value.text());
-      question.parameters["sm-count"] = std::to_string(gpu.sm_count);
-      question.parameters["threads-per-sm"] = std::to_string(gpu.threads_per_sm);
-    } else if (name == "triton") {
-      question.parameters[name] = detail::triton_release(value.text()).first;
-    } else {
-      question.parameters[name] = value.text();
-    }
-  }
-  question.parameters["count"] = std::to_string(recipe.count());
-  question.parameters["shape"] = Value(recipe.shape()).text();
-  if (out.view().count() != recipe.count()) {
-    question.start = request.start;
-  }
-  const Inputs held = detail::inputs_of(recipe);
-  std::vector<std::vector<double>> elements;
-  if (!held.empty()) {
-    for (const InputInfo& info : recipe_info(recipe.name()).inputs) {
-      const ConstView& whole = held.find(info.name)->second;
-      const ConstView input = question.start ? without_repeats(whole) : whole;
-      elements.push_back(widened(data_of(input).read(0, input.count()).view()));
-      question.inputs.emplace_back(elements.back().data(), input.shape());
-    }
-  }
-  question.next_offset = recipe.next_offset();
-  question.any_stream = request.any_stream;
-  ask(question, {&out, 1});
-}
-
-void QuestionBackend::answer(const ConjRequest& request, Output& out) {
-  Question question{Operation::conjugate,
-                    "conj",
-                    {{"conjugate", request.conjugate == Conjugate::yes ? "1" : "0"},
-                     {"planar", request.imag ? "1" : "0"}},
-                    std::nullopt,
-                    {request.input}};
-  if (request.imag) {
-    question.inputs.push_back(*request.imag);
-  }
-  ask(question, {&out, 1});
+Question question_of(const Request& request, std::span<const Output> outputs) {
+  return std::visit([&](const auto& kind) { return spelled_out(kind, outputs[0].view()); },
+                    request);
 }
 
 }  // namespace samebits::conformance

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
@@ -29,25 +30,14 @@ struct Question {
   /// Unset unless only a part of a recipe's tensor is wanted.
   std::optional<Start> start{};
   std::vector<ConstView> inputs{};
-  /// These two are a RecipeRequest's, for a backend with a generator of its own.
-  std::optional<std::uint64_t> next_offset{};
-  bool any_stream = false;
+  /// Keeps alive the inputs that were converted for it.
+  std::shared_ptr<const void> owner{};
 };
+
+Question question_of(const Request& request, std::span<const Output> outputs);
 
 /// Up to `start`: the form of the rest depends on the way it travels.
 nlohmann::json json_of(const Question& question);
 Question question_from(const nlohmann::json& json);
-
-/// A backend that takes every kind of request as a Question.
-class QuestionBackend : public Backend {
- public:
-  using Backend::Backend;
-
-  void answer(const PrimitiveRequest& request, std::span<Output> results) override;
-  void answer(const RecipeRequest& request, Output& out) override;
-  void answer(const ConjRequest& request, Output& out) override;
-
-  virtual void ask(const Question& question, std::span<Output> outputs) = 0;
-};
 
 }  // namespace samebits::conformance

@@ -16,12 +16,18 @@
 
 namespace samebits::conformance {
 
-class Worker : public QuestionBackend {
+class Worker : public Backend {
  public:
-  using QuestionBackend::QuestionBackend;
+  using Backend::Backend;
 
+  virtual void ask(const Question& question, std::span<Output> outputs) = 0;
   virtual const Support& support() const = 0;
   virtual const Declaration& declaration() const = 0;
+
+ private:
+  void respond(const Request& request, std::span<Output> outputs) final {
+    ask(question_of(request, outputs), outputs);
+  }
 };
 
 /// Starts `command`, which calls serve(). Throws std::invalid_argument if it does not come up

@@ -8,7 +8,6 @@
 #include "cases/catalogue.hpp"
 #include "cases/primitive_case.hpp"
 #include "cases/recipe_case.hpp"
-#include "samebits/conformance/detail/live_outcome.hpp"
 #include "samebits/conformance/transform_audit.hpp"
 #include "samebits/detail/plan.hpp"
 
@@ -102,9 +101,9 @@ Case sampler_case(const RecipeInfo& info, AuditVariant variant) {
   const Recipe recipe = recipe_for_case(info, variant.parameters);
   variant.traits.dtypes = {recipe.dtype()};
   Case result = recipe_case(id, Layer::distribution, recipe, [=](const Trial& trial) {
-    return outcome_of(
-        audit_sampler(sampler_of(recipe, trial.backend), recipe.distribution(), variant.traits,
-                      options_for(recipe.traits().includes_upper_bound, variant.sample_size)));
+    return audit_sampler(sampler_of(recipe, trial.backend), recipe.distribution(), variant.traits,
+                         options_for(recipe.traits().includes_upper_bound, variant.sample_size))
+        .outcome();
   });
   result.level = variant.level;
   result.cost = 1e6 + 40 * static_cast<double>(variant.sample_size);
@@ -136,8 +135,9 @@ WordTransform product_of(const TransformRow& row, Backend& backend) {
 Case transform_case(const TransformRow& row) {
   Case result = primitive_case("audit", primitive_named(row.factors.front(), row.word), "", {});
   result.run = [row](const Trial& trial) {
-    return outcome_of(audit_transform(product_of(row, trial.backend), {row.distribution, {}},
-                                      options_for(row.includes_upper_bound, kQuickSample)));
+    return audit_transform(product_of(row, trial.backend), {row.distribution, {}},
+                           options_for(row.includes_upper_bound, kQuickSample))
+        .outcome();
   };
   result.cost = 1e6;
   result.primitive = {};  // No other case builds on an audit.

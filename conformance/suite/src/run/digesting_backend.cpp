@@ -19,28 +19,16 @@ std::uint64_t DigestingBackend::digest(const DigestRequest& request) {
   return noting_refusal([&] { return backend_->digest(request); });
 }
 
-void DigestingBackend::answer(const PrimitiveRequest& request, std::span<Output> results) {
-  noting_refusal([&] { backend_->answer(request, results); });
-  std::uint64_t first = 0;
-  for (Output& result : results) {
-    add(result, first);
-    first += result.view().count();
+void DigestingBackend::respond(const Request& request, std::span<Output> outputs) {
+  noting_refusal([&] { backend_->answer(request, outputs); });
+  // A slice is digested at its own indices, so that the slices of a tensor sum to the whole.
+  const auto* const fill = std::get_if<RecipeRequest>(&request);
+  const auto* const start = fill != nullptr ? std::get_if<std::int64_t>(&fill->start) : nullptr;
+  std::uint64_t first = start != nullptr ? *start : 0;
+  for (Output& out : outputs) {
+    sum_ += digest_of(out.packed(), first);
+    first += out.view().count();
   }
-}
-
-void DigestingBackend::answer(const RecipeRequest& request, Output& out) {
-  noting_refusal([&] { backend_->answer(request, out); });
-  const auto* const first = std::get_if<std::int64_t>(&request.start);
-  add(out, first != nullptr ? *first : 0);
-}
-
-void DigestingBackend::answer(const ConjRequest& request, Output& out) {
-  noting_refusal([&] { backend_->answer(request, out); });
-  add(out, 0);
-}
-
-void DigestingBackend::add(Output& out, std::uint64_t first) {
-  sum_ += digest_of(out.packed(), first);
   answered_ = true;
 }
 

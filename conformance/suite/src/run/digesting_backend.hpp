@@ -29,14 +29,10 @@ class DigestingBackend final : public Backend {
     return backend_->hold(request);
   }
 
-  void answer(const PrimitiveRequest& request, std::span<Output> results) override;
-  void answer(const RecipeRequest& request, Output& out) override;
-  void answer(const ConjRequest& request, Output& out) override;
-
  private:
   template <typename Ask>
   auto noting_refusal(Ask ask);
-  void add(Output& out, std::uint64_t first);
+  void respond(const Request& request, std::span<Output> outputs) override;
 
   Backend* backend_;
   std::atomic<bool> answered_ = false;

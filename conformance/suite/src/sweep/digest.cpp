@@ -14,7 +14,8 @@ std::uint64_t Backend::digest(const DigestRequest& request) {
     const Columns operands(primitive.operands, primitive.operand_dtype, count);
     sweep_operands(request.first + done, operands.views());
     Columns results(1, primitive.result_dtype, count);
-    answer({std::string(primitive.name), operands.const_views()}, results.outputs());
+    answer(PrimitiveRequest{std::string(primitive.name), operands.const_views()},
+           results.outputs());
     sum += digest_of(results.views()[0], request.first + done);
   }
   return sum;

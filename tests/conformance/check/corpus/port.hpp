@@ -9,7 +9,7 @@
 #include <functional>
 #include <optional>
 
-#include "samebits/conformance/detail/backend.hpp"
+#include "conformance/suite/wrapped_backend.hpp"
 
 namespace samebits::conformance::corpus {
 
@@ -51,9 +51,10 @@ struct Quirks {
 };
 
 /// It has umulhi, Philox, conj on complex64, and most recipes in their default dtypes.
-class Port final : public Backend {
+class Port final : public WrappedBackend {
  public:
-  explicit Port(Quirks quirks) : Backend({.description = {"port"}}), quirks_(std::move(quirks)) {}
+  explicit Port(Quirks quirks)
+      : WrappedBackend({.description = {"port"}}), quirks_(std::move(quirks)) {}
 
   void answer(const PrimitiveRequest& request, std::span<Output> results) override;
   void answer(const RecipeRequest& request, Output& out) override;

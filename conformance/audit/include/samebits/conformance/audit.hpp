@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "samebits/conformance/array_reader.hpp"
+#include "samebits/conformance/audit_result.hpp"
 #include "samebits/recipe.hpp"
 #include "samebits/reports/report.hpp"
 
@@ -49,20 +50,6 @@ struct AuditOptions {
   /// The sampler was asked for the values' dtype, so they must have its bits. Otherwise they may
   /// have been widened before they were saved.
   bool dtype_is_known = false;
-};
-
-struct AuditCase {
-  /// Such as "audit.overlap".
-  std::string id;
-  /// `error` if the sample is too small or too coarse to decide it. A finding that is a part of
-  /// another's is `skipped`, and names that cause.
-  reports::Outcome outcome;
-};
-
-struct AuditResult {
-  std::vector<AuditCase> cases;
-  /// Sentences: how the values were judged, and what could have been detected.
-  std::vector<std::string> notes;
 };
 
 /// The distributions that can be audited, each with its parameters' defaults ("" where it has

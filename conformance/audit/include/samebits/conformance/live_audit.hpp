@@ -2,23 +2,22 @@
 
 // An audit that makes the sampler's calls itself. docs/audit.md says what it tries.
 //
-//     const LiveAudit audit = audit_sampler(
+//     const AuditResult audit = audit_sampler(
 //         [](const View& out, Generator& generator) { generator.fill(out, "samebits.cauchy"); },
 //         {"cauchy", {}});
 
 #include <concepts>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "samebits/conformance/audit_result.hpp"
 #include "samebits/conformance/output.hpp"
 #include "samebits/conformance/unsupported.hpp"
 #include "samebits/generator.hpp"
-#include "samebits/reports/report.hpp"
 
 namespace samebits::conformance {
 
@@ -80,52 +79,15 @@ struct SamplerTraits {
   std::uint64_t largest_offset = UINT64_MAX;
 };
 
-/// One call of a sampler.
-struct Call {
-  DType dtype;
-  Dims shape;
-  /// Unset if the generator is as the call before left it.
-  std::optional<Generator::State> state{};
-  /// In elements. Empty for packed and row-major.
-  Dims strides{};
-  std::string configuration{};
-
-  friend bool operator==(const Call&, const Call&) = default;
-};
-
-struct LiveFinding {
-  /// Such as "stream-overlap".
-  std::string cause;
-  /// A sentence with the evidence and the calls.
-  std::string reason;
-  /// The smallest that were found to show it. None for a transform.
-  std::vector<Call> calls{};
-  bool waived = false;
-  /// A picture of the whole sample, if that showed it.
-  std::optional<reports::SampleShape> shape{};
-};
-
-struct LiveAudit {
-  /// At most one for each cause.
-  std::vector<LiveFinding> findings{};
-  /// Sentences: what could have been detected, and what went unchecked.
-  std::vector<std::string> notes{};
-  /// Why values went unjudged, so that no waiver of the findings makes a pass. Usually empty.
-  std::string undecided{};
-
-  /// Whether it is decided, and every finding is waived.
-  bool passed() const;
-};
-
 /// Throws std::invalid_argument for a bad distribution or option, and Unsupported if the audit is
 /// undecided and has no finding to fail with.
-LiveAudit audit_sampler(const Sampler& sampler, const Distribution& distribution,
-                        const SamplerTraits& traits = {}, const LiveAuditOptions& options = {});
+AuditResult audit_sampler(const Sampler& sampler, const Distribution& distribution,
+                          const SamplerTraits& traits = {}, const LiveAuditOptions& options = {});
 
 /// Makes only `calls`, such as those of a finding, and puts them to every test that suits them.
 /// They have one dtype, and the first has a state. It throws as audit_sampler() does.
-LiveAudit audit_calls(const Sampler& sampler, const Distribution& distribution,
-                      const std::vector<Call>& calls, const SamplerTraits& traits = {},
-                      const LiveAuditOptions& options = {});
+AuditResult audit_calls(const Sampler& sampler, const Distribution& distribution,
+                        const std::vector<Call>& calls, const SamplerTraits& traits = {},
+                        const LiveAuditOptions& options = {});
 
 }  // namespace samebits::conformance

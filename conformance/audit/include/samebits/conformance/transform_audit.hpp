@@ -54,7 +54,7 @@ struct Extreme {
   double missing_mass = 0;
 };
 
-struct TransformAudit : LiveAudit {
+struct TransformAudit : AuditResult {
   Extreme least{};
   Extreme greatest{};
 };

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "samebits/conformance/detail/slice.hpp"
@@ -54,6 +55,9 @@ struct ConjRequest {
   std::optional<ConstView> imag{};
   Conjugate conjugate = Conjugate::yes;
 };
+
+/// All that a backend can be asked. A primitive has an output for each result, and the others one.
+using Request = std::variant<PrimitiveRequest, RecipeRequest, ConjRequest>;
 
 /// Thrown by a backend for a fault that its answer cannot show, such as a kernel that does not
 /// compile. The case then fails with that cause.
@@ -101,15 +105,16 @@ class Backend {
   const BackendTraits& traits() const { return traits_; }
   const std::string& name() const { return traits_.description.name; }
 
-  virtual void answer(const PrimitiveRequest& request, std::span<Output> results) = 0;
-  virtual void answer(const RecipeRequest& request, Output& out) = 0;
-  virtual void answer(const ConjRequest& request, Output& out) = 0;
+  void answer(const Request& request, std::span<Output> outputs) { respond(request, outputs); }
+  void answer(const Request& request, Output& out) { respond(request, {&out, 1}); }
   /// Goes through PrimitiveRequest, unless a backend can do without the copies.
   virtual std::uint64_t digest(const DigestRequest& request);
   /// Leaves the answer on the backend's device, to be counted there. Null if it cannot.
   virtual std::shared_ptr<const HeldValues> hold(const RecipeRequest& /*request*/) { return {}; }
 
  private:
+  virtual void respond(const Request& request, std::span<Output> outputs) = 0;
+
   BackendTraits traits_;
 };
 
