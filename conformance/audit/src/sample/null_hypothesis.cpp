@@ -182,6 +182,16 @@ std::optional<Stray> NullHypothesis::objection_to(long double value) const {
   return value < reach_.least || value > reach_.most ? Stray::outlier : objection_to_real(real);
 }
 
+std::pair<double, double> NullHypothesis::interior() const {
+  if (stats::is_discrete(law_.distribution)) {
+    return {};
+  }
+  const auto* const uniform = std::get_if<stats::Uniform>(&law_.distribution);
+  const auto most = static_cast<double>(std::min(support_.most, reach_.most));
+  return {static_cast<double>(std::max(support_.least, reach_.least)),
+          uniform != nullptr ? std::min(uniform->high, most) : most};
+}
+
 std::optional<Stray> NullHypothesis::objection_to_real(double value) const {
   if (const auto* uniform = std::get_if<stats::Uniform>(&law_.distribution)) {
     // A decimal stands for the end only if it is much finer than the format.

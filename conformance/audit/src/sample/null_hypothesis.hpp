@@ -69,6 +69,8 @@ class NullHypothesis {
 
   /// Nothing if a sound sampler can return `value`.
   std::optional<Stray> objection_to(long double value) const;
+  /// There is no objection to a value strictly between these. A discrete law has no such values.
+  std::pair<double, double> interior() const;
 
  private:
   std::optional<Stray> objection_to_real(double value) const;

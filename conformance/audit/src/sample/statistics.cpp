@@ -49,7 +49,16 @@ std::vector<double> screened(const ArrayChunk& chunk, stats::Place first,
                              const NullHypothesis& hypothesis, SampleStatistics& observed) {
   const ConstView view = chunk.view();
   std::vector<double> values = widened(view);
+  const auto [above, below] = hypothesis.interior();
+  const auto widen_range = [&](double value) {
+    observed.least = std::min(observed.least, value);
+    observed.greatest = std::max(observed.greatest, value);
+  };
   for (std::size_t i = 0; i < values.size(); ++i) {
+    if (above < values[i] && values[i] < below) {
+      widen_range(values[i]);
+      continue;
+    }
     const long double value = exact_part(view, i, values[i]);
     if (const std::optional<Stray> kind = hypothesis.objection_to(value)) {
       Strays& strays = observed.strays;
@@ -71,8 +80,7 @@ std::vector<double> screened(const ArrayChunk& chunk, stats::Place first,
       }
       values[i] = static_cast<double>(offset);
     } else {
-      observed.least = std::min(observed.least, values[i]);
-      observed.greatest = std::max(observed.greatest, values[i]);
+      widen_range(values[i]);
     }
   }
   return values;
