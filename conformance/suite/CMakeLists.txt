@@ -1,5 +1,5 @@
 samebits_room(suite samebits_audit samebits_check samebits::device)
-target_include_directories(samebits_suite PRIVATE ../include)
+target_include_directories(samebits_suite PRIVATE ../include ${PROJECT_SOURCE_DIR}/reports/src/json)
 target_link_libraries(samebits_suite
   PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
 

@@ -10,6 +10,10 @@
 #include "samebits/reports/detail/causes.hpp"
 #include "samebits/reports/report.hpp"
 
+namespace samebits::reports {
+class Archive;
+}
+
 namespace samebits::conformance {
 
 using reports::Cause;
@@ -37,7 +41,7 @@ class BitComparison {
   reports::Outcome outcome(Requirement require = Requirement::exact) const;
 
  private:
-  friend struct SavedMembers;
+  friend void fields(const reports::Archive& json, BitComparison& x);
 
   reports::Outcome judged(Requirement require) const;
 

@@ -28,7 +28,8 @@ function(instrumented name folder)
   target_compile_definitions(${name} PRIVATE
     _GLIBCXX_ASSERTIONS SAMEBITS_VERSION="${samebits_VERSION}" TOML_ENABLE_FORMATTERS=0)
   target_include_directories(${name} PRIVATE ${root}${folder} ${root}tests
-    ${root}reference/include ${root}reports/include ${root}stats/include ${rooms})
+    ${root}reference/include ${root}reports/include ${root}reports/src/json ${root}stats/include
+    ${rooms})
   target_include_directories(${name} SYSTEM PRIVATE
     $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(${name} PRIVATE SAMEBITS_COMPILER="${CMAKE_CXX_COMPILER_ID}")
@@ -46,7 +47,7 @@ endfunction()
 instrumented(reference reference/src
   c_api.cpp fill/fill.cpp fill/inputs.cpp fill/overlap.cpp fill/region.cpp recipes/*.cpp
   scalar/stream.cpp view.cpp)
-instrumented(reports reports/src *.cpp html/*.cpp)
+instrumented(reports reports/src *.cpp html/*.cpp json/*.cpp)
 instrumented(conformance conformance
   arrays/src/files/*.cpp arrays/src/files/text/*.cpp arrays/src/slice.cpp audit/src/law.cpp
   suite/src/backends/exported.cpp suite/src/backends/link.cpp suite/src/backends/question.cpp

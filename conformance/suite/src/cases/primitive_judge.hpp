@@ -62,7 +62,7 @@ class PrimitiveJudge {
   reports::Outcome verdict() const;
 
  private:
-  friend struct SavedMembers;
+  friend void fields(const reports::Archive& json, PrimitiveJudge& x);
 
   PrimitiveJudge(const Primitive& primitive, Backend* backend, Requirement require);
   void measure(const PrimitiveRequest& request, const ConstView& results, std::uint64_t first);

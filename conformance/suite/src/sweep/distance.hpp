@@ -14,6 +14,10 @@
 
 #include "samebits/view.hpp"
 
+namespace samebits::reports {
+class Archive;
+}
+
 namespace samebits::conformance {
 
 /// The lowest and highest of some floats, in IEEE 754's total order. It starts empty.
@@ -31,7 +35,7 @@ class Range {
   std::int32_t highest_place() const { return highest_; }
 
  private:
-  friend struct SavedMembers;
+  friend void fields(const reports::Archive& json, Range& x);
 
   std::int32_t lowest_ = std::numeric_limits<std::int32_t>::max();
   std::int32_t highest_ = std::numeric_limits<std::int32_t>::min();

@@ -1,159 +1,98 @@
 #include "sweep/findings.hpp"
 
-#include <bit>
-#include <nlohmann/json.hpp>
-#include <tuple>
-
+#include "archive.hpp"
 #include "recordings/sha256.hpp"
 #include "samebits/reports/detail/untrusted.hpp"
 
 namespace samebits::conformance {
+namespace {
 
-/// The members of each type that are saved. A type that gains one stops these bindings compiling,
-/// so a merge cannot lose it unnoticed.
-struct SavedMembers {
-  static auto of(SweepFindings& x) {
-    auto& [judge, range, digest, unlike_recording] = x;
-    return std::tie(judge, range, digest, unlike_recording);
-  }
-  static auto of(PrimitiveJudge& x) {
-    // The first four follow from the primitive, or serve only to ask.
-    auto& [primitive, backend, exact, bound, require, vendor, bits, wrong_digests, explanations,
-           accuracy, first_violation] = x;
-    return std::tie(require, vendor, bits, wrong_digests, explanations, accuracy, first_violation);
-  }
-  static auto of(BitComparison& x) {
-    auto& [comparison, first_inexact, unwritten, stray_bytes, pictures] = x;
-    return std::tie(comparison, first_inexact, unwritten, stray_bytes, pictures);
-  }
-  static auto of(Range& x) {
-    auto& [lowest, highest] = x;
-    return std::tie(lowest, highest);
-  }
-  static auto of(Explanation& x) {
-    auto& [cause, sentence, particulars, flags, shift] = x;  // The last two are a recipe's.
-    return std::tie(cause, sentence, particulars);
-  }
-  static auto of(Accuracy& x) {
-    auto& [largest, largest_ulps, violations, first_violation] = x;
-    return std::tie(largest, largest_ulps, violations, first_violation);
-  }
-  static auto of(LargestError& x) {
-    auto& [error, index] = x;
-    return std::tie(error, index);
-  }
-  static auto of(reports::Comparison& x) {
-    auto& [compared, mismatches, first, within_bounds, histogram, precision] = x;
-    return std::tie(compared, mismatches, first, within_bounds, histogram, precision);
-  }
-  static auto of(reports::Mismatch& x) {
-    auto& [index, expected, actual, operands] = x;
-    return std::tie(index, expected, actual, operands);
-  }
-  static auto of(reports::Element& x) {
-    auto& [hex, decimal] = x;
-    return std::tie(hex, decimal);
-  }
-  static auto of(reports::Pictures& x) {
-    auto& [map, shape, errors] = x;  // A sweep is no sample, and has no shape.
-    return std::tie(map, errors);
-  }
-  static auto of(reports::ElementMap& x) {
-    auto& [begin, end, first, levels, row_length, of_repeats] = x;
-    return std::tie(begin, end, first, levels, row_length, of_repeats);
-  }
-  static auto of(reports::ErrorProfile& x) {
-    auto& [axis, largest, bound] = x;
-    return std::tie(axis, largest, bound);
+using reports::Archive;
+
+/// An enumerator up to `last`, or a signed integer, by its bits.
+template <typename T>
+struct Ordinal {
+  T& value;
+  std::uint32_t last = UINT32_MAX;
+
+  Archive::Json encoded() const { return static_cast<std::uint32_t>(value); }
+  void decode(const reports::JsonField& json) const {
+    if (json.count() > last) {
+      json.refuse("is out of range");
+    }
+    value = static_cast<T>(json.count());
   }
 };
 
+template <typename T>
+Ordinal<T> up_to(T last, T& value) {
+  return {value, static_cast<std::uint32_t>(last)};
+}
+
+}  // namespace
+
+// Each binds all of its type's members, so that a new one cannot be left out unnoticed.
+// NOLINTBEGIN(misc-use-internal-linkage): Archive finds them by their arguments' namespace.
+
+void fields(const Archive& json, Range& x) {
+  auto& [lowest, highest] = x;
+  json.required("lowest", Ordinal<std::int32_t>{lowest});
+  json.required("highest", Ordinal<std::int32_t>{highest});
+}
+
+void fields(const Archive& json, Explanation& x) {
+  auto& [cause, sentence, particulars, flags, shift] = x;  // The last two are a recipe's.
+  json.required("cause", up_to(Cause::unknown, cause));
+  json.required("sentence", sentence);
+  json.optional("particulars", particulars);
+}
+
+void fields(const Archive& json, LargestError& x) {
+  auto& [error, index] = x;
+  json.required("error", reports::Extended{error});
+  json.required("index", index);
+}
+
+void fields(const Archive& json, BitComparison& x) {
+  auto& [comparison, first_inexact, unwritten, stray_bytes, pictures] = x;
+  json.required("comparison", comparison);
+  json.optional("first_inexact", first_inexact);
+  json.optional("unwritten", unwritten);
+  json.optional("stray_bytes", stray_bytes);
+  json.optional("pictures", pictures);
+  json.require(comparison.compared <= UINT32_MAX, "has more elements than a part of a sweep");
+}
+
+void fields(const Archive& json, PrimitiveJudge& x) {
+  // The first four follow from the primitive, or serve only to ask.
+  auto& [primitive, backend, exact, bound, require, vendor, bits, wrong_digests, explanations,
+         accuracy, first_violation] = x;
+  auto& [largest, largest_ulps, violations, first_violating_index] = accuracy;
+  json.required("require", up_to(Requirement::bounded, require));
+  json.required("vendor", up_to(Vendor::other, vendor));
+  json.required("bits", bits);
+  json.optional("wrong_digests", wrong_digests);
+  json.optional("explanations", explanations);
+  json.required("largest", largest);
+  json.required("largest_ulps", largest_ulps);
+  json.optional("violations", violations);
+  json.required("first_violating_index", first_violating_index);
+  json.optional("first_violation", first_violation);
+}
+
+void fields(const Archive& json, SweepFindings& x) {
+  auto& [judge, range, digest, unlike_recording] = x;
+  fields(json, judge);
+  fields(json, range);
+  json.required("digest", digest);
+  json.optional("unlike_recording", unlike_recording);
+}
+
+// NOLINTEND(misc-use-internal-linkage)
+
 namespace {
 
-using nlohmann::json;
-
 constexpr std::size_t kChecksumDigits = 16;
-
-template <typename T>
-concept HasMembers = requires(T& x) { SavedMembers::of(x); };
-template <typename T>
-concept IsOptional = requires(T& x) { x.has_value(); };
-template <typename T>
-concept IsVector = std::is_same_v<T, std::vector<typename T::value_type>>;
-
-/// Each compound is an array. A double is its bits, since JSON has no infinity.
-template <typename T>
-json save(T& x) {
-  json items = json::array();
-  if constexpr (HasMembers<T>) {
-    std::apply([&](auto&... members) { (items.push_back(save(members)), ...); },
-               SavedMembers::of(x));
-  } else if constexpr (IsOptional<T>) {
-    if (x) {
-      items.push_back(save(*x));
-    }
-  } else if constexpr (IsVector<T>) {
-    for (auto& item : x) {
-      items.push_back(save(item));
-    }
-  } else if constexpr (std::is_same_v<T, double>) {
-    items = std::bit_cast<std::uint64_t>(x);
-  } else {
-    items = x;
-  }
-  return items;
-}
-
-void require_sound(bool is_sound) {
-  if (!is_sound) {
-    throw std::invalid_argument("the state of a part is damaged");
-  }
-}
-
-/// What merging and writing a report rely on.
-template <typename T>
-void validate(const T& x) {
-  if constexpr (std::is_same_v<T, reports::Pictures>) {
-    reports::require_drawable(x);
-  } else if constexpr (std::is_same_v<T, reports::Comparison>) {
-    require_sound(x.within_bounds <= x.mismatches && x.mismatches <= x.compared &&
-                  x.compared <= UINT32_MAX && x.ulp_histogram.size() <= 64);
-  } else if constexpr (std::is_same_v<T, Requirement>) {
-    require_sound(x <= Requirement::bounded);
-  } else if constexpr (std::is_same_v<T, Vendor>) {
-    require_sound(x <= Vendor::other);
-  } else if constexpr (std::is_same_v<T, Cause>) {
-    require_sound(x <= Cause::unknown);
-  }
-}
-
-template <typename T>
-void restore(T& x, const json& items) {
-  if constexpr (HasMembers<T>) {
-    std::size_t n = 0;
-    std::apply([&](auto&... members) { (restore(members, items.at(n++)), ...); },
-               SavedMembers::of(x));
-  } else if constexpr (IsOptional<T>) {
-    if (!items.empty()) {
-      restore(x.emplace(), items.at(0));
-    }
-  } else if constexpr (IsVector<T>) {
-    for (const json& item : items) {
-      restore(x.emplace_back(), item);
-    }
-  } else if constexpr (std::is_same_v<T, double>) {
-    require_sound(items.is_number_unsigned());
-    x = std::bit_cast<double>(items.get<std::uint64_t>());
-  } else if constexpr (std::is_same_v<T, decltype(reports::ErrorProfile::largest)>) {
-    require_sound(std::all_of(items.begin(), items.end(),
-                              [](const json& item) { return item.at(0).is_number_unsigned(); }));
-    items.get_to(x);
-  } else {
-    require_sound(!items.is_number_float());
-    items.get_to(x);
-  }
-  validate(x);
-}
 
 /// So that a state that was damaged, though it still parses, is never taken for figures.
 std::string checksum_of(std::string_view text) {
@@ -172,21 +111,19 @@ void SweepFindings::merge(const SweepFindings& later) {
 }
 
 std::string SweepFindings::saved() const {
-  SweepFindings copy = *this;
-  const std::string text = save(copy).dump();
+  const std::string text = Archive::encoded(*this).dump();
   return checksum_of(text) + text;
 }
 
 SweepFindings SweepFindings::restored(const Primitive& primitive, const std::string& state) {
   const std::string text = state.substr(std::min(kChecksumDigits, state.size()));
-  require_sound(state.starts_with(checksum_of(text)));
+  if (!state.starts_with(checksum_of(text))) {
+    throw std::invalid_argument("the state of a part is damaged");
+  }
   reports::require_json_limits(text, "the state of a part");
   SweepFindings findings{PrimitiveJudge(primitive)};
-  try {
-    restore(findings, json::parse(text));
-  } catch (const json::exception&) {
-    throw std::invalid_argument("the state of a part is from another build of samebits");
-  }
+  const nlohmann::json json = nlohmann::json::parse(text, nullptr, false);
+  Archive::decode(reports::JsonField(json, "the state of a part"), findings);
   return findings;
 }
 

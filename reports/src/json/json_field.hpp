@@ -52,11 +52,6 @@ class JsonField {
     return json_->get<std::string>();
   }
 
-  bool truth() const {
-    require(json_->is_boolean(), "true or false");
-    return json_->get<bool>();
-  }
-
   template <typename Integer = std::uint64_t>
   Integer count() const {
     require(json_->is_number_unsigned() && std::in_range<Integer>(json_->get<std::uint64_t>()),
@@ -74,7 +69,6 @@ class JsonField {
     return value;
   }
 
-  /// JSON has null for all that is not finite, and each field has only one such value.
   double number(double not_finite = std::numeric_limits<double>::quiet_NaN()) const {
     require(json_->is_number() || json_->is_null(), "a number");
     return json_->is_null() ? not_finite : json_->get<double>();
@@ -93,47 +87,31 @@ class JsonField {
             JsonField(json_->back(), fmt::format("{}[1]", place_))};
   }
 
-  /// What `read` makes of each item of an array.
-  template <typename Read>
-  auto list(Read read) const {
+  std::vector<JsonField> items() const {
     require(json_->is_array(), "an array");
-    std::vector<std::invoke_result_t<Read, JsonField>> items;
+    std::vector<JsonField> items;
     items.reserve(json_->size());
     for (const nlohmann::json& item : *json_) {
-      items.push_back(
-          std::invoke(read, JsonField(item, fmt::format("{}[{}]", place_, items.size()))));
+      items.emplace_back(item, fmt::format("{}[{}]", place_, items.size()));
     }
     return items;
   }
 
-  /// What `read` makes of a member that may be missing.
-  template <typename Read>
-  auto optional_at(const std::string& key, Read read) const {
-    const std::optional<JsonField> member = find(key);
-    return member ? std::optional(std::invoke(read, *member)) : std::nullopt;
+  void read(std::string& value) const { value = text(); }
+  void read(double& value) const { value = number(); }
+  template <std::integral Integer>
+  void read(Integer& value) const {
+    value = count<Integer>();
   }
-
-  // A member that is missing is empty.
-
-  std::string text_at(const std::string& key) const {
-    return optional_at(key, &JsonField::text).value_or("");
+  void read(bool& value) const {
+    require(json_->is_boolean(), "true or false");
+    value = json_->get<bool>();
   }
-
-  template <typename Read>
-  auto list_at(const std::string& key, Read read) const {
-    const std::optional<JsonField> member = find(key);
-    return member ? member->list(read) : decltype(list(read)){};
-  }
-
-  std::map<std::string, std::string> texts_by_name_at(const std::string& key) const {
-    std::map<std::string, std::string> texts;
-    if (const std::optional<JsonField> member = find(key)) {
-      member->require(member->json_->is_object(), "an object");
-      for (const auto& item : member->json_->items()) {
-        texts[item.key()] = JsonField(item.value(), member->place_of(item.key())).text();
-      }
+  void read(std::map<std::string, std::string>& texts) const {
+    require(json_->is_object(), "an object");
+    for (const auto& item : json_->items()) {
+      texts[item.key()] = JsonField(item.value(), place_of(item.key())).text();
     }
-    return texts;
   }
 
  private:
