@@ -33,13 +33,15 @@ struct Bins {
 
   bool discrete() const { return traits.axis == Axis::integers; }
   std::size_t size() const { return edges.size(); }
+  /// The mass of the bins from `first` up to `end`, in the middle of the envelope.
+  double probability(std::size_t first, std::size_t end) const {
+    return middle(envelope[end]) - middle(envelope[first]);
+  }
   /// The largest value of a bin that is not the last.
   double last_of(std::size_t bin) const;
   /// The bin of each value; that of a NaN is 0.
   std::vector<std::uint32_t> locate(std::span<const double> values) const;
 };
-
-inline double middle(Chance chance) { return (chance.least + chance.most) / 2; }
 
 /// The chance of a value between two points, from the chances of one below each.
 Chance between(Chance first, Chance last);

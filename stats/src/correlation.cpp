@@ -18,7 +18,6 @@
 namespace samebits::stats {
 namespace {
 
-using detail::middle;
 /// A row for each value, and a column for each Score.
 using Scores = Eigen::Map<const Eigen::MatrixX2d>;
 
@@ -58,15 +57,12 @@ double log_bernstein_bound(double sum, double variance, double typical_variance,
 
 Correlations::Scale Correlations::scale_for(const Model& model, Score score) {
   const detail::Bins& bins = model.bins();
-  const auto probability = [&](std::size_t bin) {
-    return middle(bins.envelope[bin + 1]) - middle(bins.envelope[bin]);
-  };
   Scale scale{std::vector<double>(bins.size())};
   double centre = 0;
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
     const double rank = rank_of(bins, bin);
     scale.of_bin[bin] = score == Score::rank ? rank : 2 * std::abs(rank);
-    centre += probability(bin) * scale.of_bin[bin];
+    centre += bins.probability(bin, bin + 1) * scale.of_bin[bin];
   }
   double before = 0;
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
@@ -75,8 +71,8 @@ Correlations::Scale Correlations::scale_for(const Model& model, Score score) {
     const double play = (bins.envelope[bin].most - bins.envelope[bin].least) / 2;
     scale.largest = std::max(scale.largest, std::abs(value));
     scale.mean += play * std::abs(value - before);
-    scale.mean_square +=
-        probability(bin) * value * value + play * std::abs(value * value - before * before);
+    scale.mean_square += bins.probability(bin, bin + 1) * value * value +
+                         play * std::abs(value * value - before * before);
     before = value;
   }
   return scale;

@@ -4,10 +4,7 @@
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
-#include <numeric>
-#include <vector>
 
-#include "deviance.hpp"
 #include "log_p.hpp"
 #include "require.hpp"
 
@@ -120,21 +117,6 @@ ChiSquaredResult chi_squared_test(std::span<const Cell> cells) {
   const std::size_t freedom = std::max<std::size_t>(cells.size(), 1) - 1;
   return {pearson, freedom, chi_squared_tail(pearson, freedom),
           chi_squared_tail(corrected, freedom)};
-}
-
-ChiSquaredResult chi_squared_test(std::span<const std::uint64_t> counts,
-                                  std::span<const double> probabilities) {
-  require(counts.size() == probabilities.size(), "the number of probabilities",
-          "that of the counts", static_cast<double>(probabilities.size()));
-  std::vector<Cell> cells(counts.size());
-  double rest = 0;
-  for (std::size_t i = cells.size(); i-- > 0;) {
-    require(probabilities[i] > 0, "each probability", "positive", probabilities[i]);
-    rest += probabilities[i];
-    cells[i] = {counts[i], probabilities[i], {probabilities[i] / rest, probabilities[i] / rest}};
-  }
-  require(std::abs(rest - 1) < 1e-9, "the sum of the probabilities", "1", rest);
-  return chi_squared_test(cells);
 }
 
 }  // namespace samebits::stats

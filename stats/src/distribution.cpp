@@ -16,7 +16,6 @@
 #include <limits>
 #include <string_view>
 
-#include "cdf.hpp"
 #include "require.hpp"
 #include "samebits/stats/detail/traits.hpp"
 

@@ -9,24 +9,16 @@
 
 namespace samebits::stats {
 
-Grid::Grid(Format format) : Grid(of(format)) {}
-
-Grid::Grid(std::string_view name, int precision, int max_exponent)
-    : name_(name),
-      epsilon_(std::ldexp(1.0, 1 - precision)),
-      smallest_normal_(std::ldexp(1.0, 1 - max_exponent)),
-      largest_(std::ldexp(2 - epsilon_, max_exponent)) {}
-
-Grid Grid::of(Format format) {
+FormatLimits limits_of(Format format) {
   switch (format) {
     case Format::float16:
-      return {"float16", 11, 15};
+      return {"float16", 0x1p-10, 0x1p-14, 0x1.FFCp15};
     case Format::bfloat16:
-      return {"bfloat16", 8, 127};
+      return {"bfloat16", 0x1p-7, 0x1p-126, 0x1.FEp127};
     case Format::float32:
-      return {"float32", 24, 127};
+      return {"float32", 0x1p-23, 0x1p-126, std::numeric_limits<float>::max()};
     case Format::float64:
-      return {"float64", 53, 1023};
+      return {"float64", 0x1p-52, 0x1p-1022, std::numeric_limits<double>::max()};
   }
   throw std::invalid_argument("format must be float16, bfloat16, float32 or float64");
 }
@@ -34,15 +26,15 @@ Grid Grid::of(Format format) {
 double Grid::spacing(double x) const {
   constexpr auto kExponentField = std::bit_cast<std::uint64_t>(kInfinity);
   const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & kExponentField);
-  return std::max(binade, smallest_normal_) * epsilon_;
+  return std::max(binade, limits_.smallest_normal) * limits_.epsilon;
 }
 
 double Grid::round_down(double x) const {
-  if (x < -largest_) {
+  if (x < -largest()) {
     return -kInfinity;
   }
-  if (x > largest_) {
-    return x == kInfinity ? x : largest_;
+  if (x > largest()) {
+    return x == kInfinity ? x : largest();
   }
   const double step = spacing(x);
   return std::floor(x / step) * step;
@@ -59,7 +51,7 @@ double Grid::previous(double value) const { return round_down(std::nextafter(val
 long double Grid::boundary_below(double value) const {
   const long double below = previous(value);
   if (std::isinf(value) || std::isinf(below)) {
-    const long double overflow = largest_ + static_cast<long double>(spacing(largest_)) / 2;
+    const long double overflow = largest() + static_cast<long double>(spacing(largest())) / 2;
     return value > 0 ? overflow : -overflow;
   }
   return (below + value) / 2;

@@ -3,7 +3,7 @@
 #include <limits>
 #include <string_view>
 
-#include "samebits/stats/sample.hpp"
+#include "samebits/stats/detail/model.hpp"
 
 namespace samebits::stats {
 
@@ -12,10 +12,10 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// The values of a format, the two infinities included, as doubles. No argument may be NaN.
 class Grid {
  public:
-  explicit Grid(Format format);
+  explicit Grid(Format format) : limits_(limits_of(format)) {}
 
-  std::string_view name() const { return name_; }
-  double largest() const { return largest_; }
+  std::string_view name() const { return limits_.name; }
+  double largest() const { return limits_.largest; }
 
   /// The largest value that is not above x.
   double round_down(double x) const;
@@ -32,16 +32,10 @@ class Grid {
   bool is_even(double value) const;
 
  private:
-  Grid(std::string_view name, int precision, int max_exponent);
-  static Grid of(Format format);
-
   /// The distance between neighbours in the binade of a finite x.
   double spacing(double x) const;
 
-  std::string_view name_;
-  double epsilon_;
-  double smallest_normal_;
-  double largest_;
+  FormatLimits limits_;
 };
 
 }  // namespace samebits::stats

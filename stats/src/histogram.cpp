@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "bins.hpp"
-#include "deviance.hpp"
 #include "log_p.hpp"
 #include "samebits/stats/detail/held_sample.hpp"
 #include "samebits/stats/ks.hpp"
@@ -18,7 +17,6 @@ namespace {
 
 using detail::between;
 using detail::Bins;
-using detail::middle;
 using Counts = std::vector<std::uint64_t>;
 
 constexpr double kSmallestExpectedCount = 32;
@@ -29,23 +27,14 @@ double edge_of(const Bins& bins, std::size_t index) {
   return index < bins.size() ? bins.edges[index] : kInfinity;
 }
 
-KsBracket bracket(const Bins& bins, std::size_t rounding, const Counts& running) {
-  const Bins::Cdf& cdf = bins.cdfs[rounding];
-  const auto share = [&](std::size_t index) {
-    return static_cast<double>(running[index]) / static_cast<double>(running.back());
-  };
-  KsBracket result{.location = edge_of(bins, 1)};
+KsBound largest_gap(const Bins& bins, const Bins::Cdf& cdf, const Counts& running) {
+  KsBound result{.location = edge_of(bins, 1)};
   for (std::size_t i = 0; i < bins.size(); ++i) {
-    const double distance = std::max(share(i) - cdf[i].most, cdf[i].least - share(i));
+    const double share = static_cast<double>(running[i]) / static_cast<double>(running.back());
+    const double distance = std::max(share - cdf[i].most, cdf[i].least - share);
     if (distance > result.lower) {
-      result.lower = distance;
-      result.location = bins.edges[i];
+      result = {distance, bins.edges[i]};
     }
-    // Inside the bin the distribution's CDF has passed the first value, and not yet the last.
-    const RoundedDistribution& exact = bins.roundings[rounding];
-    const double before_last = i + 1 < bins.size() ? exact.below(bins.last_of(i)) : 1;
-    result.upper = std::max({result.upper, result.lower, before_last - share(i),
-                             share(i + 1) - exact.at_most(bins.edges[i])});
   }
   return result;
 }
@@ -66,41 +55,32 @@ std::vector<Cell> joined_cells(const Bins::Cdf& cdf, const Counts& running, doub
   return cells;
 }
 
-/// Keeps the range of bins whose count has the largest deviance.
-class WorstRange {
- public:
-  WorstRange(const Bins& bins, Counts running) : bins_(bins), running_(std::move(running)) {}
+/// The bins from `first` up to `end`.
+struct BinRange {
+  std::size_t first = 0;
+  std::size_t end = 1;
+};
 
-  void consider(std::size_t first, std::size_t end) {
-    ++tried_;
-    const double size = deviance(static_cast<double>(running_[end] - running_[first]),
-                                 static_cast<double>(running_.back()), chance_of(first, end));
-    if (size > deviance_) {
-      deviance_ = size;
-      range_ = {first, end};
+/// The range whose count has the largest deviance.
+RangeCount worst_range(const Bins& bins, const Counts& running, std::span<const BinRange> ranges) {
+  const auto total = static_cast<double>(running.back());
+  const auto count_in = [&](BinRange range) { return running[range.end] - running[range.first]; };
+  const auto chance_of = [&](BinRange range) {
+    return between(bins.envelope[range.first], bins.envelope[range.end]);
+  };
+  BinRange worst;
+  double largest = -1;
+  for (const BinRange range : ranges) {
+    const double size = deviance(static_cast<double>(count_in(range)), total, chance_of(range));
+    if (size > largest) {
+      largest = size;
+      worst = range;
     }
   }
-
-  RangeCount result() const {
-    const auto [first, end] = range_;
-    const std::uint64_t count = running_[end] - running_[first];
-    const double probability = middle(bins_.envelope[end]) - middle(bins_.envelope[first]);
-    return {edge_of(bins_, first), edge_of(bins_, end), count,
-            probability * static_cast<double>(running_.back()),
-            smallest_of(tried_, binomial_test(count, running_.back(), chance_of(first, end)))};
-  }
-
- private:
-  Chance chance_of(std::size_t first, std::size_t end) const {
-    return between(bins_.envelope[first], bins_.envelope[end]);
-  }
-
-  const Bins& bins_;
-  Counts running_;
-  std::size_t tried_ = 0;
-  double deviance_ = -1;
-  std::pair<std::size_t, std::size_t> range_{0, 1};
-};
+  const PValue p = binomial_test(count_in(worst), running.back(), chance_of(worst));
+  return {edge_of(bins, worst.first), edge_of(bins, worst.end), count_in(worst),
+          bins.probability(worst.first, worst.end) * total, smallest_of(ranges.size(), p)};
+}
 
 }  // namespace
 
@@ -109,9 +89,7 @@ Histogram::Histogram(Model model) : model_(std::move(model)), counts_(model_.bin
 void Histogram::add(std::span<const double> values) {
   const std::vector<std::uint32_t> found = model_.bins().locate(values);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (std::isnan(values[i])) {
-      ++nan_count_;
-    } else {
+    if (!std::isnan(values[i])) {
       ++counts_[found[i]];
       ++count_;
       min_ = std::min(min_, values[i]);
@@ -125,7 +103,6 @@ void Histogram::add(const detail::HeldSample& sample) {
   Histogram part(model_);
   part.counts_ = tally.counts;
   part.count_ = std::reduce(tally.counts.begin(), tally.counts.end());
-  part.nan_count_ = sample.size() - part.count_;
   part.min_ = tally.min;
   part.max_ = tally.max;
   merge(part);
@@ -135,7 +112,6 @@ void Histogram::merge(const Histogram& other) {
   detail::require_same_bins(model_, other.model_);
   std::ranges::transform(counts_, other.counts_, counts_.begin(), std::plus{});
   count_ += other.count_;
-  nan_count_ += other.nan_count_;
   min_ = std::min(min_, other.min_);
   max_ = std::max(max_, other.max_);
 }
@@ -178,14 +154,11 @@ std::vector<CdfPoint> Histogram::cdf() const {
   return points;
 }
 
-KsBracket Histogram::ks() const {
+KsBound Histogram::ks() const {
   const Counts running = running_counts();
-  KsBracket best{.lower = kInfinity, .upper = kInfinity};
-  for (std::size_t rounding = 0; rounding < model_.bins().cdfs.size(); ++rounding) {
-    const KsBracket fit = bracket(model_.bins(), rounding, running);
-    const double upper = std::min(best.upper, fit.upper);
-    best = std::ranges::min(best, fit, {}, &KsBracket::lower);
-    best.upper = upper;
+  KsBound best{.lower = kInfinity};
+  for (const Bins::Cdf& cdf : model_.bins().cdfs) {
+    best = std::ranges::min(best, largest_gap(model_.bins(), cdf, running), {}, &KsBound::lower);
   }
   const double z2 = static_cast<double>(count_) * best.lower * best.lower;
   best.p = count_ > kLargestExactCount && z2 >= 2 ? from_log(std::log(2.0) - 2 * z2)
@@ -206,20 +179,20 @@ ChiSquaredResult Histogram::chi_squared(std::size_t cells) const {
 
 RangeCount Histogram::worst_tail() const {
   const Bins& bins = model_.bins();
-  WorstRange worst(bins, running_counts());
+  std::vector<BinRange> tails;
   for (std::size_t edge = 1; edge < bins.size(); ++edge) {
     const bool is_lower = middle(bins.envelope[edge]) <= 0.5;
-    worst.consider(is_lower ? 0 : edge, is_lower ? edge : bins.size());
+    tails.push_back(is_lower ? BinRange{0, edge} : BinRange{edge, bins.size()});
   }
-  return worst.result();
+  return worst_range(bins, running_counts(), tails);
 }
 
 RangeCount Histogram::worst_bin() const {
-  WorstRange worst(model_.bins(), running_counts());
-  for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
-    worst.consider(bin, bin + 1);
+  std::vector<BinRange> each(counts_.size());
+  for (std::size_t bin = 0; bin < each.size(); ++bin) {
+    each[bin] = {bin, bin + 1};
   }
-  return worst.result();
+  return worst_range(model_.bins(), running_counts(), each);
 }
 
 }  // namespace samebits::stats

@@ -16,13 +16,13 @@
 #include <variant>
 #include <vector>
 
-#include "cdf.hpp"
 #include "distance_search.hpp"
 #include "grid.hpp"
 #include "key_bins.hpp"
 #include "require.hpp"
 #include "rounded_distribution.hpp"
 #include "samebits/stats/detail/held_sample.hpp"
+#include "samebits/stats/detail/traits.hpp"
 #include "sort.hpp"
 
 namespace samebits::stats {

@@ -18,7 +18,9 @@ constexpr double kLargestExactProduct = 1e8;
 std::vector<double> sorted(const Sample& sample, std::uint64_t& nan_count) {
   return std::visit(
       [&](auto values) {
-        const auto numbers = sorted_without_nans(values);
+        std::vector numbers(values.begin(), values.end());
+        std::erase_if(numbers, [](auto value) { return std::isnan(value); });
+        sort_numbers(numbers);
         if (numbers.empty()) {
           throw std::invalid_argument("each sample must hold a value that is not NaN");
         }

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "bins.hpp"
-#include "cdf.hpp"
 #include "require.hpp"
 
 namespace samebits::stats {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <set>
 
 #include "bins.hpp"
@@ -61,10 +62,7 @@ Occurrences occurrences_of(std::span<const double> values, std::size_t length) {
 }
 
 double mean_count(const Occurrences& occurrences) {
-  double sum = 0;
-  for (const std::uint32_t count : occurrences.count) {
-    sum += count;
-  }
+  const double sum = std::accumulate(occurrences.count.begin(), occurrences.count.end(), 0.0);
   return occurrences.count.empty() ? 1 : sum / static_cast<double>(occurrences.count.size());
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <variant>
 
-#include "cdf.hpp"
+#include "samebits/stats/detail/traits.hpp"
 
 namespace samebits::stats {
 

@@ -1,7 +1,6 @@
 #include "sort.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #if defined(SAMEBITS_HWY_VQSORT) || defined(SAMEBITS_HWY_SORTER)
@@ -32,25 +31,9 @@ void sort_in_place(std::span<T> values) {
   sort_finite(std::span(rest.begin(), highest.begin()));
 }
 
-template <typename T>
-std::vector<T> sorted_copy(std::span<const T> values) {
-  std::vector<T> sorted(values.begin(), values.end());
-  std::erase_if(sorted, [](T value) { return std::isnan(value); });
-  sort_in_place<T>(sorted);
-  return sorted;
-}
-
 }  // namespace
 
 void sort_numbers(std::span<float> values) { sort_in_place(values); }
 void sort_numbers(std::span<double> values) { sort_in_place(values); }
-
-std::vector<float> sorted_without_nans(std::span<const float> values) {
-  return sorted_copy(values);
-}
-
-std::vector<double> sorted_without_nans(std::span<const double> values) {
-  return sorted_copy(values);
-}
 
 }  // namespace samebits::stats

@@ -52,8 +52,7 @@ void for_each_window(std::span<const double> values, std::size_t length, Visit v
 inline double bits_per_value(const detail::Bins& bins) {
   double bits = 0;
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-    bits -= (detail::middle(bins.envelope[bin + 1]) - detail::middle(bins.envelope[bin])) *
-            std::log2(bins.masses[bin]);
+    bits -= bins.probability(bin, bin + 1) * std::log2(bins.masses[bin]);
   }
   return bits;
 }

@@ -12,13 +12,24 @@
 namespace samebits::stats {
 namespace {
 
+ChiSquaredResult test_counts(std::span<const std::uint64_t> counts,
+                             std::span<const double> probabilities) {
+  std::vector<Cell> cells(counts.size());
+  double rest = 0;
+  for (std::size_t i = cells.size(); i-- > 0;) {
+    rest += probabilities[i];
+    cells[i] = {counts[i], probabilities[i], {probabilities[i] / rest, probabilities[i] / rest}};
+  }
+  return chi_squared_test(cells);
+}
+
 ChiSquaredResult equal_cells(std::size_t cells, std::size_t n, std::uint32_t seed, double power) {
   std::vector<std::uint64_t> counts(cells);
   const auto scale = static_cast<double>(cells);
   for (const double u : uniforms(n, seed)) {
     ++counts[static_cast<std::size_t>(scale * std::pow(u, power))];
   }
-  return chi_squared_test(counts, std::vector(cells, 1 / scale));
+  return test_counts(counts, std::vector(cells, 1 / scale));
 }
 
 TEST(Binomial, TailsMatchSciPy) {
@@ -46,9 +57,6 @@ TEST(Binomial, AnyChanceWithinTheBoundsIsAccepted) {
 TEST(Counts, RefuseBadInput) {
   EXPECT_THROW(binomial_at_most(3, 2, 0.5), std::invalid_argument);
   EXPECT_THROW(binomial_at_least(1, 2, 1.5), std::invalid_argument);
-  const std::vector<std::uint64_t> counts{1, 2};
-  EXPECT_THROW(chi_squared_test(counts, std::vector{1.0}), std::invalid_argument);
-  EXPECT_THROW(chi_squared_test(counts, std::vector{0.5, 0.6}), std::invalid_argument);
   EXPECT_THROW(validate(Poisson{-1}), std::invalid_argument);
 }
 
@@ -103,7 +111,7 @@ TEST(ChiSquared, BoundHoldsInTheFarTailWhereTheTextbookValueDoesNot) {
         const auto count = static_cast<double>(counts[i]);
         mass *= std::pow(chances[i], count) / std::tgamma(count + 1);
       }
-      const ChiSquaredResult result = chi_squared_test(counts, chances);
+      const ChiSquaredResult result = test_counts(counts, chances);
       mass_by_bound[result.p.value] += mass;
       textbook_alarms += result.approximate_p.value < 1e-9 ? mass : 0;
     }

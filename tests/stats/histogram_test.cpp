@@ -33,11 +33,10 @@ TEST(Histogram, BracketsTheExactStatisticInEveryFormat) {
     for (const auto& [law, sampler] : laws) {
       const std::vector<double> values =
           draw(5000, 3, [&, sampler = sampler](Draw d) { return rounded(sampler(d), format); });
-      const KsBracket bracket = of(Model(law, format, {}, 1024), values).ks();
+      const double lower = of(Model(law, format, {}, 1024), values).ks().lower;
       const double exact = ks_test({std::span(values), format}, law).statistic;
-      EXPECT_LE(bracket.lower, exact + 1e-14);
-      EXPECT_GE(bracket.upper, exact - 1e-14);
-      EXPECT_LE(bracket.upper - bracket.lower, 2.0 / 1024);
+      EXPECT_LE(lower, exact + 1e-14);
+      EXPECT_GE(lower, exact - 2.0 / 1024 - 1e-14);
     }
   }
 }
@@ -47,7 +46,7 @@ TEST(Histogram, MergesAndCountsBeyond32Bits) {
   const std::vector<double> values = uniforms(1000, 1);
   Histogram merged = of(model, {values.begin(), values.begin() + 300});
   merged.merge(of(model, {values.begin() + 300, values.end()}));
-  const KsBracket whole = of(model, values).ks();
+  const KsBound whole = of(model, values).ks();
   EXPECT_EQ(merged.ks().lower, whole.lower);
 
   for (int doubling = 0; doubling < 34; ++doubling) {
@@ -59,9 +58,9 @@ TEST(Histogram, MergesAndCountsBeyond32Bits) {
   EXPECT_THROW(merged.merge(Histogram(Model(Normal{}, Format::float64))), std::invalid_argument);
 }
 
-TEST(Histogram, CountsNansApartAndRefusesToTestNothing) {
+TEST(Histogram, LeavesOutNansAndRefusesToTestNothing) {
   const Histogram histogram = of(Model(Normal{}, Format::float32), {std::nan("")});
-  EXPECT_EQ(histogram.nan_count(), 1);
+  EXPECT_EQ(histogram.count(), 0);
   EXPECT_THROW(histogram.ks(), std::invalid_argument);
 }
 

@@ -162,7 +162,6 @@ TEST(KsBinned, AHistogramCountsAHeldSampleAsItsValues) {
   direct.add(values);
   held.add(HeldVector(values));
   EXPECT_EQ(held.count(), direct.count());
-  EXPECT_EQ(held.nan_count(), direct.nan_count());
   EXPECT_EQ(std::pair(held.min(), held.max()), std::pair(direct.min(), direct.max()));
   EXPECT_EQ(held.chi_squared(64).statistic, direct.chi_squared(64).statistic);
 }

@@ -3,6 +3,7 @@
 // Elements of any dtype as text and as numbers. The views are packed.
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 #include "samebits/reports/report.hpp"
@@ -25,6 +26,19 @@ reports::Element element_at(const ConstView& values, std::int64_t index);
 
 /// Part `index`, counting a complex element's two parts in turn.
 double part_at(const ConstView& values, std::int64_t index);
+
+/// Part `index` of packed values, given `near`, that part as a double. Unlike a double, a long
+/// double holds every 64-bit integer.
+inline long double exact_part(const ConstView& values, std::size_t index, double near) {
+  if (values.dtype() != DType::int64 && values.dtype() != DType::uint64) {
+    return near;
+  }
+  std::uint64_t word = 0;
+  std::memcpy(&word, static_cast<const std::byte*>(values.data()) + index * sizeof word,
+              sizeof word);
+  return values.dtype() == DType::int64 ? static_cast<long double>(static_cast<std::int64_t>(word))
+                                        : static_cast<long double>(word);
+}
 
 /// All the values, with a complex one's parts in turn. Integers beyond 2^53 are rounded.
 std::vector<double> widened(const ConstView& values);

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "elements.hpp"
-#include "sample/exact_part.hpp"
 #include "view_bytes.hpp"
 
 namespace samebits::conformance::live {

@@ -54,7 +54,7 @@ Proof misfit(const stats::Model& model, const std::vector<Drawn>& drawn, double 
   for (std::size_t index = 0; index < width; ++index) {
     stats::Histogram histogram(model);
     histogram.add(column(drawn, index));
-    const stats::KsBracket ks = histogram.count() > 0 ? histogram.ks() : stats::KsBracket{};
+    const stats::KsBound ks = histogram.count() > 0 ? histogram.ks() : stats::KsBound{};
     if (const stats::PValue p = stats::smallest_of(width, ks.p); p.value < threshold) {
       return fmt::format(
           "over the calls, the CDF of value {} is {:.2g} from the law's (p = 10^{:.1f})", index,

@@ -20,14 +20,6 @@ constexpr std::size_t kCandidates = 3;
 
 std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
 
-std::map<std::uint64_t, double> tally_of(std::span<const double> values) {
-  std::map<std::uint64_t, double> tally;
-  for (const double value : values) {
-    ++tally[bits_of(value)];
-  }
-  return tally;
-}
-
 /// Round 0 is the calls themselves. The seeds keep their differences and their lowest bits, so a
 /// sampler that adds or xors them into a counter has the same twins in every round.
 Script reseeded(Script calls, std::int64_t round) {
@@ -239,9 +231,10 @@ double log10_chance_of_order(std::span<const double> values) {
 }
 
 double collision_entropy(std::span<const double> values) {
+  std::map<std::uint64_t, double> tally;
   double equal_pairs = 1;
-  for (const auto& [bits, count] : tally_of(values)) {
-    equal_pairs += count * (count - 1) / 2;
+  for (const double value : values) {
+    equal_pairs += tally[bits_of(value)]++;
   }
   const auto count = static_cast<double>(values.size());
   return std::max(std::log2(count * (count - 1) / 2 / equal_pairs), 1.0 / 256);

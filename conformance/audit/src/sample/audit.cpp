@@ -62,11 +62,10 @@ void check_calls(std::span<const CallOutput> calls, Calls how, const Law& law) {
 }
 
 std::vector<std::string> notes_on(const Precision& precision, DType dtype) {
-  constexpr std::array kFormats{"float16", "bfloat16", "float32", "float64"};
   std::vector<std::string> notes;
   if (precision.format_of_ends != precision_of(dtype).format && precision.absolute == 0) {
     notes.push_back(fmt::format("every value is a {0}, so they are judged as {0}",
-                                kFormats.at(static_cast<std::size_t>(precision.format))));
+                                limits_of(precision.format).name));
   }
   if (precision.step > 0) {
     notes.push_back(fmt::format("the values may lie in steps of {:.3g}, which is {}'s resolution",

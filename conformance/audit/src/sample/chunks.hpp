@@ -45,4 +45,19 @@ bool for_each_chunk(std::span<const CallOutput> calls, Visit visit) {
   return true;
 }
 
+/// Likewise visit(value, the interval that it was printed from).
+template <typename Visit>
+bool for_each_value(std::span<const CallOutput> calls, Visit visit) {
+  return for_each_chunk(calls, [&](const ArrayChunk& chunk, stats::Place /*first*/) {
+    const std::vector<double> values = widened(chunk.view());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const PrintedInterval exact{values[i], values[i]};
+      if (!visit(values[i], chunk.intervals.empty() ? exact : chunk.intervals[i])) {
+        return false;
+      }
+    }
+    return true;
+  });
+}
+
 }  // namespace samebits::conformance

@@ -27,13 +27,10 @@ constexpr std::size_t kOpenFiles = 32;
 /// judge.
 bool prints_whole_numbers(const ArrayReader& file) {
   const CallOutput call(file);
-  const auto is_rounded = [places = file.decimal_places()](double value) {
+  const auto is_rounded = [places = file.decimal_places()](double value, const PrintedInterval&) {
     return places > 0 ? value == 0 || value == 1 : !(std::abs(value - std::trunc(value)) > 0);
   };
-  return file.decimal_places() && !file.precision() &&
-         for_each_chunk({&call, 1}, [&](const ArrayChunk& chunk, stats::Place /*first*/) {
-           return std::ranges::all_of(widened(chunk.view()), is_rounded);
-         });
+  return file.decimal_places() && !file.precision() && for_each_value({&call, 1}, is_rounded);
 }
 
 /// The file's whole numbers, as floats that are good to a half.

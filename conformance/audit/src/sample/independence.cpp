@@ -15,12 +15,6 @@ constexpr std::size_t kSearchedCount = std::size_t{1} << 15;
 /// Up to this many calls, every pair is compared; beyond, only neighbours.
 constexpr std::size_t kFewCalls = 5;
 
-struct Candidate {
-  stats::CorrelationResult result;
-  /// What it is between.
-  std::string subject;
-};
-
 std::span<const double> searched(std::span<const double> values) {
   return values.first(std::min(values.size(), kSearchedCount));
 }
@@ -36,20 +30,33 @@ stats::CorrelationResult at_likeliest_lag(const stats::Model& model, std::span<c
   return result;
 }
 
-Candidate within_calls(const stats::CorrelationResult& result) {
-  return {result, fmt::format("values {} apart", result.lag)};
-}
-
-Candidate between_calls(const stats::CorrelationResult& result, const std::string& first,
-                        const std::string& second) {
-  if (result.lag == 0) {
-    return {result, fmt::format("values of {} and those of {} in the same places", second, first)};
+/// `subject` is what it is between.
+Finding finding_of(const stats::CorrelationResult& result, const std::string& subject) {
+  std::string_view scores = "between one's rank and the other's distance from the median";
+  if (result.first_score == result.second_score) {
+    scores = result.first_score == stats::Score::rank ? "in rank" : "in distance from the median";
   }
-  return {result, fmt::format("value i of {} and value i {} {} of {}", first,
-                              result.lag < 0 ? '-' : '+', std::abs(result.lag), second)};
+  return {result.p,
+          fmt::format("{} have a correlation of {:.3g} {}, over {} pairs", subject,
+                      result.coefficient, scores, result.pairs),
+          std::abs(result.coefficient)};
 }
 
-void add_pairs_of_calls(const TestContext& context, std::vector<Candidate>& candidates) {
+Finding within_calls(const stats::CorrelationResult& result) {
+  return finding_of(result, fmt::format("values {} apart", result.lag));
+}
+
+Finding between_calls(const stats::CorrelationResult& result, const std::string& first,
+                      const std::string& second) {
+  if (result.lag == 0) {
+    return finding_of(
+        result, fmt::format("values of {} and those of {} in the same places", second, first));
+  }
+  return finding_of(result, fmt::format("value i of {} and value i {} {} of {}", first,
+                                        result.lag < 0 ? '-' : '+', std::abs(result.lag), second));
+}
+
+void add_pairs_of_calls(const TestContext& context, std::vector<Finding>& findings) {
   const Excerpt& excerpt = context.observed.excerpt;
   const stats::Model& model = context.expected.model();
   const std::size_t calls = context.observed.counts.size();
@@ -60,7 +67,7 @@ void add_pairs_of_calls(const TestContext& context, std::vector<Candidate>& cand
       const std::span<const double> first = excerpt.start_of(earlier);
       const std::span<const double> second = excerpt.start_of(later);
       const auto add = [&](const stats::CorrelationResult& result) {
-        candidates.push_back(between_calls(result, call_name(earlier), call_name(later)));
+        findings.push_back(between_calls(result, call_name(earlier), call_name(later)));
       };
       stats::Correlations pair = empty;
       pair.add(first, second);
@@ -74,34 +81,20 @@ void add_pairs_of_calls(const TestContext& context, std::vector<Candidate>& cand
     }
   }
   if (calls > 2) {
-    candidates.push_back(between_calls(neighbours.strongest(), "the call before", "each call"));
+    findings.push_back(between_calls(neighbours.strongest(), "the call before", "each call"));
   }
-}
-
-Finding finding_of(const Candidate& candidate) {
-  const stats::CorrelationResult& result = candidate.result;
-  std::string_view scores = "between one's rank and the other's distance from the median";
-  if (result.first_score == result.second_score) {
-    scores = result.first_score == stats::Score::rank ? "in rank" : "in distance from the median";
-  }
-  return {result.p,
-          fmt::format("{} have a correlation of {:.3g} {}, over {} pairs", candidate.subject,
-                      result.coefficient, scores, result.pairs),
-          std::abs(result.coefficient)};
 }
 
 }  // namespace
 
 Dependence judge_correlation(const TestContext& context) {
   const std::span<const double> start = context.observed.excerpt.start_of(0);
-  std::vector<Candidate> candidates{
+  std::vector<Finding> findings{
       within_calls(context.observed.serial.strongest()),
       within_calls(at_likeliest_lag(context.expected.model(), start, start, 1))};
-  const std::ptrdiff_t serial_count = std::ssize(candidates);
-  add_pairs_of_calls(context, candidates);
+  const std::ptrdiff_t serial_count = std::ssize(findings);
+  add_pairs_of_calls(context, findings);
 
-  std::vector<Finding> findings(candidates.size());
-  std::ranges::transform(candidates, findings.begin(), finding_of);
   Dependence dependence{least_likely(findings), {}};
   std::fill(findings.begin() + serial_count, findings.end(), Finding{});
   dependence.serial = least_likely(findings);

@@ -27,12 +27,7 @@ constexpr double kDeepestTail = 800;
 double resolution_of(const Law& law) { return law.integers ? 0 : kResolution; }
 
 /// The largest relative error of one rounding. Arithmetic in float32 is sound for float64 too.
-double unit_roundoff(Format format) {
-  if (format == Format::bfloat16) {
-    return 0x1p-8;
-  }
-  return format == Format::float16 ? 0x1p-11 : 0x1p-24;
-}
+double unit_roundoff(Format format) { return std::max(limits_of(format).epsilon / 2, 0x1p-24); }
 
 /// A sampler may round its parameters, a standard variate, and the product of that and the scale.
 std::function<double(double)> arithmetic_error(const Law& law, Format format) {

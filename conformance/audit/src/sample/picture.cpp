@@ -34,8 +34,6 @@ double nearest(double share, stats::Chance chance) {
   return std::min(std::max(share, chance.least), chance.most);
 }
 
-double middle(stats::Chance chance) { return (chance.least + chance.most) / 2; }
-
 std::vector<double> gaps_of(std::span<const stats::CdfPoint> cdf, const SampleShape& shape) {
   std::array<std::optional<double>, kGaps> largest;
   for (const stats::CdfPoint& point : cdf) {

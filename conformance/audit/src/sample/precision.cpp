@@ -71,13 +71,11 @@ void note_printing(double value, const PrintedInterval& printed, Precision& prec
 /// How many different values the calls have, up to `most` + 1. Only numbers count.
 std::size_t distinct_values(std::span<const CallOutput> calls, std::size_t most) {
   std::set<double> seen;
-  for_each_chunk(calls, [&](const ArrayChunk& chunk, stats::Place /*first*/) {
-    return std::ranges::all_of(widened(chunk.view()), [&](double value) {
-      if (!std::isnan(value)) {
-        seen.insert(value);
-      }
-      return seen.size() <= most;
-    });
+  for_each_value(calls, [&](double value, const PrintedInterval& /*printed*/) {
+    if (!std::isnan(value)) {
+      seen.insert(value);
+    }
+    return seen.size() <= most;
   });
   return seen.size();
 }

@@ -69,7 +69,7 @@ Finding judge_infinities(const TestContext& context) {
   const SampleStatistics& observed = context.observed;
   const auto total = static_cast<double>(observed.total);
   const double chance = overflow_chance(context.expected.model());
-  const std::uint64_t count = observed.infinities[0] + observed.infinities[1];
+  const std::uint64_t count = observed.infinities;
   // The other half of the threshold is for outliers.
   return {stats::smallest_of(2, stats::binomial_at_least(count, observed.total, chance)),
           fmt::format("{} of {} values are infinite, where overflow explains about {:.2g}", count,
@@ -126,7 +126,7 @@ class ShapeTests {
   }
 
   Finding distance() const {
-    const stats::KsBracket ks = histogram_.ks();
+    const stats::KsBound ks = histogram_.ks();
     const double tolerated = largest_at_first_values(context_.observed, [&](double x) {
       const Chance chance = histogram_.model().below(x);
       return (chance.most - chance.least) / 2;

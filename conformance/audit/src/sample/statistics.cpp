@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "elements.hpp"
-#include "sample/exact_part.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -72,7 +71,7 @@ std::vector<double> screened(const ArrayChunk& chunk, stats::Place first,
         values[i] = std::numeric_limits<double>::quiet_NaN();
       }
     } else if (std::isinf(values[i])) {
-      ++observed.infinities.at(values[i] > 0 ? 1 : 0);
+      ++observed.infinities;
     } else if (!observed.ones.empty()) {
       const auto offset = static_cast<std::uint64_t>(value - hypothesis.origin());
       for (std::size_t bit = 0; bit < observed.ones.size(); ++bit) {

@@ -2,7 +2,6 @@
 
 // What one pass over the calls' values collects, in bounded memory.
 
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -73,8 +72,8 @@ struct SampleStatistics {
   /// The least and the greatest finite value that is no stray, unless `ones` are counted.
   double least = std::numeric_limits<double>::infinity();
   double greatest = -std::numeric_limits<double>::infinity();
-  /// Minus and plus infinity, where overflow can give them.
-  std::array<std::uint64_t, 2> infinities{};
+  /// Of either sign, where overflow can give them.
+  std::uint64_t infinities = 0;
   stats::Histogram histogram;
   std::vector<std::int64_t> lags;
   stats::Correlations serial;

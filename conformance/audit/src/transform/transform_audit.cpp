@@ -40,14 +40,6 @@ void check(const WordTransform& transform) {
   }
 }
 
-/// The step of `dtype` just above 1.
-double epsilon_of(DType dtype) {
-  if (size_of(dtype) == 2) {
-    return dtype == DType::float16 ? 0x1p-10 : 0x1p-7;
-  }
-  return dtype == DType::float32 ? 0x1p-23 : 0x1p-52;
-}
-
 class TransformExamination {
  public:
   TransformExamination(const WordTransform& transform, const Distribution& distribution,
@@ -156,7 +148,7 @@ class TransformExamination {
     const int bits = transform_.dtype == DType::float64 ? std::min(bits_, 50) : 32;
     const bool is_uniform = std::holds_alternative<stats::Uniform>(law().distribution);
     return std::max(std::ldexp(kWordsOfResolution, -bits),
-                    is_uniform ? epsilon_of(transform_.dtype) : 0);
+                    is_uniform ? limits_of(hypothesis_.precision().format).epsilon : 0);
   }
 
   std::string_view what_hides(double mass) const {

@@ -7,7 +7,6 @@
 
 #include "elements.hpp"
 #include "live/twins.hpp"
-#include "sample/exact_part.hpp"
 
 namespace samebits::conformance::live {
 namespace {

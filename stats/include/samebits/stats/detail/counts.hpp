@@ -16,6 +16,11 @@ struct Chance {
   double most = 0;
 };
 
+inline double middle(Chance chance) { return (chance.least + chance.most) / 2; }
+
+/// Twice the log-likelihood ratio of `count` in `trials`, at the chance that suits it best.
+double deviance(double count, double trials, Chance chance);
+
 /// P(K <= count) and P(K >= count) for a binomial K. Exact down to 10^-300, and bounds below that.
 /// They throw std::invalid_argument unless count <= trials and 0 <= chance <= 1.
 PValue binomial_at_most(std::uint64_t count, std::uint64_t trials, double chance);
@@ -34,8 +39,13 @@ struct ChiSquaredResult {
   PValue p{};
 };
 
-/// Throws std::invalid_argument unless there is a probability for each count and they sum to 1.
-ChiSquaredResult chi_squared_test(std::span<const std::uint64_t> counts,
-                                  std::span<const double> probabilities);
+struct Cell {
+  std::uint64_t count = 0;
+  double probability = 0;
+  /// The chance of this cell, for a value that is in no earlier one.
+  Chance conditional{};
+};
+
+ChiSquaredResult chi_squared_test(std::span<const Cell> cells);
 
 }  // namespace samebits::stats

@@ -14,11 +14,9 @@ namespace detail {
 class HeldSample;
 }  // namespace detail
 
-struct KsBracket {
+struct KsBound {
   /// D is at least this, beyond the model's tolerance.
   double lower = 0;
-  /// D is at most this.
-  double upper = 0;
   /// The edge of a bin at which `lower` occurs.
   double location = 0;
   /// The p-value of `lower`, and so conservative.
@@ -61,13 +59,12 @@ class Histogram {
   const Model& model() const { return model_; }
   /// All but the NaNs, which enter no test.
   std::uint64_t count() const { return count_; }
-  std::uint64_t nan_count() const { return nan_count_; }
   double min() const { return min_; }
   double max() const { return max_; }
 
   /// At every edge between two bins, ascending.
   std::vector<CdfPoint> cdf() const;
-  KsBracket ks() const;
+  KsBound ks() const;
   /// On at most about `cells` cells: neighbouring bins are joined until each expects 32 values.
   ChiSquaredResult chi_squared(std::size_t cells) const;
   /// Among all the tails that end at a bin's edge, the one whose count is least likely.
@@ -82,7 +79,6 @@ class Histogram {
   Model model_;
   std::vector<std::uint64_t> counts_;
   std::uint64_t count_ = 0;
-  std::uint64_t nan_count_ = 0;
   double min_ = std::numeric_limits<double>::infinity();
   double max_ = -std::numeric_limits<double>::infinity();
 };

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "samebits/stats/detail/counts.hpp"
 #include "samebits/stats/distribution.hpp"
@@ -54,6 +55,15 @@ class Model {
 
   std::shared_ptr<const detail::Bins> bins_;
 };
+
+struct FormatLimits {
+  std::string_view name;
+  /// The step just above 1.
+  double epsilon;
+  double smallest_normal;
+  double largest;
+};
+FormatLimits limits_of(Format format);
 
 /// x rounded to the nearest value of `format`, ties to even, overflowing to infinity.
 double rounded(double x, Format format);

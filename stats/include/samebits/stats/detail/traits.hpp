@@ -1,6 +1,6 @@
 #pragma once
 
-// What tests need to know of a distribution, besides its CDF.
+// What tests need to know of a distribution.
 
 #include <cstdint>
 
@@ -35,5 +35,16 @@ struct Interval {
 };
 /// An interval on the axis, beyond either end of which lies less than e^-depth of the mass.
 Interval support_of(const Distribution& distribution, long double depth);
+
+// x is a long double so that it can lie halfway between two doubles.
+
+/// P(X <= x).
+double probability_at_most(const Distribution& distribution, long double x);
+
+/// P(X < x).
+double probability_below(const Distribution& distribution, long double x);
+
+/// Where the CDF reaches p, for 0 < p < 1. Only near enough to place the edge of a bin.
+double quantile(const Distribution& distribution, double p);
 
 }  // namespace samebits::stats
