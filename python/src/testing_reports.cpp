@@ -18,7 +18,6 @@
 #include "module.hpp"
 #include "samebits/conformance/detail/environment.hpp"
 #include "samebits/reports/detail/causes.hpp"
-#include "samebits/reports/detail/failure_details.hpp"
 #include "samebits/reports/detail/report_file.hpp"
 #include "samebits/reports/detail/waive.hpp"
 #include "samebits/reports/writers.hpp"

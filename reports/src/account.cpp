@@ -23,13 +23,7 @@ std::string family_of(const CaseResult& result) {
 
 }  // namespace
 
-std::string grouped(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (auto at = std::ssize(text) - 3; at > 0; at -= 3) {
-    text.insert(text.begin() + at, ',');
-  }
-  return text;
-}
+std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string amount(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
@@ -199,9 +193,13 @@ std::vector<Cases> grouped_by(const Cases& cases, std::string (*key)(const CaseR
   return groups;
 }
 
+std::vector<Cases> by_cause(const Report& report, Status status) {
+  return grouped_by(cases_with(report, {status}),
+                    [](const CaseResult& each) { return each.outcome.cause; });
+}
+
 std::vector<Cases> faults_of(const Report& report) {
-  std::vector<Cases> groups = grouped_by(cases_with(report, {Status::fail}),
-                                         [](const CaseResult& each) { return each.outcome.cause; });
+  std::vector<Cases> groups = by_cause(report, Status::fail);
   if (Cases errors = cases_with(report, {Status::error}); !errors.empty()) {
     groups.push_back(std::move(errors));
   }
@@ -254,9 +252,9 @@ const Cases& Matrix::cases_at(const std::string& layer, const std::string& backe
   return cell == cells.end() ? kNone : cell->second;
 }
 
-Tally Matrix::tally_at(const std::string& layer, const std::string& backend) const {
+Tally tally_of(const Cases& cases) {
   Tally tally;
-  for (const CaseResult* result : cases_at(layer, backend)) {
+  for (const CaseResult* result : cases) {
     tally.add(result->outcome.status);
   }
   return tally;

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "samebits/reports/detail/causes.hpp"
 #include "samebits/reports/report.hpp"
 
 namespace samebits::reports {
@@ -48,10 +49,12 @@ std::size_t printed_passes(const Report& report);
 std::vector<std::string> notes_of(const Report& report);
 
 Cases cases_with(const Report& report, std::initializer_list<Status> statuses);
+Tally tally_of(const Cases& cases);
 /// The values of one field, in the order in which they first appear.
 std::vector<std::string> distinct(const Cases& cases, std::string CaseResult::* field);
 /// The cases with equal keys, in the order in which those first appear.
 std::vector<Cases> grouped_by(const Cases& cases, std::string (*key)(const CaseResult&));
+std::vector<Cases> by_cause(const Report& report, Status status);
 /// The failures by cause, and then all the errors.
 std::vector<Cases> faults_of(const Report& report);
 /// The waived cases by cause and waiver, and the skipped ones by backend and reason.
@@ -63,12 +66,19 @@ std::string families_of(std::span<const CaseResult* const> cases);
 struct Matrix {
   explicit Matrix(const Report& report);
   const Cases& cases_at(const std::string& layer, const std::string& backend) const;
-  Tally tally_at(const std::string& layer, const std::string& backend) const;
 
   std::vector<std::string> layers;
   std::vector<std::string> backends;
   std::map<std::pair<std::string, std::string>, Cases> cells;
 };
+
+// Causes and layers in plain words, for a reader who knows neither.
+
+/// What to say of a case that failed, was waived or is in error, whatever its cause.
+Gloss gloss_of(const Outcome& outcome);
+
+/// Empty for a layer that it does not know.
+std::string_view meaning_of_layer(std::string_view layer);
 
 struct Fact {
   std::string label;

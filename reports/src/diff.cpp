@@ -62,8 +62,6 @@ void pair_leftovers(Report& before, const Report& after, Diff& result) {
       fmt::format("the old backend {} is compared with the new backend {}", gone[0], come[0]));
 }
 
-bool is_bad(Status status) { return status == Status::fail || status == Status::error; }
-
 std::set<std::string> causes_of(const Outcome& outcome) {
   std::set<std::string> causes{outcome.cause};
   for (const Fault& fault : outcome.other_faults) {
@@ -77,7 +75,7 @@ bool is_worse(const Outcome& before, const Outcome& after) {
   if (before.status == Status::pass || after.status == Status::pass) {
     return after.status != Status::pass;
   }
-  if ((is_bad(after.status) && !is_bad(before.status)) ||
+  if ((has_gone_wrong(after) && !has_gone_wrong(before)) ||
       (was_skipped(after) && !was_skipped(before))) {
     return true;
   }
@@ -122,11 +120,12 @@ std::string id_of(const CaseResult& result) {
               : result.id;
 }
 
-CaseChange change_to(const CaseResult& result, std::string kind, bool is_regression) {
+CaseChange change_to(const CaseResult& result, std::string kind, bool is_regression,
+                     const std::optional<std::string>& detail = {}) {
   const Outcome& outcome = result.outcome;
   const bool has_cause = !outcome.cause.empty() || outcome.status == Status::pass;
   return {id_of(result), result.backend, std::move(kind),
-          has_cause ? outcome.cause : outcome.reason, is_regression};
+          detail.value_or(has_cause ? outcome.cause : outcome.reason), is_regression};
 }
 
 std::optional<CaseChange> change_between(const Outcome& before, const CaseResult& result) {
@@ -137,16 +136,13 @@ std::optional<CaseChange> change_between(const Outcome& before, const CaseResult
                      is_worse(before, after));
   }
   if (causes_of(before) != causes_of(after)) {
-    CaseChange change =
-        change_to(result, fmt::format("{}, with another cause", status), is_worse(before, after));
-    change.detail = fmt::format("{} -> {}", fmt::join(causes_of(before), ", "),
-                                fmt::join(causes_of(after), ", "));
-    return change;
+    return change_to(result, fmt::format("{}, with another cause", status), is_worse(before, after),
+                     fmt::format("{} -> {}", fmt::join(causes_of(before), ", "),
+                                 fmt::join(causes_of(after), ", ")));
   }
   if (before.comparison && wrong_in(after) > wrong_in(before)) {
-    CaseChange change = change_to(result, fmt::format("{}, in more elements", status), true);
-    change.detail = fmt::format("{} -> {}", wrong_in(before), wrong_in(after));
-    return change;
+    return change_to(result, fmt::format("{}, in more elements", status), true,
+                     fmt::format("{} -> {}", wrong_in(before), wrong_in(after)));
   }
   const bool is_pass = after.status == Status::pass;
   const bool level_differs = is_pass && level_of(before) != level_of(after);
@@ -196,7 +192,7 @@ void compare_cases(const Report& before, const Report& after, bool only_common, 
     if (old == end) {
       if (!only_common && before.complete) {
         result.cases.push_back(change_to(each, fmt::format("appeared: {}", name_of(outcome.status)),
-                                         is_bad(outcome.status)));
+                                         has_gone_wrong(outcome)));
       }
       continue;
     }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "samebits/detail/names.hpp"
 #include "samebits/reports/detail/diff.hpp"
 
 namespace samebits::reports {
@@ -32,12 +33,7 @@ void add_settings(const Settings& settings, Facts& facts) {
 }
 
 void add_backends(const std::vector<BackendDescription>& backends, Facts& facts) {
-  std::vector<std::string_view> names;
-  names.reserve(backends.size());
-  for (const BackendDescription& backend : backends) {
-    names.emplace_back(backend.name);
-  }
-  facts.push_back({Of::run, "the list of backends", fmt::to_string(fmt::join(names, ", "))});
+  facts.push_back({Of::run, "the list of backends", joined(backends, &BackendDescription::name)});
   for (const BackendDescription& backend : backends) {
     facts.push_back({Of::run, fmt::format("the device of {}", backend.name), backend.device});
     for (const auto& [name, version] : backend.versions) {

@@ -1,8 +1,8 @@
-#include "glossary.hpp"
-
 #include <algorithm>
 #include <array>
 #include <utility>
+
+#include "account.hpp"
 
 namespace samebits::reports {
 namespace {

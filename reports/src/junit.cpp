@@ -3,8 +3,8 @@
 #include <map>
 
 #include "account.hpp"
-#include "glossary.hpp"
 #include "markup.hpp"
+#include "samebits/detail/names.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::reports {
@@ -32,11 +32,7 @@ std::string story_of(const CaseResult& result) {
   if (!result.command.empty()) {
     lines.push_back(fmt::format("repeat: {}", result.command));
   }
-  std::string text;
-  for (const std::string& line : lines) {
-    text.append(escaped(line)).append("\n");
-  }
-  return text;
+  return joined(lines, escaped, "\n") + '\n';
 }
 
 std::string verdict_element(const CaseResult& result) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "account.hpp"
-#include "glossary.hpp"
 #include "markup.hpp"
+#include "samebits/detail/names.hpp"
 #include "samebits/reports/detail/text.hpp"
 #include "samebits/reports/writers.hpp"
 
@@ -69,7 +69,7 @@ std::string markdown_table(const Report& report) {
   for (const std::string& layer : first_few(matrix.layers)) {
     text += fmt::format("\n| {} |", markdown_escaped(layer));
     for (const std::string& backend : first_few(matrix.backends)) {
-      const Tally tally = matrix.tally_at(layer, backend);
+      const Tally tally = tally_of(matrix.cases_at(layer, backend));
       const bool is_bad = tally[Status::fail] + tally[Status::error] > 0;
       text += fmt::format(" {0}{1}{0} |", is_bad ? "**" : "", counted(tally));
     }
@@ -121,11 +121,7 @@ std::string skip_text(const Cases& cases) {
 
 std::string each_of(const std::vector<Cases>& groups, std::string (*text_of)(const Cases&),
                     std::string_view what) {
-  std::string text;
-  for (const Cases& cases : first_few(groups)) {
-    text += text_of(cases);
-  }
-  return text + rest_of(groups.size(), what);
+  return joined(first_few(groups), text_of, "") + rest_of(groups.size(), what);
 }
 
 std::string folded(std::string_view summary, const std::string& content) {

@@ -1,30 +1,20 @@
 #include "markup.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "samebits/reports/detail/text.hpp"
 
 namespace samebits::reports {
 
 std::string escaped(std::string_view text) {
+  constexpr std::string_view kMarks = "&<>\"";
+  constexpr std::array<std::string_view, kMarks.size()> kEntities{"&amp;", "&lt;", "&gt;",
+                                                                  "&quot;"};
   std::string result;
   for (const char letter : printable(text)) {
-    switch (letter) {
-      case '&':
-        result += "&amp;";
-        break;
-      case '<':
-        result += "&lt;";
-        break;
-      case '>':
-        result += "&gt;";
-        break;
-      case '"':
-        result += "&quot;";
-        break;
-      default:
-        result += letter;
-    }
+    const std::size_t mark = kMarks.find(letter);
+    result += mark < kEntities.size() ? kEntities.at(mark) : std::string_view(&letter, 1);
   }
   return result;
 }

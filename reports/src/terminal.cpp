@@ -4,8 +4,7 @@
 #include <algorithm>
 
 #include "account.hpp"
-#include "glossary.hpp"
-#include "samebits/reports/detail/failure_details.hpp"
+#include "samebits/reports/detail/coverage.hpp"
 #include "samebits/reports/detail/text.hpp"
 #include "samebits/reports/writers.hpp"
 
@@ -38,7 +37,7 @@ std::string table_of(const Report& report) {
   for (const std::string& layer : matrix.layers) {
     rows.push_back({printable(layer)});
     for (const std::string& backend : matrix.backends) {
-      rows.back().push_back(counted(matrix.tally_at(layer, backend)));
+      rows.back().push_back(counted(tally_of(matrix.cases_at(layer, backend))));
     }
   }
   return matrix.layers.empty() ? "" : fmt::format("\n{}", aligned(rows));
@@ -160,9 +159,7 @@ std::string waivers_text(const Report& report) {
   // Many waivers' reasons would bury the verdict.
   if (waivers.size() > kWaiversExplained) {
     std::vector<std::string> causes;
-    for (const Cases& cases :
-         grouped_by(cases_with(report, {Status::waived}),
-                    [](const CaseResult& each) { return each.outcome.cause; })) {
+    for (const Cases& cases : by_cause(report, Status::waived)) {
       causes.push_back(fmt::format("{} {}", cases.size(), cases.front()->outcome.cause));
     }
     return line("waived: {}; --report has the reasons", listed(causes, kCausesShown));
@@ -201,7 +198,7 @@ bool is_one_check(const Report& report) {
 
 std::string check_text(const CaseResult& result, bool colour) {
   const Outcome& outcome = result.outcome;
-  if (outcome.status == Status::fail || outcome.status == Status::error) {
+  if (has_gone_wrong(outcome)) {
     return fault_text({&result}, colour).substr(1);
   }
   if (outcome.status == Status::waived) {

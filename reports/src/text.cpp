@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "samebits/detail/names.hpp"
+
 namespace samebits::reports {
 namespace {
 
@@ -99,11 +101,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string shell_command(std::span<const std::string> words) {
-  std::string command;
-  for (const std::string& word : words) {
-    command.append(command.empty() ? "" : " ").append(shell_word(word));
-  }
-  return command;
+  return joined(words, shell_word, " ");
 }
 
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {

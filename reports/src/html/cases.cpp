@@ -7,9 +7,9 @@
 #include <set>
 #include <tuple>
 
-#include "glossary.hpp"
 #include "html/figures.hpp"
 #include "markup.hpp"
+#include "samebits/detail/names.hpp"
 
 namespace samebits::reports::html {
 namespace {
@@ -21,11 +21,8 @@ constexpr std::size_t kMismatchesOnPage = 4;
 
 template <typename Picture>
 std::string drawn(const std::optional<Picture>& picture, std::string_view source = {}) {
-  std::string markup;
-  for (const Figure& figure : picture ? figures_of(*picture) : std::vector<Figure>{}) {
-    markup += markup_of(figure, source);
-  }
-  return markup;
+  const auto markup = [&](const Figure& figure) { return markup_of(figure, source); };
+  return picture ? joined(figures_of(*picture), markup, "") : "";
 }
 
 std::string drawn(const Pictures& pictures) {
@@ -44,12 +41,9 @@ std::string mismatches_of(const Outcome& outcome, std::size_t most) {
   const std::span all = outcome.comparison->first_mismatches;
   std::string rows;
   for (const Mismatch& mismatch : all.first(std::min(all.size(), most))) {
-    rows += fmt::format("<tr><td>{}</td>", grouped(mismatch.index));
-    for (const Element& operand : mismatch.operands) {
-      rows += element_cell(operand);
-    }
-    rows +=
-        fmt::format("{}{}</tr>", element_cell(mismatch.expected), element_cell(mismatch.actual));
+    rows += fmt::format("<tr><td>{}</td>{}{}{}</tr>", grouped(mismatch.index),
+                        joined(mismatch.operands, element_cell, ""),
+                        element_cell(mismatch.expected), element_cell(mismatch.actual));
   }
   const std::size_t operands = all.front().operands.size();
   return fmt::format(
@@ -58,17 +52,13 @@ std::string mismatches_of(const Outcome& outcome, std::size_t most) {
       operands > 0 ? fmt::format(R"(<th colspan="{}">Operands</th>)", operands) : "", rows);
 }
 
-std::string applied_waivers_of(const Outcome& outcome) {
-  std::string markup;
-  for (const AppliedWaiver& waiver : outcome.waivers) {
-    const std::string link = escaped(waiver.link);
-    markup += fmt::format(R"(<p class="excuse"><b>Waived, {}.</b> {} {}</p>)",
-                          escaped(waiver.cause), sentence(waiver.reason),
-                          is_web_address(waiver.link)
-                              ? fmt::format(R"(<a href="{0}" rel="noreferrer">{0}</a>)", link)
-                              : link);
-  }
-  return markup;
+std::string excuse_of(const AppliedWaiver& waiver) {
+  const std::string link = escaped(waiver.link);
+  return fmt::format(R"(<p class="excuse"><b>Waived, {}.</b> {} {}</p>)", escaped(waiver.cause),
+                     sentence(waiver.reason),
+                     is_web_address(waiver.link)
+                         ? fmt::format(R"(<a href="{0}" rel="noreferrer">{0}</a>)", link)
+                         : link);
 }
 
 std::string name_of(const CaseResult& result) {
@@ -94,7 +84,7 @@ std::string fault_of(const Report& report, const CaseResult& result, std::size_t
       "\n",
       escaped(result.layer), is_open ? " open" : "", name_of(result),
       place > 0 ? fmt::format(R"( id="{}")", anchor_of(report, result)) : "",
-      sentence(outcome.reason), applied_waivers_of(outcome),
+      sentence(outcome.reason), joined(outcome.waivers, excuse_of, ""),
       evidence.empty() ? "" : fmt::format(R"(<div class="figures">{}</div>)", evidence),
       result.command.empty()
           ? ""
@@ -230,17 +220,13 @@ std::string card_of(const Report& report, const Cases& cases) {
 
 std::string list_of(const Report& report, const Cases& cases) {
   const CaseResult& first = *cases.front();
-  Tally tally;
-  std::string rows;
-  for (const CaseResult* result : cases) {
-    tally.add(result->outcome.status);
-    rows += row_of(*result);
-  }
+  const std::string rows = joined(cases, [](const CaseResult* each) { return row_of(*each); }, "");
   return fmt::format(
       R"(<details class="group list" data-tags="{0} {1}"><summary class="row"><b>{0} )"
       R"(<span class="on">on {1}</span></b> <span>{2}</span></summary><div id="{3}">)"
       "\n{4}</div></details>\n",
-      escaped(first.layer), escaped(first.backend), counted(tally), anchor_of(report, first), rows);
+      escaped(first.layer), escaped(first.backend), counted(tally_of(cases)),
+      anchor_of(report, first), rows);
 }
 
 std::string gallery_of(const Report& report) {

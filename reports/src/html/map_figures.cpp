@@ -156,9 +156,7 @@ Figure drawing_of(const Panel& panel, std::uint64_t columns) {
   Figure drawing{.title = "", .reading = "", .height = static_cast<int>(corner(0, rows).y) + 4};
   constexpr std::array kStyles{"none", "few", "most", "all"};
   for (std::size_t n = 0; n < shapes.size(); ++n) {
-    drawing.svg += shapes.at(n).empty()
-                       ? ""
-                       : fmt::format(R"(<path class="{}" d="{}"/>)", kStyles.at(n), shapes.at(n));
+    drawing.svg += svg_path(kStyles.at(n), shapes.at(n));
   }
   std::string gaps;
   const auto rows_apart = static_cast<std::size_t>(std::exp2(std::ceil(std::log2(18 / height))));

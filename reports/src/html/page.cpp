@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "glossary.hpp"
 #include "html/assets.hpp"
 #include "html/cases.hpp"
 #include "markup.hpp"
+#include "samebits/detail/names.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::reports {
@@ -159,7 +159,7 @@ std::string verdict_of_page(const Report& report) {
 }
 
 /// It leads to its worst case.
-std::string cell_of(const Report& report, const Cases& cases, const Tally& tally) {
+std::string cell_of(const Report& report, const Cases& cases) {
   if (cases.empty()) {
     return "<td></td>";
   }
@@ -167,6 +167,7 @@ std::string cell_of(const Report& report, const Cases& cases, const Tally& tally
     constexpr std::array kRanks{2, 0, 2, 3, 1};  // A pass and a skip are in one list.
     return kRanks.at(static_cast<std::size_t>(result->outcome.status));
   });
+  const Tally tally = tally_of(cases);
   const bool is_bad = tally[Status::fail] + tally[Status::error] > 0;
   return fmt::format(R"(<td{}><a href="#{}">{}</a></td>)", is_bad ? R"( class="bad")" : "",
                      anchor_of(report, *worst), counts_of(tally));
@@ -182,7 +183,7 @@ std::string matrix_of(const Report& report, const Matrix& matrix) {
     rows += fmt::format(R"(<tr><th scope="row">{} <small>{}</small></th>)", escaped(layer),
                         meaning_of_layer(layer));
     for (const std::string& backend : matrix.backends) {
-      rows += cell_of(report, matrix.cases_at(layer, backend), matrix.tally_at(layer, backend));
+      rows += cell_of(report, matrix.cases_at(layer, backend));
     }
     rows += "</tr>\n";
   }
@@ -195,11 +196,7 @@ std::string matrix_of(const Report& report, const Matrix& matrix) {
 }
 
 std::string cards_of(const Report& report, const std::vector<Cases>& groups) {
-  std::string markup;
-  for (const Cases& cases : groups) {
-    markup += card_of(report, cases);
-  }
-  return markup;
+  return joined(groups, [&](const Cases& cases) { return card_of(report, cases); }, "");
 }
 
 std::string cases_of(const Report& report) {
@@ -209,9 +206,7 @@ std::string cases_of(const Report& report) {
                   [](const CaseResult& result) { return result.backend + '\n' + result.layer; })) {
     lists += list_of(report, cases);
   }
-  const std::vector<Cases> waived =
-      grouped_by(cases_with(report, {Status::waived}),
-                 [](const CaseResult& result) { return result.outcome.cause; });
+  const std::vector<Cases> waived = by_cause(report, Status::waived);
   return report.cases.empty()
              ? ""
              : fmt::format("<div id=\"cases\">{}\n{}{}{}</div>\n", kFilter,

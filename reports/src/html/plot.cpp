@@ -33,6 +33,10 @@ std::string svg_text(Point at, std::string_view style, std::string_view text) {
                      escaped(text));
 }
 
+std::string svg_path(std::string_view style, const std::string& path) {
+  return path.empty() ? "" : fmt::format(R"(<path class="{}" d="{}"/>)", style, path);
+}
+
 std::string markup_of(const Figure& figure, std::string_view source) {
   return fmt::format(
       R"(<figure><figcaption><b>{0}</b>{1}</figcaption>)"
@@ -55,7 +59,7 @@ void Plot::x_tick(double x, std::string_view label) {
   if (!claim(x_labels_, {at.x, kLetterWidth * static_cast<double>(label.size()) + 2})) {
     return;
   }
-  add_path("grid", fmt::format("M{:.1f} {}V{}", at.x, kTop, kBottom + 4));
+  svg_ += svg_path("grid", fmt::format("M{:.1f} {}V{}", at.x, kTop, kBottom + 4));
   svg_ += svg_text({at.x, kBottom + 16}, "tick middle", label);
 }
 
@@ -64,17 +68,17 @@ void Plot::y_tick(double y, std::string_view label) {
   if (!claim(y_labels_, {at.y, kLetterHeight})) {
     return;
   }
-  add_path("grid", fmt::format("M{} {:.1f}H{}", kLeft - 4, at.y, kRight));
+  svg_ += svg_path("grid", fmt::format("M{} {:.1f}H{}", kLeft - 4, at.y, kRight));
   svg_ += svg_text({kLeft - 6, at.y + 3.5}, "tick end", label);
 }
 
 void Plot::line(std::span<const Point> points, std::string_view style) {
-  add_path(style, path_through(points));
+  svg_ += svg_path(style, path_through(points));
 }
 
 void Plot::area(std::span<const Point> outline, std::string_view style) {
   if (!outline.empty()) {
-    add_path(style, path_through(outline) + 'z');
+    svg_ += svg_path(style, path_through(outline) + 'z');
   }
 }
 
@@ -83,7 +87,7 @@ void Plot::dots(std::span<const Point> points, std::string_view style) {
   for (const Point& point : points) {
     path += path_through({&point, 1}) + "h0";
   }
-  add_path(style, path);
+  svg_ += svg_path(style, path);
 }
 
 void Plot::label(Point at, Point shift, std::string_view style, std::string_view text) {
@@ -117,12 +121,6 @@ std::string Plot::path_through(std::span<const Point> points) const {
     path += fmt::format("{}{:.4g} {:.3g}", path.empty() ? 'M' : ' ', x, y);
   }
   return path;
-}
-
-void Plot::add_path(std::string_view style, const std::string& path) {
-  if (!path.empty()) {
-    svg_ += fmt::format(R"(<path class="{}" d="{}"/>)", style, path);
-  }
 }
 
 }  // namespace samebits::reports::html

@@ -16,6 +16,8 @@ struct Point {
 
 /// SVG text at a place in the drawing's own units. `style` is a list of page.css's classes.
 std::string svg_text(Point at, std::string_view style, std::string_view text);
+/// Nothing if `path` is empty.
+std::string svg_path(std::string_view style, const std::string& path);
 
 /// A drawing with two linear axes. Points beyond them are moved to the edge.
 class Plot {
@@ -43,7 +45,6 @@ class Plot {
   static bool claim(std::vector<Room>& taken, Room room);
   Point placed(Point point) const;
   std::string path_through(std::span<const Point> points) const;
-  void add_path(std::string_view style, const std::string& path);
 
   Point lowest_;
   Point highest_;

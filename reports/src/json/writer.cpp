@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "json/archive.hpp"
+#include "samebits/detail/names.hpp"
 
 namespace samebits::reports {
 namespace {
@@ -21,13 +22,10 @@ std::string json_text(const Report& report) {
     text += fmt::format("\"{}\": {},\n", member.key(), dumped(member.value(), 2));
   }
   // A case a line keeps a report of thousands of cases easy to grep and to diff.
-  text += "\"cases\": [";
-  std::string_view before = "\n";
-  for (const CaseResult& result : report.cases) {
-    text.append(before).append(dumped(Archive::encoded(result), -1));
-    before = ",\n";
-  }
-  return text + "\n]}\n";
+  const auto line = [](const CaseResult& each) {
+    return '\n' + dumped(Archive::encoded(each), -1);
+  };
+  return text + "\"cases\": [" + joined(report.cases, line, ",") + "\n]}\n";
 }
 
 }  // namespace samebits::reports

@@ -8,6 +8,7 @@
 
 #include "elements.hpp"
 #include "files/array_file.hpp"
+#include "samebits/reports/detail/output_file.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -61,8 +62,9 @@ ArrayFile::ArrayFile(const std::string& path, std::optional<std::int64_t> expect
 
 ArrayReader ArrayFile::read_shown(const ReadOptions& options) const {
   return ArrayReader(std::make_shared<StoredArray>(naming(path_, [&] {
-    StoredArray array =
-        with_header_ ? *with_header_ : read_any_format(file_, extension_of(path_), options);
+    StoredArray array = with_header_
+                            ? *with_header_
+                            : read_any_format(file_, reports::extension_of(path_), options);
     if (array.has_header) {
       with_header_ = array;
     }

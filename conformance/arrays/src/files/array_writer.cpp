@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "elements.hpp"
@@ -34,17 +34,9 @@ std::string npy_header(DType dtype, const Dims& shape) {
       fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", npy_descr(dtype),
                   fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   fields.append(63 - (kPrefixBytes + fields.size()) % 64, ' ').append("\n");
-  const std::string prefix{'\x93',
-                           'N',
-                           'U',
-                           'M',
-                           'P',
-                           'Y',
-                           1,
-                           0,
-                           static_cast<char>(fields.size() % 256),
-                           static_cast<char>(fields.size() / 256)};
-  return prefix + fields;
+  const std::string version_and_length{1, 0, static_cast<char>(fields.size() % 256),
+                                       static_cast<char>(fields.size() / 256)};
+  return std::string(kNpyMagic) + version_and_length + fields;
 }
 
 /// The header's length, and the header, padded as the library pads it. The tensor is "values".
@@ -88,27 +80,18 @@ void append_json(const ConstView& values, std::int64_t index, std::string& text)
 }  // namespace
 
 ArrayFormat format_for(std::string_view path) {
-  const std::string extension = extension_of(path);
+  const std::string extension = reports::extension_of(path);
   if (const ForeignFormat* const foreign = foreign_format_named(extension)) {
     refuse(
         "{} names {}, which samebits does not write; choose .npy, .safetensors, .csv, .tsv, .txt, "
         ".json, or .bin for raw bytes",
         in_quotes(path), foreign->name);
   }
-  constexpr std::array kFormats = std::to_array<std::pair<std::string_view, ArrayFormat>>({
-      {".npy", ArrayFormat::npy},
-      {".safetensors", ArrayFormat::safetensors},
-      {".csv", ArrayFormat::csv},
-      {".tsv", ArrayFormat::tsv},
-      {".txt", ArrayFormat::txt},
-      {".json", ArrayFormat::json},
-  });
-  for (const auto& [name, format] : kFormats) {
-    if (name == extension) {
-      return format;
-    }
-  }
-  return ArrayFormat::raw;
+  const std::map<std::string_view, ArrayFormat> formats{
+      {".npy", ArrayFormat::npy}, {".safetensors", ArrayFormat::safetensors},
+      {".csv", ArrayFormat::csv}, {".tsv", ArrayFormat::tsv},
+      {".txt", ArrayFormat::txt}, {".json", ArrayFormat::json}};
+  return formats.contains(extension) ? formats.at(extension) : ArrayFormat::raw;
 }
 
 ArrayWriter::ArrayWriter(const std::string& path, ArrayFormat format, DType dtype, Dims shape)

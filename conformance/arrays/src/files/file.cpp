@@ -5,10 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <cstdlib>
-#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -27,13 +25,6 @@ std::string excerpt(std::string_view text) { return in_quotes(printable(text, 40
 std::string listed(std::span<const std::string> names) {
   const auto shown = names.first(std::min<std::size_t>(names.size(), 8));
   return joined(shown, excerpt).append(shown.size() < names.size() ? " and more" : "");
-}
-
-std::string extension_of(std::string_view path) {
-  std::string extension = std::filesystem::path(path).extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
 }
 
 std::string name_for_messages(const std::string& path) {

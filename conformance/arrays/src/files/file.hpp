@@ -57,9 +57,6 @@ class File {
   std::string name_;
 };
 
-/// With its dot, in lower case.
-std::string extension_of(std::string_view path);
-
 /// "'x.npy'" or "standard input".
 std::string name_for_messages(const std::string& path);
 

@@ -2,6 +2,8 @@
 // in tiles that are long enough at both ends for reads and writes to be large.
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <numeric>
 
@@ -99,20 +101,8 @@ void reorder(const Dims& tile, const std::byte* in, std::byte* out) {
   });
 }
 
-auto reorder_for(std::int64_t size) {
-  switch (size) {
-    case 1:
-      return reorder<1>;
-    case 2:
-      return reorder<2>;
-    case 4:
-      return reorder<4>;
-    case 8:
-      return reorder<8>;
-    default:
-      return reorder<16>;
-  }
-}
+/// By log2 of an element's size.
+constexpr std::array kReorders{&reorder<1>, &reorder<2>, &reorder<4>, &reorder<8>, &reorder<16>};
 
 }  // namespace
 
@@ -137,7 +127,7 @@ StoredArray from_fortran_order(const StoredArray& array) {
                    array.file.read(array.offset + position * size,
                                    std::span(in).subspan(done * size, length * size));
                  });
-    reorder_for(size)(tile, in.data(), out.data());
+    kReorders.at(std::countr_zero(size_of(array.dtype)))(tile, in.data(), out.data());
     for_each_run(
         shape, corner, tile, [&](std::int64_t position, std::int64_t done, std::int64_t length) {
           copy.file.write(position * size, std::span(out).subspan(done * size, length * size));

@@ -22,7 +22,7 @@ using reports::CaseResult;
 using reports::Report;
 
 /// By index.
-using Shards = std::vector<const ShardReport*>;
+using Shards = std::map<unsigned, const ShardReport*>;
 
 constexpr std::size_t kMostListed = 8;
 
@@ -44,7 +44,7 @@ Shards in_order(std::span<const ShardReport> given) {
   if (given.empty()) {
     refuse("there are no shards to merge");
   }
-  std::map<unsigned, const ShardReport*> by_index;
+  Shards by_index;
   unsigned count = 0;
   for (const ShardReport& each : given) {
     const std::optional<reports::Shard>& shard = each.report.shard;
@@ -76,16 +76,12 @@ Shards in_order(std::span<const ShardReport> given) {
            missing.size() == 1 ? "is" : "are", fmt::join(missing, ", "),
            count - by_index.size() > missing.size() ? " and more" : "");
   }
-  Shards shards;
-  for (const auto& [index, shard] : by_index) {
-    shards.push_back(shard);
-  }
-  return shards;
+  return by_index;
 }
 
 /// All but the cases.
 Report heading_of(const Shards& shards) {
-  Report merged = shards.front()->report;
+  Report merged = shards.at(1)->report;
   merged.cases.clear();
   merged.problems.clear();  // review_run() finds them again.
   merged.shard.reset();
@@ -95,7 +91,7 @@ Report heading_of(const Shards& shards) {
     environment.command_line = merged.settings->command;
   }
   bool hosts_differ = false;
-  for (const ShardReport* shard : shards) {
+  for (const auto& [index, shard] : shards) {
     environment.started = std::min(environment.started, shard->report.environment.started);
     merged.seconds += shard->report.seconds;
     hosts_differ = hosts_differ || !changed_facts(merged, shard->report).empty();
@@ -111,7 +107,7 @@ void keep_worst(std::vector<CaseResult>& results) {
   auto worst = std::ranges::find(results, reports::Status::fail,
                                  [](const CaseResult& each) { return each.outcome.status; });
   if (worst == results.end()) {
-    worst = std::ranges::find_if(results, has_gone_wrong, &CaseResult::outcome);
+    worst = std::ranges::find_if(results, reports::has_gone_wrong, &CaseResult::outcome);
   }
   if (worst != results.end()) {
     results = {*worst};
@@ -165,7 +161,7 @@ Report merged_from(std::span<const ShardReport> given) {
            merged.environment.version, version());
   }
   std::map<std::pair<std::string, std::string>, std::vector<CaseResult>> pieces;
-  for (const ShardReport* shard : shards) {
+  for (const auto& [index, shard] : shards) {
     for (const CaseResult& result : shard->report.cases) {
       pieces[{result.backend, result.id}].push_back(result);
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "samebits/conformance/detail/case.hpp"
+#include "samebits/reports/detail/coverage.hpp"
 
 namespace samebits::conformance {
 
@@ -22,10 +23,6 @@ struct Task {
 /// Whether its failure skips the cases that need its primitive. Only quick cases do, since every
 /// shard has to repeat them.
 bool is_prerequisite(const Case& which);
-
-inline bool has_gone_wrong(const reports::Outcome& outcome) {
-  return outcome.status == reports::Status::fail || outcome.status == reports::Status::error;
-}
 
 /// In the order of `cases`.
 std::vector<Task> share_of(std::span<const Case> cases, reports::Shard shard);

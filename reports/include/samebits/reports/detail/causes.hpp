@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "samebits/reports/detail/layer.hpp"
 #include "samebits/reports/report.hpp"
@@ -76,5 +77,9 @@ inline bool operator==(std::string_view name, Cause cause) { return name == name
 Cause cause_named(std::string_view name, std::span<const CauseInfo> among = causes());
 
 Outcome failure(Cause cause, std::string reason);
+
+/// The printable lines that a terminal shows under a failed case: its reason and its evidence, and
+/// with `with_gloss`, what its cause means and what to do.
+std::vector<std::string> failure_details(const Outcome& outcome, bool with_gloss);
 
 }  // namespace samebits::reports

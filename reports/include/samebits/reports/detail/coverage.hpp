@@ -11,6 +11,10 @@ inline bool was_skipped(const Outcome& outcome) {
   return outcome.status == Status::skipped || outcome.cause == Cause::skipped;
 }
 
+inline bool has_gone_wrong(const Outcome& outcome) {
+  return outcome.status == Status::fail || outcome.status == Status::error;
+}
+
 /// Whether the backend's answer was judged.
 inline bool has_run(const Outcome& outcome) {
   return !was_skipped(outcome) && outcome.status != Status::error;

@@ -9,6 +9,9 @@
 
 namespace samebits::reports {
 
+/// With its dot, in lower case.
+std::string extension_of(std::string_view path);
+
 /// The descriptor that "-", /dev/stdout, /dev/fd/3 and their kin stand for.
 std::optional<int> descriptor_named(std::string_view path);
 
