@@ -23,14 +23,9 @@ struct DiffCommand {
   bool all = false;
 };
 
-struct MergeCommand {
+/// Merge or convert.
+struct RewriteCommand {
   std::vector<std::string> files;
-  std::vector<std::string> outputs;
-  Words words;
-};
-
-struct ConvertCommand {
-  std::string file;
   std::vector<std::string> outputs;
   Words words;
 };
@@ -50,7 +45,7 @@ int diff(const DiffCommand& command) {
   return exit_status(verdict_of(changes));
 }
 
-int merge(const MergeCommand& command) {
+int merge(const RewriteCommand& command) {
   ReportFiles outputs(command.outputs, command.files);
   withdraw_stale_reports(command.words);
   std::vector<conformance::ShardReport> shards;
@@ -61,16 +56,17 @@ int merge(const MergeCommand& command) {
   return deliver(outputs, conformance::merge_shards(shards));
 }
 
-int convert(const ConvertCommand& command) {
-  ReportFiles outputs(command.outputs, {&command.file, 1});
+int convert(const RewriteCommand& command) {
+  ReportFiles outputs(command.outputs, command.files);
   withdraw_stale_reports(command.words);
-  return outputs.write(reports::read_report(command.file)) ? kExitPass : kExitError;
+  return outputs.write(reports::read_report(command.files.front())) ? kExitPass : kExitError;
 }
 
-void add_outputs(const Parser& flags, std::vector<std::string>& paths) {
+void add_outputs(const Parser& flags, Words words, RewriteCommand& command) {
+  command.words = words;
   flags
       .values("-o,--output", "FILE", fmt::format("The result (required), {}", kReportFormats),
-              paths)
+              command.outputs)
       .required();
 }
 
@@ -95,18 +91,16 @@ void add_diff(const Parser& report) {
 
 void add_merge(const Parser& report, Words words) {
   const Parser flags = report.command("merge", "Join the reports of a run's shards");
-  MergeCommand& command = flags.carries_out(merge);
-  command.words = words;
+  RewriteCommand& command = flags.carries_out(merge);
   flags.values("files", "", kSaved, command.files).required();
-  add_outputs(flags, command.outputs);
+  add_outputs(flags, words, command);
 }
 
 void add_convert(const Parser& report, Words words) {
   const Parser flags = report.command("convert", "Write a report in another format");
-  ConvertCommand& command = flags.carries_out(convert);
-  command.words = words;
-  flags.argument("file", kSaved, command.file);
-  add_outputs(flags, command.outputs);
+  RewriteCommand& command = flags.carries_out(convert);
+  flags.argument("file", kSaved, command.files.emplace_back());
+  add_outputs(flags, words, command);
 }
 
 }  // namespace

@@ -12,7 +12,6 @@
 #include "check_support.hpp"
 #include "diagnosis/conj.hpp"
 #include "diagnosis/expected.hpp"
-#include "elements.hpp"
 #include "view_bytes.hpp"
 
 namespace samebits::conformance {
@@ -36,17 +35,6 @@ ArrayCheck wrong_shape(const ConstView& values, const Dims& shape, std::string_v
 ArrayCheck wrong_dtype(const ConstView& values, DType dtype, std::string_view owner) {
   return misfit(fmt::format("the array holds {}, but {} has {}", name_of(values.dtype()), owner,
                             name_of(dtype)));
-}
-
-std::optional<ArrayCheck> misfit_of(const ConstView& values, const ConstView& other,
-                                    std::string_view owner) {
-  if (values.dtype() != other.dtype()) {
-    return wrong_dtype(values, other.dtype(), owner);
-  }
-  if (values.shape() != other.shape()) {
-    return wrong_shape(values, other.shape(), owner);
-  }
-  return std::nullopt;
 }
 
 /// The shortest failing run among the elements from `begin` to `end` - 1, which hold `first_wrong`.
@@ -74,7 +62,14 @@ std::optional<std::int64_t> first_wrong_of(const Outcome& outcome) {
 
 using PairJudge = Outcome (*)(const ConstView& values, const ConstView& other);
 
-ArrayCheck check_pair(const ConstView& values, const ConstView& other, PairJudge judge) {
+ArrayCheck check_pair(const ConstView& values, const ConstView& other, std::string_view owner,
+                      PairJudge judge) {
+  if (values.dtype() != other.dtype()) {
+    return wrong_dtype(values, other.dtype(), owner);
+  }
+  if (values.shape() != other.shape()) {
+    return wrong_shape(values, other.shape(), owner);
+  }
   ArrayCheck check{judge(values, other)};
   describe_comparison(check.outcome, std::nullopt);
   if (const std::optional<std::int64_t> first_wrong = first_wrong_of(check.outcome)) {
@@ -91,12 +86,7 @@ Outcome judge_conjugate(const ConstView& values, const ConstView& input) {
   const Prediction expected{[elements = data_of(input)](std::int64_t first, const View& out) {
     conj(elements.read(first, out.count()).view(), out);
   }};
-  const std::span<const std::byte> memory = bytes_of(input);
-  const auto size = static_cast<std::int64_t>(part_size(input.dtype()));
-  const ConstView numbers(memory.data(), part_dtype(input.dtype()), {std::ssize(memory) / size});
-  const std::int64_t first = (static_cast<const std::byte*>(input.data()) - memory.data()) / size;
-  const ConjInput parts = parts_in(data_of(numbers), first, input.dtype(), input.strides());
-  return judge_conj({input.shape(), expected, {parts}}, data_of(values));
+  return judge_conj({input.shape(), expected, {parts_in(bytes_of(input), input)}}, data_of(values));
 }
 
 }  // namespace
@@ -156,13 +146,11 @@ ArrayCheck check_array(const ConstView& values, std::string_view recipe, Paramet
 }
 
 ArrayCheck check_array(const ConstView& values, const ConstView& expected) {
-  const std::optional<ArrayCheck> check = misfit_of(values, expected, "the expected one");
-  return check ? *check : check_pair(values, expected, judge_expected);
+  return check_pair(values, expected, "the expected one", judge_expected);
 }
 
 ArrayCheck check_array_conj(const ConstView& values, const ConstView& input) {
-  const std::optional<ArrayCheck> check = misfit_of(values, input, "the input");
-  return check ? *check : check_pair(values, input, judge_conjugate);
+  return check_pair(values, input, "the input", judge_conjugate);
 }
 
 }  // namespace samebits::conformance

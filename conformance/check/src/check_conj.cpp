@@ -39,10 +39,9 @@ std::vector<ConjInput> layouts_of(const ArrayReader& input, std::vector<std::byt
     std::ranges::reverse(strides);
     const ArrayChunk by_rows = input.read(0, input.count());
     by_columns.resize(by_rows.bytes.size());
-    conj(ConstView(by_rows.bytes.data(), input.dtype(), shape),
-         View(by_columns.data(), input.dtype(), shape, strides), Conjugate::no);
-    const ConstView numbers(by_columns.data(), part_dtype(input.dtype()), {2 * input.count()});
-    layouts.push_back(parts_in(data_of(numbers), 0, input.dtype(), strides));
+    const View transposed(by_columns.data(), input.dtype(), shape, strides);
+    conj(ConstView(by_rows.bytes.data(), input.dtype(), shape), transposed, Conjugate::no);
+    layouts.push_back(parts_in(by_columns, transposed));
   }
   return layouts;
 }

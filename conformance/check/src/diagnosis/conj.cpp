@@ -6,11 +6,9 @@
 #include <optional>
 
 #include "compare.hpp"
-#include "diagnosis/conj_faults.hpp"
 #include "diagnosis/permutation.hpp"
 #include "diagnosis/survey.hpp"
 #include "diagnosis/unwritten.hpp"
-#include "elements.hpp"
 #include "samebits/reports/detail/picture_data.hpp"
 
 namespace samebits::conformance {
@@ -75,14 +73,7 @@ reports::Outcome judge_conj(const ConstView& expected, Output& actual, std::span
   }
   ConjInput parts;
   for (Output& input : inputs) {
-    const View& view = input.view();
-    const auto size = static_cast<std::int64_t>(part_size(view.dtype()));
-    const std::span<std::byte> storage = input.storage();
-    const Data memory =
-        data_of(ConstView(storage.data(), part_dtype(view.dtype()), {std::ssize(storage) / size}));
-    const std::int64_t first = (static_cast<std::byte*>(view.data()) - storage.data()) / size;
-    std::ranges::move(parts_in(memory, first, view.dtype(), view.strides()),
-                      std::back_inserter(parts));
+    std::ranges::move(parts_in(input.storage(), input.view()), std::back_inserter(parts));
   }
   return judge_conj({expected.shape(), prediction_of(data_of(expected)),
                      std::vector(inputs.empty() ? 0 : 1, parts), conjugate},

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "diagnosis/explanation.hpp"
 #include "diagnosis/fit.hpp"
 #include "samebits/conj.hpp"
 #include "samebits/reports/report.hpp"
@@ -33,6 +34,16 @@ struct ConjProblem {
 /// The parts of an array whose element (0, ..., 0) is at `first` in `memory`. `strides` count
 /// elements of `dtype`.
 ConjInput parts_in(const Data& memory, std::int64_t first, DType dtype, const Dims& strides);
+/// Those of a view that lies within `memory`.
+ConjInput parts_in(std::span<const std::byte> memory, const ConstView& view);
+
+struct Hypothesis {
+  Explanation explanation;
+  Prediction prediction;
+};
+
+/// What each known fault of a conjugate would give, the most specific first.
+std::vector<Hypothesis> hypotheses_of(const ConjProblem& problem, const Data& data);
 
 /// Compares `data` with the conjugate and, if that fails, finds out why.
 reports::Outcome judge_conj(const ConjProblem& problem, const Data& data);

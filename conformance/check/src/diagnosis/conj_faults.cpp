@@ -1,5 +1,3 @@
-#include "diagnosis/conj_faults.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <cstring>
 #include <optional>
 
+#include "diagnosis/conj.hpp"
 #include "elements.hpp"
 
 namespace samebits::conformance {
@@ -69,22 +68,10 @@ Prediction subtracted(const Prediction& conjugate) {
 /// The positions in memory of elements `first` to `first + count - 1`.
 std::vector<std::int64_t> positions_of(const PartArray& array, const Dims& shape,
                                        std::int64_t first, std::int64_t count) {
-  Dims index(shape.size());
-  std::int64_t at = array.first;
-  for (std::size_t dim = shape.size(); dim-- > 0; first /= shape[dim]) {
-    index[dim] = first % shape[dim];
-    at += index[dim] * array.strides[dim];
-  }
+  const Start origin = Dims(shape.size());
   std::vector<std::int64_t> positions(count);
-  for (std::int64_t& position : positions) {
-    position = at;
-    for (std::size_t dim = shape.size(); dim-- > 0; index[dim] = 0) {
-      at += array.strides[dim];
-      if (++index[dim] < shape[dim]) {
-        break;
-      }
-      at -= shape[dim] * array.strides[dim];
-    }
+  for (std::int64_t i = 0; i < count; ++i) {
+    positions[i] = array.first + tensor_index(origin, shape, array.strides, first + i);
   }
   return positions;
 }
@@ -259,6 +246,13 @@ ConjInput parts_in(const Data& memory, std::int64_t first, DType dtype, const Di
     parts.push_back({memory, first + part, scaled(strides, parts_of(dtype))});
   }
   return parts;
+}
+
+ConjInput parts_in(std::span<const std::byte> memory, const ConstView& view) {
+  const auto size = static_cast<std::int64_t>(part_size(view.dtype()));
+  const ConstView numbers(memory.data(), part_dtype(view.dtype()), {std::ssize(memory) / size});
+  const std::int64_t first = (static_cast<const std::byte*>(view.data()) - memory.data()) / size;
+  return parts_in(data_of(numbers), first, view.dtype(), view.strides());
 }
 
 std::vector<Hypothesis> hypotheses_of(const ConjProblem& problem, const Data& data) {

@@ -28,12 +28,11 @@ struct Differences {
 };
 
 template <typename Word, int kParts>
-Differences differences_in(const Stretch& stretch, std::uint64_t first_index) {
+void add_differences(const Stretch& stretch, std::uint64_t first_index, Differences& found) {
   const auto folded = [](const std::byte* bytes, std::int64_t i) {
     const auto first = static_cast<std::uint64_t>(word_at<Word>(bytes, i * kParts));
     return kParts == 1 ? first : mix(first) + word_at<Word>(bytes, i * kParts + 1);
   };
-  Differences found;
   std::uint64_t hash = 0;
   const std::int64_t count = stretch.actual.view().count();
   const std::byte* const actual = stretch.actual.bytes.data();
@@ -52,19 +51,7 @@ Differences differences_in(const Stretch& stretch, std::uint64_t first_index) {
     found.pictures.merge(
         {.map = reports::map_of(std::span(differing).first(marks), first_index, count)});
   }
-  found.hash = hash;
-  return found;
-}
-
-void add(const Stretch& stretch, std::uint64_t first_index, Differences& total) {
-  detail::visit_bits(part_size(stretch.actual.dtype), [&]<typename Word>(Word) {
-    const Differences found = parts_of(stretch.actual.dtype) == 1
-                                  ? differences_in<Word, 1>(stretch, first_index)
-                                  : differences_in<Word, 2>(stretch, first_index);
-    total.count += found.count;
-    total.hash += found.hash;
-    total.pictures.merge(found.pictures);
-  });
+  found.hash += hash;
 }
 
 }  // namespace
@@ -79,7 +66,11 @@ Survey survey_of(const Prediction& prediction, const Data& data, Requirement req
     digest += digest_of(chunk.view(), first_index + first);
     const Stretch stretch = stretch_of(prediction, first, std::move(chunk));
     if (!stretch.is_exact()) {
-      add(stretch, first_index + first, total);
+      detail::visit_bits(part_size(stretch.actual.dtype), [&]<typename Word>(Word) {
+        const auto add = parts_of(stretch.actual.dtype) == 1 ? &add_differences<Word, 1>
+                                                             : &add_differences<Word, 2>;
+        add(stretch, first_index + first, total);
+      });
     }
     if (wrong < kMostWrongJudged) {
       const auto clear_allowed = [&](const ConstView& /*answer*/,

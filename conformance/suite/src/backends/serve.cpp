@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <memory>
 #include <thread>
 
 #include "backends/link.hpp"
@@ -21,30 +22,20 @@ using Json = nlohmann::json;
 /// The shared memory, mapped anew only when a question needs more of it.
 class Mapping {
  public:
-  Mapping() = default;
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() { unmap(); }
-
   std::byte* at_least(std::size_t bytes) {
-    if (bytes > memory_.size()) {
-      unmap();
+    if (bytes > size_) {
+      *this = {};
       void* start = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, kWorkerMemory, 0);
       checked(start == MAP_FAILED ? -1 : 0, "cannot map the shared memory");
-      memory_ = {static_cast<std::byte*>(start), bytes};
+      memory_.reset(start, [bytes](void* mapped) { ::munmap(mapped, bytes); });
+      size_ = bytes;
     }
-    return memory_.data();
+    return static_cast<std::byte*>(memory_.get());
   }
 
  private:
-  void unmap() {
-    if (!memory_.empty()) {
-      ::munmap(memory_.data(), memory_.size());
-    }
-    memory_ = {};
-  }
-
-  std::span<std::byte> memory_;
+  std::shared_ptr<void> memory_;
+  std::size_t size_ = 0;
 };
 
 std::vector<SharedArray> arrays_in(std::byte* memory, const Json& places) {

@@ -11,6 +11,7 @@
 #include <array>
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <thread>
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): not every unistd.h has it.
@@ -69,21 +70,11 @@ pid_t spawn(std::vector<std::string>& command, int socket, int memory) {
 }
 
 std::string signal_name(int signal) {
-  constexpr std::array kNames =
-      std::to_array<std::pair<int, std::string_view>>({{SIGABRT, "SIGABRT"},
-                                                       {SIGBUS, "SIGBUS"},
-                                                       {SIGFPE, "SIGFPE"},
-                                                       {SIGILL, "SIGILL"},
-                                                       {SIGKILL, "SIGKILL"},
-                                                       {SIGSEGV, "SIGSEGV"},
-                                                       {SIGTERM, "SIGTERM"},
-                                                       {SIGTRAP, "SIGTRAP"}});
-  for (const auto& [number, name] : kNames) {
-    if (number == signal) {
-      return fmt::format("signal {} ({})", signal, name);
-    }
-  }
-  return fmt::format("signal {}", signal);
+  const std::map<int, std::string_view> names{
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGILL, "SIGILL"},
+      {SIGKILL, "SIGKILL"}, {SIGSEGV, "SIGSEGV"}, {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}};
+  return names.contains(signal) ? fmt::format("signal {} ({})", signal, names.at(signal))
+                                : fmt::format("signal {}", signal);
 }
 
 /// Calls pread or pwrite until all the bytes have moved.

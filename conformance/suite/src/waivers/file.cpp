@@ -35,13 +35,9 @@ std::string text_of(const toml::node& node, std::string_view key) {
 }
 
 std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char each : text) {
-    if (!has_any({&each, 1}, " \t\r\n")) {
-      line += each;
-    } else if (!line.ends_with(' ')) {
-      line += ' ';
-    }
+  std::string line(take_word(text, " \t\r\n"));
+  while (!text.empty()) {
+    line.append(" ").append(take_word(text, " \t\r\n"));
   }
   return line;
 }
