@@ -22,6 +22,7 @@ void add_generate(const Parser& program);
 void add_check(const Parser& program, Words words);
 void add_audit(const Parser& program, Words words);
 void add_report(const Parser& program, Words words);
+void add_attention(const Parser& program);
 void add_list(const Parser& program);
 void add_export(const Parser& program);
 /// What `run` starts to load a plug-in.

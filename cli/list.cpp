@@ -75,10 +75,12 @@ std::string list_distributions(const ListCommand& /*command*/) {
 }
 
 std::string list_gpus(const ListCommand& /*command*/) {
-  Rows rows{{"name", "sm-count", "threads-per-sm", "source"}};
+  Rows rows{{"name", "sm-count", "threads-per-sm", "capability", "source"}};
   for (const NamedGpu& each : gpus()) {
     rows.push_back({std::string(each.name), std::to_string(each.gpu.sm_count),
-                    std::to_string(each.gpu.threads_per_sm), std::string(each.source)});
+                    std::to_string(each.gpu.threads_per_sm),
+                    fmt::format("{}.{}", each.capability / 10, each.capability % 10),
+                    std::string(each.source)});
   }
   return reports::aligned(rows);
 }

@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <new>
@@ -45,6 +46,7 @@ int run_program(Words words) {
   add_check(program, words);
   add_audit(program, words);
   add_report(program, words);
+  add_attention(program);
   add_list(program);
   add_export(program);
   add_worker(program);
@@ -99,6 +101,14 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   cli::occupy_closed_streams();
+  // A destructor can run out of memory too, as that of a JSON document does.
+  std::set_terminate([] {
+    if (std::current_exception()) {
+      cli::complain_of_exception();
+      std::_Exit(cli::kExitError);
+    }
+    std::abort();
+  });
   try {
     return cli::run_program(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const std::exception&) {

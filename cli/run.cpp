@@ -12,6 +12,7 @@
 #include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/names.hpp"
+#include "samebits/detail/torch_release.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 struct RunCommand {
   std::vector<std::string> backends;
   std::string device;
+  std::string torch;
   conformance::Selection selection;
   Execution execution;
   std::optional<conformance::Requirement> require;
@@ -42,7 +44,8 @@ std::unique_ptr<conformance::Backend> open_backend(const std::string& name,
                                                    const RunCommand& command) {
   if (conformance::is_python_backend(name)) {
     return conformance::make_python_backend(
-        name, {this_program(), command.device, command.selection.triton, command.timeout_seconds});
+        name, {this_program(), command.device, command.selection.triton, command.timeout_seconds,
+               command.torch});
   }
   const auto built_in = conformance::backends();
   if (std::ranges::find(built_in, name, &conformance::BackendInfo::name) == built_in.end()) {
@@ -88,6 +91,9 @@ int execute_run(const RunCommand& command) {
       std::ranges::none_of(command.backends, conformance::is_python_backend)) {
     throw std::invalid_argument("--device is for --backend triton and --backend torch");
   }
+  if (!command.torch.empty() && std::ranges::count(command.backends, "torch") == 0) {
+    throw std::invalid_argument("--torch is for --backend torch");
+  }
   std::vector<std::string> inputs = command.backends;
   for (const std::string& folder : command.backends) {
     inputs.push_back(folder + "/manifest.json");
@@ -127,6 +133,10 @@ void add_run(const Parser& program, Words words) {
               "For triton and torch: cuda, cuda:1, xpu, cpu, a vendor's, or interpreter (default: "
               "the accelerator, if any)",
               into(command.device));
+  flags.value(
+      "--torch", "VERSION", "For torch: the release that it follows (default: its own version)",
+      into(command.torch,
+           [](const std::string& version) { return std::string(detail::torch_release(version)); }));
   add_selection(flags, command.selection);
   flags.value("--require", "exact|bounded",
               "The same bits, or values within their error bounds (default: exact for cpu, cuda "

@@ -6,7 +6,10 @@ if(SAMEBITS_HAS_CUDA)
     src/fill.cu
     src/fill_tuned.cu
     src/flaggems.cu
-    src/primitive.cu)
+    src/inputs.cu
+    src/lanes.cu
+    src/primitive.cu
+    src/tiles.cu)
   set_target_properties(samebits_device PROPERTIES CUDA_RUNTIME_LIBRARY Static)
   target_link_libraries(samebits_device PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()

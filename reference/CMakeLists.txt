@@ -15,9 +15,11 @@ target_compile_definitions(samebits_reference PRIVATE SAMEBITS_VECTOR=$<BOOL:${S
 
 if(SAMEBITS_VECTOR)
   target_sources(samebits_reference PRIVATE
+    src/vector/lane_plans.cpp
     src/vector/offsets.cpp
     src/vector/primitives.cpp
-    src/vector/stream.cpp)
+    src/vector/stream.cpp
+    src/vector/tiles.cpp)
   # Left on, it moves each of Philox's shuffles down to its use, and the registers run out.
   set_source_files_properties(src/vector/stream.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)

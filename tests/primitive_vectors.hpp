@@ -105,7 +105,7 @@ inline EdgeCase edge_case(const nlohmann::json& entry, const BitPatterns& member
 
 inline std::vector<EdgeCase> edge_cases() {
   std::vector<EdgeCase> cases;
-  for (const char* name : {"primitives.json", "primitives-by-release.json"}) {
+  for (const char* name : {"primitives.json", "primitives-by-release.json", "cuda-maths.json"}) {
     const nlohmann::json file = recorded(name);
     for (const nlohmann::json& entry : file["cases"]) {
       for (const nlohmann::json& list : file["operands"]) {

@@ -33,8 +33,17 @@ struct Destination {
     }
   }
 
+  /// A NaN keeps its sign and its leading bits, which a cast to 16 bits would lose.
   template <typename Value>
   __device__ void store(std::int64_t index, Value value) const {
+    if constexpr (std::is_same_v<Value, float>) {
+      if (size == 2 && isnan(value)) {
+        const unsigned bits = __float_as_uint(value);
+        as<std::uint16_t>()[index] =
+            dtype == DType::float16 ? (bits >> 31 << 15) | (bits << 4 >> 17) : bits >> 16;
+        return;
+      }
+    }
     visit<Value>([&]<typename T>(T* elements) { elements[index] = static_cast<T>(value); });
   }
 

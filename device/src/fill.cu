@@ -1,41 +1,39 @@
 // Two plain kernels can serve every transform that has a CUDA form: one with a thread for each
-// block, when a range of the stream goes to packed memory, and one with a thread for each value,
-// for everything else. The tuned kernel takes the first one's place where it can.
+// block, when a range of the stream goes to packed memory and there are no inputs, and one with a
+// thread for each value, for everything else. The tuned kernel takes the first one's place where it
+// can.
 
 #include "samebits/cuda/fill.hpp"
 
-#include <array>
 #include <stdexcept>
 #include <string>
 
+#include "box.cuh"
 #include "fill_tuned.cuh"
+#include "inductor.cuh"
+#include "inputs.cuh"
+#include "lanes.cuh"
 #include "launch.cuh"
 #include "philox.cuh"
 #include "samebits/detail/plan.hpp"
 #include "samebits/detail/region.hpp"
+#include "stateless.cuh"
+#include "tiles.cuh"
 #include "torch.cuh"
+#include "torch_operators.cuh"
 #include "triton.cuh"
 
 namespace samebits::cuda {
 namespace {
 
-using detail::Axis;
 using detail::Region;
 
-/// A region's axes, innermost first. A complex element's parts add one to the rank.
-struct Box {
-  std::array<Axis, kMaxRank + 1> axes;
-  int rank;
-  std::int64_t count;
-  /// The corner's index in the source's layout, modulo 2^64: it may lie in an earlier piece.
-  std::uint64_t corner;
-};
-
-/// A transform needs no CUDA form. Without one its recipes have no kernel.
+/// A transform without inputs needs no CUDA form. Without one its recipes have no kernel.
 template <typename Transform>
-concept HasCudaForm = requires(const Transform& transform, Words<typename Transform::Word> block) {
-  output(transform, block, 0U);
-};
+concept HasCudaForm = Transform::kInputs > 0 ||
+                      requires(const Transform& transform, Words<typename Transform::Word> block) {
+                        output(transform, block, 0U);
+                      };
 
 template <typename Word>
 __device__ Words<Word> draw(const Source& source, std::uint64_t step, std::uint64_t lane) {
@@ -84,24 +82,29 @@ __global__ void fill_by_block(Transform transform, Source source, Destination ou
   }
 }
 
+/// The box's corner is value `corner` of the stream, and the source's first is value `position`.
 template <typename Transform>
-__global__ void fill_by_value(Transform transform, Source source, Destination out, Box box) {
+__global__ void fill_by_value(Transform transform, Source source, Destination out, Box box,
+                              std::uint64_t corner, std::uint64_t position,
+                              Operands<Transform::kInputs> inputs) {
   const Layout& layout = source.layout;
-  for (std::int64_t rest : GridStride(box.count)) {
-    std::uint64_t index = box.corner;
-    std::int64_t address = 0;
-    for (int dim = 0; dim < box.rank; ++dim) {
-      const Axis axis = box.axes[dim];
-      index += rest % axis.extent * axis.step;
-      address += rest % axis.extent * axis.stride;
-      rest /= axis.extent;
-    }
+  for (const std::int64_t number : GridStride(box.count)) {
+    const Box::Distance distance = box.distance_of(number);
+    const std::uint64_t in_stream = corner + distance.in_stream;
+    // Modulo 2^64, since the value may lie in an earlier piece.
+    std::uint64_t index = in_stream - position + source.first;
     if (index >= source.first && index < source.last) {
+      if constexpr (Transform::kInputs > 0) {
+        index /= layout.repeat;
+      }
       const std::uint64_t round_values = layout.run * layout.lanes;
       const std::uint64_t in_lane = index / round_values * layout.run + index % layout.run;
       const auto block = draw<typename Transform::Word>(source, in_lane / layout.outputs,
                                                         index % round_values / layout.run);
-      out.store(address, output(transform, block, static_cast<unsigned>(in_lane % layout.outputs)));
+      const auto j = static_cast<unsigned>(in_lane % layout.outputs);
+      out.store(distance.in_memory, inputs.apply(in_stream, [&](auto... elements) {
+        return output(transform, block, j, elements...);
+      }));
     }
   }
 }
@@ -120,32 +123,32 @@ void launch_by_block(const Transform& transform, const Source& source, const Des
          first_step, blocks);
 }
 
-void fill_region(const detail::BlockPlan& plan, const Region& region, Stream stream) {
-  Box box{{}, 0, 1, 0};
-  std::int64_t last = region.first + 1;
-  for (const Axis& axis : region.axes) {
-    box.axes.at(region.axes.size() - ++box.rank) = axis;
-    box.count *= axis.extent;
-    last += (axis.extent - 1) * axis.step;
-  }
-
-  for_each_window(plan, region.first, last, [&](const detail::Window& window) {
+void fill_blocks(const detail::BlockPlan& plan, const Region& region, Stream stream) {
+  const Box box(region);
+  const auto corner = static_cast<std::uint64_t>(region.first);
+  for_each_window(plan, corner, corner + box.reach + 1, [&](const detail::Window& window) {
     const Source source{plan.seed, plan.rounds, *window.layout, window.first, window.last};
-    const std::uint64_t earlier = window.position - region.first;
     const Destination out{region.out, plan.dtype, static_cast<int>(size_of(plan.dtype))};
     std::visit(
         [&]<typename Transform>(const Transform& transform) {
           if constexpr (!HasCudaForm<Transform>) {
             throw std::logic_error("can_fill() is false");
-          } else if (region.is_packed() && window.last - window.first >= source.layout.lanes) {
-            const Destination rest = out.from(static_cast<std::int64_t>(earlier));
-            if (!fill_tuned(plan.transform, source, rest, stream)) {
-              launch_by_block(transform, source, rest, stream);
-            }
           } else {
-            box.corner = window.first - earlier;
+            if constexpr (Transform::kInputs == 0) {
+              const Layout& layout = source.layout;
+              const bool is_spaced_evenly = layout.run == 1 || layout.run >= layout.outputs;
+              if (region.is_packed() && is_spaced_evenly &&
+                  window.last - window.first >= layout.lanes) {
+                const Destination rest =
+                    out.from(static_cast<std::int64_t>(window.position - corner));
+                if (!fill_tuned(plan.transform, source, rest, stream)) {
+                  launch_by_block(transform, source, rest, stream);
+                }
+                return;
+              }
+            }
             launch("fill_by_value", fill_by_value<Transform>, box.count, stream, transform, source,
-                   out, box);
+                   out, box, corner, window.position, Operands<Transform::kInputs>(plan));
           }
         },
         plan.transform);
@@ -156,21 +159,32 @@ void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Stre
   if (!can_fill(recipe)) {
     throw Error(std::string(recipe.name()) + " has no CUDA kernel");
   }
+  check_inputs(recipe, regions, stream);
   const std::size_t alignment = size_of(detail::tensor_of(recipe).dtype);
   for (const Region& region : regions) {
     if (reinterpret_cast<std::uintptr_t>(region.out) % alignment != 0) {
       throw std::invalid_argument("the output must be aligned to " + std::to_string(alignment) +
                                   " bytes");
     }
-    fill_region(detail::block_plan_of(recipe), region, stream);
+    std::visit(
+        [&]<typename Plan>(const Plan& plan) {
+          if constexpr (std::is_same_v<Plan, detail::BlockPlan>) {
+            fill_blocks(plan, region, stream);
+          } else if constexpr (!std::is_same_v<Plan, detail::WholePlan>) {
+            fill_region(plan, region, stream);
+          }
+        },
+        detail::plan_of(recipe));
   }
 }
 
 }  // namespace
 
 bool can_fill(const Recipe& recipe) {
-  return detail::has_block_plan(recipe) &&
-         std::visit([]<typename Transform>(const Transform&) { return HasCudaForm<Transform>; },
+  if (!detail::has_block_plan(recipe)) {
+    return !detail::has_whole_plan(recipe);
+  }
+  return std::visit([]<typename Transform>(const Transform&) { return HasCudaForm<Transform>; },
                     detail::block_plan_of(recipe).transform);
 }
 

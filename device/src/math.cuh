@@ -26,6 +26,12 @@ __device__ inline float sqrt_rn(float x) { return __fsqrt_rn(x); }
 __device__ inline float div_rn(float a, float b) { return __fdiv_rn(a, b); }
 __device__ inline float fma(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 
+// CUDA's own, which keep subnormals.
+__device__ inline float accurate_exp(float x) { return expf(x); }
+__device__ inline float log1p(float x) { return log1pf(x); }
+__device__ inline float pow(float x, float y) { return powf(x, y); }
+__device__ inline float erfinv(float x) { return erfinvf(x); }
+
 __device__ inline float sqrt_rn_ftz(float x) {
   asm("sqrt.rn.ftz.f32 %0, %0;" : "+f"(x));
   return x;

@@ -106,11 +106,26 @@ __device__ Real output(const detail::TorchExponential<Real>& exponential, const 
   }
 }
 
+/// standard_exponential of PyTorch 2.16, and its scaling.
+__device__ inline float output(const detail::TorchFineExponential& exponential,
+                               const Words32& block, unsigned j) {
+  const float u = curand_uniform<float>(block, j);
+  const float standard = u < 0x1p-8F ? __fmul_rn(u, __fmaf_rn(u, __fmaf_rn(u, 1.0F / 3, 0.5F), 1))
+                                     : -__logf(curand_uniform<float>({~block[j], 0, 0, 0}, 0));
+  return __fmul_rn(__frcp_rn(exponential.rate), fmaxf(standard, exponential.least));
+}
+
 /// transformation::bernoulli.
 template <typename Real, typename Value>
 __device__ Value output(const detail::TorchBernoulli<Real, Value>& bernoulli, const Words32& block,
                         unsigned j) {
   return static_cast<Value>(curand_uniform<Real>(block, j) < bernoulli.p);
+}
+
+/// The dropout of memory-efficient attention.
+__device__ inline std::uint32_t output(const detail::EfficientAttentionMask& mask,
+                                       const Words32& block, unsigned j) {
+  return curand_uniform<float>(block, j) > mask.p ? 1 : 0;
 }
 
 /// transformation::geometric.
@@ -132,11 +147,17 @@ __device__ Value output(const detail::TorchGeometric<Real, Value>& geometric, co
 template <typename Draw>
 __device__ std::uint64_t output(const detail::TorchRandint<Draw>& randint, const Words32& block,
                                 unsigned j) {
+  Draw draw = block[j];
   if constexpr (sizeof(Draw) == 8) {
-    return ((Draw{block[2 * j]} << 32) + block[2 * j + 1]) % randint.range + randint.low;
-  } else {
-    return block[j] % randint.range + randint.low;
+    draw = (Draw{block[2 * j]} << 32) + block[2 * j + 1];
   }
+  return (randint.range > 0 ? draw % randint.range : draw) + randint.low;
+}
+
+template <typename Draw, typename Real>
+__device__ Real output(const detail::TorchRandintAsReal<Draw, Real>& randint, const Words32& block,
+                       unsigned j) {
+  return static_cast<Real>(static_cast<std::int64_t>(output(randint.integers, block, j)));
 }
 
 }  // namespace samebits::cuda

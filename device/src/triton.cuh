@@ -19,6 +19,9 @@ __device__ inline float uint_to_uniform_float(
   if (rule == detail::UniformRule::mantissa) {
     return __fsub_rn(__uint_as_float((word & 0x7FFFFF) | 127U << 23), 1);
   }
+  if (rule == detail::UniformRule::curand_complement) {
+    return __fsub_rn(1, __fmaf_rn(__uint2float_rn(word), 0x1p-32F, 0x1p-33F));
+  }
   const auto x = static_cast<std::int32_t>(word);
   return __fmul_rn(__int2float_rn(x < 0 ? ~x : x),
                    rule == detail::UniformRule::folded ? 4.6566127342e-10F : 4.656613e-10F);

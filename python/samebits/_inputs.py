@@ -48,7 +48,11 @@ def apart_from(out: Array, arrays: dict[str, Array]) -> dict[str, Array]:
 
 def shape_for(arrays: dict[str, Array]) -> tuple[int, ...]:
     """The shape of the tensor where nothing else gives one."""
-    return max((array.shape for array in arrays.values()), key=np.prod)
+    shapes = [array.shape for array in arrays.values()]
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:  # One may be flat, and otherwise the recipe says which does not fit.
+        return max(shapes, key=np.prod)
 
 
 def dtypes_of(inputs: Mapping[str, Any], arrays: dict[str, Array]) -> list[str]:

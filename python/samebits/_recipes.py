@@ -12,8 +12,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from samebits import _core
 from samebits._arguments import integer, thread_count
-from samebits._arrays import Array, empty, name_of, writable
+from samebits._arrays import Array, empty, is_tensor, name_of, writable
 from samebits._inputs import Inputs, apart_from, arrays_of, dtypes_of, shape_for
+from samebits._memory_order import memory_order_for
 from samebits._spelling import keyword_of
 
 
@@ -81,6 +82,12 @@ def _dtypes_of(recipe: str) -> tuple[str, ...]:
     return info.dtypes if info else ()
 
 
+@functools.cache
+def takes(recipe: str, keyword: str) -> bool:
+    info = recipes().get(recipe)
+    return info is not None and keyword in info.parameters
+
+
 def gpus() -> dict[str, Gpu]:
     """The GPUs that are known by name."""
     return {name: Gpu(*size) for name, size in _core.gpus().items()}
@@ -104,6 +111,13 @@ def with_gpu_spelled_out(parameters: dict[str, Any]) -> dict[str, Any]:
     if any(parameters.get(name) is not None for name in Gpu._fields):
         raise ValueError("give either gpu, or sm_count and threads_per_sm")
     return parameters | {"gpu": None} | gpu_from(gpu)._asdict()
+
+
+def torch_from(version: Any) -> str:
+    """The release of a version such as `torch.__version__`."""
+    if not isinstance(version, str):
+        raise TypeError("torch must be a string such as '2.11', or torch.__version__")
+    return _core.torch_release(version)
 
 
 def box_of(shard: Any, shape: tuple[int, ...]) -> list[range | int]:
@@ -184,10 +198,13 @@ class Recipe:
     ) -> Array:
         """The tensor, or `tensor[shard]` at its own cost: `shard=numpy.s_[2, 10:20]`.
 
-        `out` is any writable array on the CPU, and is returned. Its strides say only where the
-        values go. `threads` is a limit, 0 meaning one for each core; it never changes a bit.
+        `out` is any writable array on the CPU, and is returned. If it is PyTorch's, it stands for
+        `strides` where the recipe has none; otherwise its strides say only where the values go.
+        `threads` is a limit, 0 meaning one for each core; it never changes a bit.
         `inputs` are the tensors that the recipe reads, by name. Each is that of the whole tensor.
         """
+        if laid_out := self._laid_out(out, inputs):
+            return laid_out.generate(shard=shard, out=out, threads=threads, inputs=inputs)
         if shard is None:
             out, values = self._destination(out, self.shape)
             self._reading(inputs, values).fill(values, thread_count(threads))
@@ -207,6 +224,8 @@ class Recipe:
         self, start: int, stop: int, *, out: Any = None, threads: int = 0, inputs: Inputs = None
     ) -> Array:
         """Elements `start` to `stop - 1` in row-major order, at their own cost."""
+        if laid_out := self._laid_out(out, inputs):
+            return laid_out.slice(start, stop, out=out, threads=threads, inputs=inputs)
         start = integer(start, "start", 0, self.count)
         count = integer(stop, "stop", start, self.count) - start
         out, values = self._destination(out, (count,))
@@ -214,6 +233,13 @@ class Recipe:
             raise ValueError(f"out has {values.size} elements but the slice has {count}")
         self._reading(inputs, values).fill_slice(values, start, thread_count(threads))
         return out
+
+    def _laid_out(self, out: Any, inputs: Inputs) -> "Recipe | None":
+        """This recipe in the memory order of a call's tensors, if they have one to give."""
+        if not (is_tensor(out) or inputs):
+            return None
+        order = _memory_order(self.name, self.parameters, self.shape, out, inputs)
+        return Recipe(self.name, **self.parameters | order) if order else None
 
     def _reading(self, inputs: Inputs, out: Array) -> _core.Recipe:
         if inputs is None:
@@ -252,17 +278,31 @@ class Recipe:
         return hash(_identity(self))
 
     def __getstate__(self) -> tuple[str, dict[str, Any]]:
-        return self.name, self.parameters
+        return self.name, {"torch": None} | self.parameters
 
     def __setstate__(self, state: tuple[str, dict[str, Any]]) -> None:
         name, parameters = state
-        try:
-            self._recipe = _core.Recipe(name, parameters)
-        except ValueError:
-            if "gpu" in parameters or "sm_count" in parameters or not name.startswith("torch."):
-                raise
-            # In a pickle from release 1.0, no GPU means any that runs 16,384 threads or more.
-            self._recipe = _core.Recipe(name, parameters | Gpu(8, 2048)._asdict())
+        self._recipe = (_core.Recipe if "torch" in parameters else _as_in_1_0)(name, parameters)
+
+
+def _as_in_1_0(name: str, parameters: dict[str, Any]) -> _core.Recipe:
+    """Release 1.0 followed PyTorch 2.11, took any later Triton for the newest, and with no GPU
+    meant any that runs 16,384 threads or more. The recipe names these only where they matter."""
+    if _core.triton_is_too_new(parameters.get("triton", "")):
+        parameters = parameters | {"triton": "latest"}
+    if not name.startswith("torch."):
+        return _core.Recipe(name, parameters)
+    release = {"torch": _core.BASELINE_TORCH}
+    try:
+        named = _core.Recipe(name, parameters | release)
+    except ValueError:
+        parameters = Gpu(8, 2048)._asdict() | parameters
+        named = _core.Recipe(name, parameters | release)
+    try:
+        unnamed = _core.Recipe(name, parameters)
+        return unnamed if unnamed.next_offset == named.next_offset else named
+    except ValueError:
+        return named
 
 
 def with_dtype(recipe: Recipe) -> dict[str, Any]:
@@ -273,14 +313,19 @@ def with_dtype(recipe: Recipe) -> dict[str, Any]:
 
 def _identity(recipe: Recipe) -> str:
     """With one spelling of each value. As text, since 0.0 == -0.0 and their bits differ."""
-    values = with_dtype(recipe)
+    values = {"dtype": with_dtype(recipe)["dtype"]} | recipe._recipe.spelled_out()
     values |= {"count": recipe.count, "shape": recipe.shape}
     values |= {name: values[name] % 2**64 for name in ("seed", "offset")}
-    if "gpu" in values:
-        values |= gpu_from(values.pop("gpu"))._asdict()
-    if "triton" in values:
-        values["triton"] = _core.triton_stream(values["triton"])
     return repr((recipe.name, sorted(values.items())))
+
+
+def _memory_order(
+    name: str, parameters: dict[str, Any], shape: tuple[int, ...], out: Any, inputs: Inputs
+) -> dict[str, Any]:
+    if not takes(name, "strides") or parameters.get("strides") is not None:
+        return {}
+    order = memory_order_for(name, takes(name, "storage_offset"), shape, out, inputs)
+    return {key: each for key, each in order.items() if parameters.get(key) is None}
 
 
 def is_sized(parameters: dict[str, Any]) -> bool:
@@ -290,8 +335,8 @@ def is_sized(parameters: dict[str, Any]) -> bool:
 def completed(
     name: str, parameters: dict[str, Any], out: Any, shard: Any, inputs: Inputs
 ) -> dict[str, Any]:
-    """`parameters`, with the dtype and shape of `out`, or else of the inputs, unless they name
-    their own."""
+    """`parameters`, with the dtype and shape of `out`, or else of the inputs, and the memory order
+    of those that are PyTorch's, unless they name their own."""
     if inputs is not None and (arrays := arrays_of(inputs)):
         if not is_sized(parameters) and (out is None or shard is not None):
             parameters = parameters | {"shape": shape_for(arrays)}
@@ -299,11 +344,13 @@ def completed(
             choices = _dtypes_of(name)
             stated = (dtype for dtype in dtypes_of(inputs, arrays) if dtype in choices)
             parameters = parameters | {"dtype": next(stated, None)}
-    if out is None:
-        return parameters
-    if shard is not None and not is_sized(parameters):
-        raise TypeError("a shard needs the size of the whole tensor")
-    return _core.keywords_for(out, name, with_gpu_spelled_out(parameters))
+    if out is not None:
+        if shard is not None and not is_sized(parameters):
+            raise TypeError("a shard needs the size of the whole tensor")
+        parameters = _core.keywords_for(out, name, with_gpu_spelled_out(parameters))
+    if isinstance(shape := parameters.get("shape"), tuple):
+        parameters = parameters | _memory_order(name, parameters, shape, out, inputs)
+    return parameters
 
 
 def generate(

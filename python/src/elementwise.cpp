@@ -94,9 +94,7 @@ void bind_elementwise(nb::module_& module) {
   module.def("conj", conjugate, "input"_a, "out"_a);
   module.def("primitives", primitive_rows);
   module.def("triton_computes", triton_computes, "release"_a, "primitive"_a, "dtype"_a);
-  module.def(
-      "triton_stream",
-      [](std::string_view release) { return detail::triton_release(release).first; }, "release"_a);
+  module.def("triton_is_too_new", detail::triton_is_too_new, "release"_a);
   module.def("triton_is_before", detail::triton_is_before, "release"_a, "other"_a);
 }
 

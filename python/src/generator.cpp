@@ -22,11 +22,13 @@ void bind_generator(nb::module_& module) {
   nb::class_<Generator>(module, "Generator")
       .def(
           "__init__",
-          [](Generator* self, std::uint64_t seed, std::optional<std::pair<int, int>> gpu) {
+          [](Generator* self, std::uint64_t seed, std::optional<std::pair<int, int>> gpu,
+             std::string_view torch) {
             std::construct_at(self, seed,
-                              gpu ? std::optional(Gpu{gpu->first, gpu->second}) : std::nullopt);
+                              gpu ? std::optional(Gpu{gpu->first, gpu->second}) : std::nullopt,
+                              torch);
           },
-          "seed"_a, "gpu"_a.none())
+          "seed"_a, "gpu"_a.none(), "torch"_a)
       .def_prop_ro("seed", &Generator::seed)
       .def_prop_ro("offset", &Generator::offset)
       .def(

@@ -41,6 +41,9 @@ Value value_from(const std::string& keyword, nb::handle given) {
   if (keyword == "triton") {  // As a number, 3.10 would read as 3.1.
     throw nb::type_error("triton must be a string such as '3.6'");
   }
+  if (keyword == "torch") {
+    throw nb::type_error("torch must be a string such as '2.11', or torch.__version__");
+  }
   // NumPy's scalars, and arrays and tensors with no dimensions.
   const nb::object value =
       nb::getattr(given, "ndim", nb::none()).equal(nb::int_(0)) && nb::hasattr(given, "item")

@@ -12,8 +12,11 @@
 #include "gil.hpp"
 #include "module.hpp"
 #include "parameters.hpp"
+#include "samebits/attention.hpp"
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/region.hpp"
+#include "samebits/detail/setting.hpp"
+#include "samebits/detail/torch_release.hpp"
 #include "samebits/fill.hpp"
 #include "samebits/gpu.hpp"
 
@@ -102,6 +105,8 @@ void bind_recipes(nb::module_& module) {
                      const Distribution& law = self.distribution();
                      return nb::make_tuple(law.name, keywords_of(law.parameters));
                    })
+      .def("spelled_out",
+           [](const Recipe& self) { return keywords_of(samebits::detail::spelled_out(self)); })
       .def("with_inputs", holding, "inputs"_a)
       .def("fill", fill_whole, "out"_a, "threads"_a)
       .def("fill_slice", fill_range, "out"_a, "first"_a, "threads"_a)
@@ -120,6 +125,20 @@ void bind_recipes(nb::module_& module) {
       "is_audited",
       [](std::string_view recipe) -> bool { return recipe_info(recipe).traits.audited; },
       "recipe"_a);
+  module.def("torch_release", samebits::detail::torch_release, "version"_a);
+  module.def("torch_is_too_new", samebits::detail::torch_is_too_new, "version"_a);
+  module.attr("BASELINE_TORCH") = samebits::detail::kBaselineTorch;
+  module.attr("NEWEST_TORCH") = samebits::detail::kTorchReleases.back();
+  module.def(
+      "attention_backend",
+      [](const nb::dict& keywords) { return attention_backend(parameters_from(keywords)); },
+      "keywords"_a);
+  module.def(
+      "attention_scale",
+      [](std::string_view backend, double p, std::string_view dtype) {
+        return attention_scale(backend, p, dtype_named(dtype));
+      },
+      "backend"_a, "p"_a, "dtype"_a);
   module.def("gpus", gpu_rows);
   module.def(
       "gpu_named", [](std::string_view name) { return tuple_of(gpu_named(name)); }, "name"_a);

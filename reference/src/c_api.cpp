@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "recipes/parameter.hpp"
-#include "samebits/detail/gpu_size.hpp"
+#include "samebits/attention.hpp"
+#include "samebits/detail/setting.hpp"
 #include "samebits/fill.hpp"
 #include "samebits/generator.hpp"
 #include "samebits/philox.hpp"
@@ -246,6 +247,24 @@ samebits_status samebits_generator_set_rng_state(samebits_generator* generator,
     restored.set_rng_state(array_of(state, state_bytes, "state"));
     non_null(generator, "generator")->seed = restored.seed();
     generator->offset = restored.offset();
+  });
+}
+
+samebits_status samebits_attention_backend(const samebits_parameter* parameters,
+                                           size_t parameter_count, const char** backend,
+                                           samebits_error* error) {
+  return status_of(error, [&] {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): each name is a whole literal.
+    *non_null(backend, "backend") =
+        attention_backend(parameters_of(parameters, parameter_count)).data();
+  });
+}
+
+samebits_status samebits_attention_scale(const char* backend, double p, const char* dtype,
+                                         double* scale, samebits_error* error) {
+  return status_of(error, [&] {
+    *non_null(scale, "scale") =
+        attention_scale(non_null(backend, "backend"), p, dtype_named(non_null(dtype, "dtype")));
   });
 }
 

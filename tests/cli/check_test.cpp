@@ -263,7 +263,8 @@ TEST_F(CheckFiles, TriesTheTypesThatAFileDoesNotState) {
   expect_wrong_dtype("a.bin" + normal, "--dtype float16");
   run("samebits generate" + normal + " --count 500 --dtype bfloat16 -o bits.npy");
   expect_wrong_dtype("bits.npy" + normal, "--dtype bfloat16");
-  run("samebits generate torch.dropout --seed 5 --count 4096 --dtype bfloat16 -o mask.npy");
+  run("samebits generate torch.dropout --seed 5 --count 4096 --dtype bfloat16 --torch 2.11 "
+      "-o mask.npy");
   expect_wrong_dtype("mask.npy torch.dropout --seed 5", "--dtype float16");
   EXPECT_EQ(check("mask.npy torch.dropout --seed 5").at("particulars").at("dtype"),
             "float16, bfloat16");

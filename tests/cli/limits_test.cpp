@@ -139,9 +139,9 @@ TEST_F(Limits, PicturesOfAReport) {
       samebits report show a
     }; show )sh";
   // What is at the limit gets as far as the next field.
-  expect_refused(shown + "131072 $map", "summary", 128);
+  expect_refused(shown + "131072 $map", "environment", 128);
   expect_refused(shown + "131073 $map", "more than 131072 levels in all", 128);
-  expect_refused(shown + "32768 $profile", "summary", 32);
+  expect_refused(shown + "32768 $profile", "environment", 32);
   expect_refused(shown + "32769 $profile", "more than 32768 profiles", 32);
 }
 

@@ -75,7 +75,8 @@ TEST(RunCommand, NamesABadFlag) {
   expect_refusal("samebits report diff a b --old-backend ''", "'--old-backend' needs a value");
   expect_refusal("samebits list", "the argument 'what' is required");
   expect_refusal("samebits rum", "unknown argument 'rum'");
-  expect_refusal("samebits", "name a command: run, generate, check, audit, report, list, export;");
+  expect_refusal("samebits",
+                 "name a command: run, generate, check, audit, report, attention, list, export;");
   expect_refusal("samebits report", "name a command: show, diff, merge, convert;");
   expect_refusal("samebits run --level full --level=quick", "--level is given more than once");
 }
@@ -97,7 +98,7 @@ TEST(Help, IsForTheCommandThatWasNamed) {
   const Finished finished = shell("samebits generate --help");
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.out, testing::ContainsRegex("--offset-bits VALUE +triton.\\*: the width"));
-  EXPECT_THAT(finished.out, HasSubstr("torch.randint: the least value (default: 0)"));
+  EXPECT_THAT(finished.out, HasSubstr("torch.rrelu_noise: the least slope (default: 0.125)"));
 }
 
 }  // namespace

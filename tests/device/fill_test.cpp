@@ -1,4 +1,5 @@
 #include "samebits/cuda/fill.hpp"
+#include "samebits/detail/plan.hpp"
 
 #include <cuda_runtime.h>
 
@@ -40,7 +41,10 @@ TEST_F(GpuFill, TunedAndPlainKernelsGiveTheRecordedBits) {
   const std::vector<RecordedSlice> slices = stream_recordings(1, 1 << 21);
   ASSERT_GT(slices.size(), 100);
   for (const RecordedSlice& slice : slices) {
-    const Recipe recipe(slice.recipe, slice.parameters);
+    const Recipe recipe = recipe_of(slice);
+    if (!can_fill(recipe) || !recipe_info(slice.recipe).inputs.empty()) {
+      continue;  // The backend `cuda` takes those with inputs.
+    }
     for (const int stride : {1, 2}) {
       EXPECT_EQ(sha256_of(filled_on_gpu(recipe, slice.first, slice.last - slice.first, 0, stride)),
                 slice.entry.at("sha256").get<std::string>())
@@ -57,6 +61,9 @@ TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
     if (info.traits.launch == Launch::gpu) {
       parameters.insert({{"sm-count", 3}, {"threads-per-sm", 256}});
     }
+    if (info.traits.system == System::torch) {
+      parameters.emplace("torch", "2.16");
+    }
     for (const ParameterInfo& parameter : info.parameters) {
       if (!parameter.example.empty()) {
         parameters.emplace(parameter.name, parameter.example);
@@ -66,7 +73,10 @@ TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
       const Buffer buffer(size_of(recipe.dtype()));
       EXPECT_THROW(cuda::fill_slice(View(buffer.data(), recipe.dtype(), {1}), recipe, 0, nullptr),
                    Error);
-      EXPECT_FALSE(info.traits.audited) << info.name << " has lost its kernel";
+      EXPECT_TRUE(detail::has_whole_plan(recipe)) << info.name << " has lost its kernel";
+      continue;
+    }
+    if (!info.inputs.empty()) {
       continue;
     }
     for (const DType dtype :
@@ -87,7 +97,8 @@ TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
 TEST_F(GpuFill, AddressesMoreThan2To32ElementsInOneCall) {
   constexpr std::int64_t kCount = (std::int64_t{1} << 32) + 4096;
   for (const Recipe& recipe :
-       {Recipe("torch.dropout", {{"seed", 1}, {"gpu", "a100"}, {"count", kCount}}),
+       {Recipe("torch.dropout",
+               {{"seed", 1}, {"gpu", "a100"}, {"count", kCount}, {"torch", "2.11"}}),
         Recipe("torch.bernoulli",
                {{"seed", 1}, {"gpu", "a100"}, {"count", kCount}, {"dtype", "uint8"}})}) {
     const Buffer buffer(kCount);

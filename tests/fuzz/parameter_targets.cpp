@@ -8,7 +8,7 @@
 #include "fuzz/targets.hpp"
 #include "law.hpp"
 #include "samebits/conformance/detail/slice.hpp"
-#include "samebits/detail/gpu_size.hpp"
+#include "samebits/detail/setting.hpp"
 #include "samebits/detail/triton_release.hpp"
 #include "samebits/detail/value.hpp"
 #include "samebits/engine.hpp"

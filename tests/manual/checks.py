@@ -24,12 +24,21 @@ def has_gpu():
     return has("torch") and importlib.import_module("torch").cuda.is_available()
 
 
+def has_hopper():
+    return has_gpu() and importlib.import_module("torch").cuda.get_device_capability() == (9, 0)
+
+
 def has(module):
     return importlib.util.find_spec(module) is not None
 
 
 # What a marker may name. A block runs wherever all that it needs is found.
-PROBES = {"PyTorch": lambda: has("torch"), "Triton": lambda: has("triton"), "a GPU": has_gpu}
+PROBES = {
+    "PyTorch": lambda: has("torch"),
+    "Triton": lambda: has("triton"),
+    "a GPU": has_gpu,
+    "an H100": has_hopper,
+}
 NEVER_FOUND = {
     "minutes",
     "a build",

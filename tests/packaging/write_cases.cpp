@@ -23,12 +23,18 @@ void write_array(std::ostream& file, const ConstView& array) {
 }
 
 void write_stream(std::ostream& file, const RecordedSlice& slice) {
-  const Recipe recipe(slice.recipe, slice.parameters);
+  const Recipe recipe = recipe_of(slice);
   const Bytes bytes = bytes_of(recipe, slice.first, slice.last);
   ASSERT_EQ(sha256_of(bytes), slice.entry.at("sha256").get<std::string>()) << slice.entry;
   file << "recipe " << slice.recipe << ' ' << slice.parameters.size();
   for (const auto& [name, value] : slice.parameters) {
     file << ' ' << name << ' ' << std::quoted(value.text());
+  }
+  const detail::InputLists inputs = recorded_inputs(slice.entry);
+  file << ' ' << inputs.size();
+  for (const auto& [name, list] : inputs) {
+    file << ' ' << name << ' ';
+    write_array(file, list);
   }
   file << ' ' << std::quoted(slice.entry.value("next_offset", ""));
 

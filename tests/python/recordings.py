@@ -23,7 +23,18 @@ def keywords(case):
     for name in found.keys() & {"shape", "strides"}:
         found[name] = tuple(int(each) for each in found[name].split(","))
     found.pop("slice", None)
+    if case.get("recipe", "").startswith("torch."):
+        found.setdefault("torch", "2.11")
     return found
+
+
+def inputs_of(case):
+    """Each list as an array that fills the tensor, or for multinomial its rows of weights."""
+    given = keywords(case)
+    *outer, last = given.get("shape", [given["count"]])
+    last = given.get("categories", last)
+    lists = {name: np.array(each, float) for name, each in case.get("inputs", {}).items()}
+    return {name: np.resize(each, (*outer, last)) for name, each in lists.items()}
 
 
 def span(case):

@@ -68,7 +68,7 @@ class OldCopier(Lender):
 def test_booleans_are_known_by_their_export(disguise):
     mask = np.zeros(64, bool)
     generator = samebits.torch.Generator(1, gpu="t4")
-    with pytest.raises(ValueError, match="out is bool"):
+    with pytest.raises(ValueError, match="the largest bool"):
         generator.randint(256, out=disguise(mask))
     with pytest.raises(ValueError, match="not bool"):
         samebits.conj(np.full(64, 199, np.uint8), out=disguise(mask))

@@ -88,9 +88,13 @@ def test_each_recipe_is_pytorchs_own_call_on_its_inputs(torch, monkeypatch):
     backend, p = TorchBackend("cpu"), Array.zeros("float64", (1, 50))
     p.numpy()[...] = torch.linspace(0.1, 0.9, 50).numpy()
     whole = torch.from_numpy(p.numpy()).expand(4, 50)
+    n, trials = Array.zeros("float64", (1,)), torch.full((4, 50), 30.0)
+    n.numpy()[...] = 30
     for name, dtype, inputs, expected in [
         ("torch.bernoulli_tensor", "float32", [p], lambda: torch.empty(4, 50).bernoulli_(whole)),
         ("torch.gamma", "float32", [p], lambda: torch._standard_gamma(whole.float().contiguous())),
+        ("torch.poisson", "float32", [p], lambda: torch.poisson(whole.float())),
+        ("torch.binomial", "float32", [n, p], lambda: torch.binomial(trials, whole.float())),
         ("torch.geometric", "float32", [], lambda: torch.empty(4, 50).geometric_(0.2)),
         ("torch.randperm", "int64", [], lambda: torch.randperm(200).view(4, 50)),
     ]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import samebits
-from recordings import ROOT, keywords, raw, sha256, span, streams
+from recordings import ROOT, inputs_of, keywords, raw, sha256, span, streams
 from samebits.testing import assert_same_bits
 
 LATENT = np.load(ROOT / "tests/data/torch_randn_latent.npy").reshape(1, 4, 64, 64)
@@ -18,9 +18,7 @@ def test_every_recording_is_reproduced_by_name():
     cases = streams()
     for case in cases:
         recipe = samebits.Recipe(case["recipe"], **keywords(case))
-        assert sha256(recipe.slice(*span(case), inputs=case.get("inputs"))) == case["sha256"], (
-            recipe
-        )
+        assert sha256(recipe.slice(*span(case), inputs=inputs_of(case))) == case["sha256"], recipe
         assert recipe.dtype == case["type"]
         assert str(recipe.next_offset) == case.get("next_offset", "None")
         assert pickle.loads(pickle.dumps(recipe)) == recipe
@@ -84,7 +82,7 @@ def test_the_chunks_of_a_large_array_join_up(flat):
         (np.zeros(LATENT.shape), ValueError, "float64 but torch.normal gives float32"),
         (np.zeros(5, np.float32), ValueError, "shape"),
         (np.zeros(LATENT.shape, ">f4"), ValueError, "byte order"),
-        (np.zeros(LATENT.shape, bool), ValueError, "out is bool"),
+        (np.zeros(LATENT.shape, bool), ValueError, "bool but torch.normal gives float32"),
         (np.broadcast_to(np.float32(0), LATENT.shape), ValueError, "read-only"),
         (bytes(16), TypeError, "writable array"),
     ],
@@ -147,7 +145,7 @@ def test_an_error_spells_a_parameter_as_a_keyword(name, given, message):
     ("name", "one", "same", "other"),
     [
         ("torch.normal", {}, {"dtype": np.float32}, {"dtype": "float64"}),
-        ("torch.dropout", {}, {"dtype": "float32"}, {"dtype": "float16"}),
+        ("torch.dropout", {}, {"dtype": "float32"}, {"dtype": "float16", "torch": "2.11"}),
         ("torch.normal", {}, {"count": None, "shape": (8,)}, {"shape": (1, 8)}),
         ("torch.normal", {"seed": -1}, {"seed": "0xffffffffffffffff"}, {"seed": 2**32 - 1}),
         ("torch.normal", {"mean": 0}, {"mean": "0.0"}, {"mean": -0.0}),

@@ -14,7 +14,7 @@ SMALL = "run --backend cpu --filter 'bitwise.*.n5'"
 
 
 def test_the_merged_report_is_the_unsharded_one():
-    command = f"run --level full --filter {SWEEP} --filter '*.cauchy.n*' --filter ks.triton.rand"
+    command = f"run --level full --filter {SWEEP} --filter '*s.cauchy.n*' --filter ks.triton.rand"
     for index in (1, 2, 3):
         Path(f"{index}.json").write_text(samebits(f"{command} --shard {index}/3 --report -").stdout)
         assert load(f"{index}.json")["cases"][0]["part"]["chunks"] in (2, 3)
@@ -25,7 +25,7 @@ def test_the_merged_report_is_the_unsharded_one():
     assert without_times(merged) == without_times(whole)
 
     text = Path("2.json").read_text()
-    Path("2.json").write_text(text.replace("[[0,", "[[1,", 1))
+    Path("2.json").write_text(text.replace(r"{\"require\":0", r"{\"require\":1", 1))
     assert f"{SWEEP} on cpu: the state of a part is damaged" in refusal(
         "report merge 1.json 2.json 3.json -o all.json"
     )

@@ -86,4 +86,5 @@ def test_pickles():
     latent = np.load(ROOT / "tests/data/torch_randn_latent.npy").ravel()
     assert recipe == package.Recipe("torch.normal", seed=1234, count=latent.size, gpu="a100")
     assert (generator.gpu, generator.get_offset()) == ((108, 2048), 8)
+    assert generator.torch == "2.11"
     assert generator.set_offset(0).randn(latent.size).tobytes() == latent.tobytes()

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import samebits
-from recordings import ROOT, document, keywords, raw, sha256, span, streams
+from recordings import ROOT, document, inputs_of, keywords, raw, sha256, span, streams
 from samebits.torch import Generator
 
 LATENT = np.load(ROOT / "tests/data/torch_randn_latent.npy").reshape(1, 4, 64, 64)
@@ -26,12 +26,20 @@ METHODS = {
 }
 
 
+def generator_of(given):
+    gpu = (given["sm_count"], given["threads_per_sm"]) if "sm_count" in given else None
+    return Generator(given["seed"], gpu=gpu, torch=given["torch"]).set_offset(given["offset"])
+
+
 def replay(generator, case, **options):
     given = keywords(case)
     method, defaults = METHODS[case["recipe"]]
     sampler = getattr(generator, method)
     size = given.get("shape", given["count"])
-    options |= {name: given[name] for name in given.keys() & {"dtype", "strides"}}
+    options |= {
+        name: given[name]
+        for name in given.keys() & {"dtype", "strides", "operator", "storage_offset"}
+    }
     if not defaults.keys() & given.keys():
         return sampler(size=size, **options)
     return sampler(*(given.get(name, value) for name, value in defaults.items()), size, **options)
@@ -41,8 +49,7 @@ def test_each_sampler_gives_its_recordings():
     cases = [case for case in streams("torch.", most=2**19) if case["recipe"] in METHODS]
     for case in cases:
         given = keywords(case)
-        generator = Generator(given["seed"], gpu=(given["sm_count"], given["threads_per_sm"]))
-        generator.set_offset(given["offset"])
+        generator = generator_of(given)
         if {"slice", "shape"} <= case["params"].keys():
             continue  # A part is a box, and this slice is none.
         part = slice(*span(case)) if "slice" in case["params"] else None
@@ -58,21 +65,32 @@ OPERATORS = {
     "torch.gamma": lambda g, given, size, **more: g.standard_gamma(
         given["concentration"], size, **more
     ),
+    "torch.poisson": lambda g, given, size, **more: g.poisson(given["rate"], size, **more),
+    "torch.binomial": lambda g, given, size, **more: g.binomial(
+        given["inputs"]["count"], given["inputs"]["prob"], size, **more
+    ),
+    "torch.dirichlet": lambda g, given, _, **more: g.dirichlet(given["concentration"], **more),
+    "torch.multinomial": lambda g, given, size, **more: g.multinomial(
+        given["weights"], np.atleast_1d(size)[-1], given.get("replacement", 0), **more
+    ),
     "torch.randperm": lambda g, _, size, **more: g.randperm(int(np.prod(size)), **more),
 }
 
 
 @pytest.mark.parametrize("name", OPERATORS)
 def test_each_operator_gives_its_recordings(name):
-    cases = [case for case in streams(name) if not {"slice", "strides"} & case["params"].keys()]
-    if not cases:
-        pytest.skip(f"{name} has no recordings")
+    cases = [
+        case
+        for case in streams(name)
+        if not {"slice", "strides", "column-major"} & case["params"].keys()
+    ]
+    assert cases
     for case in cases:
-        given = keywords(case) | case.get("inputs", {})
-        gpu = (given["sm_count"], given["threads_per_sm"]) if "sm_count" in given else None
-        generator = Generator(given["seed"], gpu=gpu).set_offset(given["offset"])
+        inputs = inputs_of(case)
+        given = inputs | keywords(case) | {"inputs": inputs}  # Binomial has an input named count.
+        generator = generator_of(given)
         size = given.get("shape", given["count"])
-        values = OPERATORS[name](generator, given, size, dtype=case["type"])
+        values = OPERATORS[name](generator, given, size, dtype=given.get("dtype"))
         assert sha256(values) == case["sha256"], case["params"]
         assert generator.get_offset() == int(case["next_offset"])
 
@@ -86,18 +104,20 @@ def test_each_operator_gives_its_recordings(name):
     ],
 )
 def test_each_operator_draws_its_recipe(name, parameters, inputs):
-    generator = Generator(5).set_offset(8)
-    recipe = samebits.Recipe(name, seed=5, offset=8, count=100, **parameters)
+    generator = Generator(5, torch="2.11").set_offset(8)
+    recipe = samebits.Recipe(name, torch="2.11", seed=5, offset=8, count=100, **parameters)
     values = OPERATORS[name](generator, parameters | inputs, 100)
     assert (values.dtype, raw(values)) == (recipe.dtype, raw(recipe.generate(inputs=inputs)))
     assert generator.get_offset() == recipe.next_offset
 
 
 def test_a_recorded_program_is_replayed_with_its_states():
-    generator = Generator(-20240229, gpu="h100-sxm")
+    generator = Generator(-20240229, gpu="h100-sxm", torch="2.11")
     for case in document("tests/data/torch_program.json")["cases"]:
         assert generator.get_state().tobytes().hex() == case["state_before"]
-        restored = Generator(0, gpu="h200").set_state(bytes.fromhex(case["state_before"]))
+        restored = Generator(0, gpu="h200", torch="2.11").set_state(
+            bytes.fromhex(case["state_before"])
+        )
         assert sha256(replay(generator, case)) == sha256(replay(restored, case)) == case["sha256"]
         assert generator.get_state().tobytes().hex() == case["state_after"]
 
@@ -137,9 +157,9 @@ def test_a_part_moves_the_generator_as_the_whole_does():
 
 
 def test_masks_are_boolean():
-    mask = Generator(3).dropout_mask(0.25, 64, dtype="bfloat16")
+    mask = Generator(3, torch="2.11").dropout_mask(0.25, 64, dtype="bfloat16")
     out = np.zeros(64, bool)
-    assert Generator(3).dropout_mask(0.25, dtype="bfloat16", out=out) is out
+    assert Generator(3, torch="2.11").dropout_mask(0.25, dtype="bfloat16", out=out) is out
     assert (mask.dtype, mask.tolist()) == (bool, out.tolist())
     coins = Generator(3).bernoulli(0.25, 64, dtype=bool)
     assert (coins.dtype, coins.tolist()) == (bool, Generator(3).bernoulli(0.25, 64).tolist())
@@ -157,7 +177,7 @@ def test_masks_are_boolean():
         (lambda g: g.randn(4, shard=4), IndexError, "outside"),
         (lambda g: g.randn(shard=0, out=np.empty(5, "f4")), TypeError, "whole tensor"),
         (lambda g: g.randn(out=np.empty(5, bool)), ValueError, "not .bool."),
-        (lambda g: g.randint(9, (5,), dtype="float32"), ValueError, "dtype must be int64 or"),
+        (lambda g: g.randint(9, (5,), dtype="complex64"), ValueError, "dtype must be int64 or"),
         (lambda g: g.randint(low=3, size=6), TypeError, "randint takes"),
         (lambda g: g.randint(1, 2, low=0, size=6), TypeError, "randint takes"),
         (lambda g: g.next("triton.rand", count=1), ValueError, "does not draw"),

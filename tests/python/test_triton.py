@@ -193,7 +193,7 @@ def test_nothing_gives_nothing():
         (lambda: tl.rand(1, np.arange(3), triton="2.1"), ValueError, "32 for Triton 2.1"),
         (lambda: tl.rand(1, np.int8(3), triton="3.3"), TypeError, "no offsets of int8"),
         (lambda: tl.rand(1, 2, triton=3.10), TypeError, "triton must be a string"),
-        (lambda: tl.rand(1, 2, triton="new"), ValueError, "a version from 1.1 on"),
+        (lambda: tl.rand(1, 2, triton="new"), ValueError, "a version from 1.1 to 3.9"),
         (lambda: tl.rand(1, 2, rounds=7), TypeError, "unexpected keyword 'rounds'"),
         (lambda: tl.rand(1, [2], out=np.empty(1)), ValueError, "out must be float32"),
         (lambda: tl.abs(np.uint8([7]), out=np.empty(1, bool)), ValueError, "not bool"),

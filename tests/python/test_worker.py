@@ -70,6 +70,20 @@ def test_cases_of_other_releases_are_skipped_unless_the_stream_is_the_same():
     assert "Triton 3.6.0+git1a2b3c" in old["reason"]
 
 
+@pytest.mark.parametrize(
+    ("backend", "version", "newest", "case"),
+    [
+        ("triton", "3.10.0", "Triton 3.9", "bitwise.triton.randint.n5"),
+        ("torch", "2.17.0", "PyTorch 2.16", "bitwise.torch.randint.n5"),
+    ],
+)
+def test_a_newer_release_is_held_to_the_newest_and_says_so(backend, version, newest, case):
+    words = ["run", "--backend", backend, "--filter", case]
+    result = suite_runs.samebits(*words, **SURROUNDINGS, STAND_IN_VERSION=version)
+    assert result.status == 0
+    assert f"was held to {newest}" in result.out
+
+
 def test_a_version_that_names_no_release_needs_the_flag():
     assert_refused(run("--backend triton", SIGNED, STAND_IN_VERSION="fork"), "with --triton")
     assert run("--backend triton --triton 3.2", SIGNED, STAND_IN_VERSION="fork").status == 0
@@ -101,7 +115,9 @@ def test_an_fma_whose_factors_changed_places_is_told_from_a_wrong_one():
 
 
 def test_cases_take_the_size_of_the_backends_gpu():
-    result = run("--backend torch", "bitwise.torch.randint.n409?", "*.randint.past-thread-limit")
+    result = run(
+        "--backend torch", "bitwise.torch.randint.n409?", "*.torch.randint.past-thread-limit"
+    )
     assert list(result.verdicts.values()) == ["pass"] * 4
     past = result.cases["bitwise.torch.randint.past-thread-limit"]
     assert past["compared"] == 4 * 3 * 256 + 1
@@ -153,7 +169,8 @@ def test_the_working_folder_hides_no_package(tmp_path):
 
 def test_the_list_says_what_each_backend_would_be():
     listed = suite_runs.samebits("list", "backends", **SURROUNDINGS).out
-    assert listed.count("available: 3.6.0+git1a2b3c on NumPy") == 2
+    assert "available: 3.6.0+git1a2b3c on NumPy" in listed
+    assert "available: 2.11.0+cu130 on NumPy" in listed
     listed = suite_runs.samebits("list", "backends", SAMEBITS_PYTHON="/no/python").out
     assert listed.count("unavailable: cannot load") == 2
 

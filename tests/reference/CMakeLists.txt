@@ -4,6 +4,7 @@ samebits_test(reference_test
     dtype_test.cpp
     fill_test.cpp
     inputs_test.cpp
+    lane_samplers_test.cpp
     philox_test.cpp
     plans_test.cpp
   LIBRARIES samebits::reference Boost::headers Eigen3::Eigen)
@@ -42,3 +43,7 @@ samebits_test(library_test
 target_include_directories(library_test PRIVATE ${PROJECT_SOURCE_DIR}/reference/src)
 
 samebits_test(property_test SOURCES property_test.cpp LIBRARIES samebits::reference)
+
+samebits_test(attention_test
+  SOURCES attention_test.cpp
+  LIBRARIES samebits::reference nlohmann_json::nlohmann_json)

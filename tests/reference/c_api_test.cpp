@@ -92,7 +92,8 @@ TEST_F(CApi, AsksForAGpuWhereTwoDisagree) {
       samebits_recipe_create("torch.normal", large.data(), large.size(), &refused, &error),
       "depends on the GPU");
   const Handle mask =
-      create("torch.dropout", {{"seed", "1"}, {"count", "32768"}, {"dtype", "float16"}});
+      create("torch.dropout",
+             {{"seed", "1"}, {"count", "32768"}, {"dtype", "float16"}, {"torch", "2.11"}});
   samebits_description tensor{};
   expect_refusal(samebits_recipe_describe(mask.get(), &tensor, &error), "depends on the GPU");
 }

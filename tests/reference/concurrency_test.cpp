@@ -32,7 +32,7 @@ TEST(Threads, ManyMakeRecipesAndShareOneAtOnce) {
   constexpr std::size_t kThreads = 16;
   const std::vector<RecordedSlice> small = stream_recordings(0, 5000);
   const RecordedSlice large = large_recording();
-  const Recipe shared(large.recipe, large.parameters);
+  const Recipe shared = recipe_of(large);
   std::latch start(kThreads);
   std::vector<std::jthread> threads;
   threads.reserve(kThreads);
@@ -50,7 +50,7 @@ TEST(Threads, ManyMakeRecipesAndShareOneAtOnce) {
 
 TEST(Fork, AChildMatchesBeforeAndAfterTheParentUsedThreads) {
   const RecordedSlice slice = large_recording();
-  const Recipe recipe(slice.recipe, slice.parameters);
+  const Recipe recipe = recipe_of(slice);
   expect_a_child_to_match(slice, recipe);
   expect_as_recorded(recipe, slice.entry, {.threads = 3});
   expect_a_child_to_match(slice, recipe);
@@ -63,7 +63,7 @@ TEST(Fork, AChildMatchesThoughAnotherThreadWasInsideACall) {
     GTEST_SKIP() << "TSan starts no thread after such a fork, and ASan may leave its locks taken";
   }
   const RecordedSlice slice = large_recording();
-  const Recipe recipe(slice.recipe, slice.parameters);
+  const Recipe recipe = recipe_of(slice);
   expect_as_recorded(slice);  // The checker's own libraries take locks when they are first used.
   std::latch busy(1);
   const std::jthread worker([&](const std::stop_token& stop) {

@@ -64,7 +64,7 @@ TEST(FloatMode, TheModesOfThisTestChangePlainArithmetic) {
 }
 
 // The parameters are decimal text, and many of them and of the results are subnormal.
-TEST(FloatMode, EveryAuditedRecipeMatchesItsRecordings) {
+TEST(FloatMode, EveryRecipeMatchesItsRecordings) {
   std::vector<RecordedSlice> slices = stream_recordings(1, 10000);
   // No real system draws samebits.cauchy, but short of 2^32 it is FlagGems' at BLOCK 1.
   for (RecordedSlice slice : stream_recordings(1, 10000)) {
@@ -77,16 +77,18 @@ TEST(FloatMode, EveryAuditedRecipeMatchesItsRecordings) {
   std::set<std::string> covered;
   in_every_mode([&] {
     for (const RecordedSlice& slice : slices) {
-      const Recipe recipe(slice.recipe, slice.parameters);
+      const Recipe recipe = recipe_of(slice);
       for (const Target target : available_targets()) {
         expect_as_recorded(recipe, slice.entry, {.target = target});
       }
       covered.insert(slice.recipe);
     }
   });
-  EXPECT_EQ(covered.size(), std::ranges::count_if(recipes(), [](const RecipeInfo& info) {
-              return info.traits.audited;
-            }));
+  for (const RecipeInfo& info : recipes()) {
+    // That one only picks another recipe.
+    EXPECT_TRUE(covered.contains(std::string(info.name)) || info.name == "torch.attention")
+        << info.name;
+  }
 }
 
 TEST(FloatMode, ChangesNoBitOfAnyRecipe) {

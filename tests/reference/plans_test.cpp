@@ -21,11 +21,13 @@ std::vector<T> slice_of(const Recipe& recipe, std::int64_t first, std::int64_t c
   return values;
 }
 
-/// Gammas of one concentration, from lanes of another shape than PyTorch's.
-Recipe gammas(std::uint64_t width, std::uint64_t depth) {
-  static constexpr double kConcentration = 0.7;
-  const Recipe recipe = detail::with_inputs({"torch.gamma", {{"seed", 9}, {"count", 100}}},
-                                            {{"concentration", {&kConcentration, Dims{}}}});
+/// Binomials of one law, from lanes of another shape than PyTorch's.
+Recipe binomials(std::uint64_t width, std::uint64_t depth) {
+  static constexpr double kCount = 1e7;
+  static constexpr double kProbability = 0.3;
+  const Recipe recipe =
+      detail::with_inputs({"torch.binomial", {{"seed", 9}, {"count", 100}, {"torch", "2.11"}}},
+                          {{"count", {&kCount, Dims{}}}, {"prob", {&kProbability, Dims{}}}});
   auto plan = std::get<detail::LanePlan>(detail::plan_of(recipe));
   plan.width = width;
   plan.depth = depth;
@@ -33,9 +35,9 @@ Recipe gammas(std::uint64_t width, std::uint64_t depth) {
 }
 
 TEST(LanePlan, DealsEachLanesValuesDownAColumnOfItsTile) {
-  const auto firsts = slice_of<float>(gammas(1, 1), 0, 100);
-  const auto in_rows = slice_of<float>(gammas(1, 4), 0, 100);
-  const auto in_columns = slice_of<float>(gammas(5, 4), 0, 100);
+  const auto firsts = slice_of<float>(binomials(1, 1), 0, 100);
+  const auto in_rows = slice_of<float>(binomials(1, 4), 0, 100);
+  const auto in_columns = slice_of<float>(binomials(5, 4), 0, 100);
   for (std::size_t lane = 0; lane < 25; ++lane) {
     EXPECT_EQ(in_rows[4 * lane], firsts[lane]);
     EXPECT_NE(in_rows[4 * lane + 1], firsts[lane]);
@@ -46,7 +48,7 @@ TEST(LanePlan, DealsEachLanesValuesDownAColumnOfItsTile) {
 }
 
 TEST(LanePlan, GivesASliceThatStartsAnywhereInALane) {
-  const Recipe recipe = gammas(5, 4);
+  const Recipe recipe = binomials(5, 4);
   const auto all = slice_of<float>(recipe, 0, 100);
   for (std::int64_t first = 0; first < 45; ++first) {
     for (const std::int64_t count : {1, 3, 7, 30}) {
@@ -81,8 +83,8 @@ TEST(WholePlan, GivesThreadsThatShareARecipeTheSamePermutation) {
 }
 
 TEST(WholePlan, DoesNotHandItsValuesOnToAChangedCopy) {
-  const Recipe one("torch.randperm", {{"seed", 1}, {"count", 100}});
-  const Recipe two("torch.randperm", {{"seed", 2}, {"count", 100}});
+  const Recipe one("torch.randperm", {{"seed", 1}, {"count", 100}, {"torch", "2.11"}});
+  const Recipe two("torch.randperm", {{"seed", 2}, {"count", 100}, {"torch", "2.11"}});
   const auto first = slice_of<std::int64_t>(one, 0, 100);
   auto plan = std::get<detail::WholePlan>(detail::plan_of(one));
   plan.sources = std::get<detail::WholePlan>(detail::plan_of(two)).sources;
@@ -114,7 +116,7 @@ TEST(Operators, AgreeWithModelsOfTheirKernels) {
   // The first has three equal keys, and the second two pairs.
   for (const auto& [seed, order] :
        {std::pair{2962, Dims{4, 0, 3, 2, 1}}, {1242, {4, 3, 1, 2, 0}}}) {
-    const Recipe randperm("torch.randperm", {{"seed", seed}, {"count", 5}});
+    const Recipe randperm("torch.randperm", {{"seed", seed}, {"count", 5}, {"torch", "2.11"}});
     EXPECT_EQ(slice_of<std::int64_t>(randperm, 0, 5), order);
     EXPECT_EQ(randperm.next_offset(), 12);
   }
@@ -122,7 +124,7 @@ TEST(Operators, AgreeWithModelsOfTheirKernels) {
 
 TEST(Operators, RefuseWhatPyTorchRefuses) {
   for (const auto& [dtype, most] : {std::pair{"int8", 128}, {"uint8", 256}, {"float16", 2049}}) {
-    Parameters parameters{{"seed", 0}, {"dtype", dtype}, {"count", most}};
+    Parameters parameters{{"seed", 0}, {"dtype", dtype}, {"count", most}, {"torch", "2.11"}};
     EXPECT_NO_THROW(Recipe("torch.randperm", parameters));
     parameters["count"] = most + 1;
     EXPECT_THROW(Recipe("torch.randperm", parameters), std::invalid_argument);
@@ -134,8 +136,9 @@ TEST(Operators, RefuseWhatPyTorchRefuses) {
 }
 
 TEST(Operators, RandpermNeedsAGpuOnceItsKeysDo) {
-  EXPECT_NO_THROW(Recipe("torch.randperm", {{"seed", 0}, {"count", 6144}}));
-  EXPECT_THROW(Recipe("torch.randperm", {{"seed", 0}, {"count", 6145}}), std::invalid_argument);
+  EXPECT_NO_THROW(Recipe("torch.randperm", {{"seed", 0}, {"count", 6144}, {"torch", "2.11"}}));
+  EXPECT_THROW(Recipe("torch.randperm", {{"seed", 0}, {"count", 6145}, {"torch", "2.11"}}),
+               std::invalid_argument);
 }
 
 }  // namespace

@@ -140,8 +140,9 @@ class Property : public testing::Test {
     // PyTorch's tensors are limited by its address space.
     const int most_bits = row.traits.system == System::torch ? 36 : 54;
     const std::int64_t more = std::int64_t{1} << random_.pick({4, 14, 22, 35, most_bits});
-    // Any part of a whole plan costs all of its tensor.
-    const bool is_whole = detail::has_whole_plan(draw_recipe(random_, row, dtype, {1}));
+    // Any part of a whole plan costs all of its tensor. trunc_normal has one in some releases.
+    const bool is_whole = row.name == "torch.trunc_normal" ||
+                          detail::has_whole_plan(draw_recipe(random_, row, dtype, {1}));
     const std::int64_t limit =
         std::min(row.traits.max_count(dtype), is_whole ? 2 * count + 40000 : INT64_MAX);
     Dims shape = draw_shape(random_, count + (all ? 0 : random_.below(more)));

@@ -10,6 +10,7 @@
 
 #include "reference/random_arrays.hpp"
 #include "samebits/detail/inputs.hpp"
+#include "samebits/detail/plan.hpp"
 #include "samebits/gpu.hpp"
 #include "samebits/recipe.hpp"
 
@@ -52,6 +53,9 @@ inline double draw_real(Random& random) {
 /// A value that may be within the limits of `parameter`.
 inline Value draw_value(Random& random, const ParameterInfo& parameter, const Dims& shape) {
   const std::string_view name = parameter.name;
+  if (!parameter.choices.empty()) {
+    return random.pick(parameter.choices);
+  }
   if (name == "offset-bits") {
     return 64;
   }
@@ -61,6 +65,15 @@ inline Value draw_value(Random& random, const ParameterInfo& parameter, const Di
   if (name == "triton") {
     return random.pick({"1.1", "1.1-dev", "1.1.1", "2.0", "2.2", "3.3", "3.4"});
   }
+  if (name == "torch") {
+    return random.pick({"2.1", "2.6", "2.9", "2.11", "2.12", "2.16", "2.16"});
+  }
+  if (name == "categories") {
+    return 1 + random.of_up_to(8);
+  }
+  if (name == "op" || name == "storage-offset") {
+    return random.below(9);
+  }
   if (name == "block") {
     return 1 << random.below(random.one_in(4) ? 21 : 9);
   }
@@ -69,6 +82,18 @@ inline Value draw_value(Random& random, const ParameterInfo& parameter, const Di
   }
   if (name == "gpu") {
     return random.pick(gpus()).name;
+  }
+  if (name == "capability") {
+    return random.pick({"7.5", "8.0", "9.0", "9.0"});
+  }
+  if (name == "backend") {
+    return random.pick({"auto", "math", "flash,math", "efficient,math"});
+  }
+  if (name == "head-size" || name == "value-head-size") {
+    return random.pick({20, 64, 64, 256});
+  }
+  if (name == "key-heads" || name == "mask-rank" || parameter.limits == "an integer from 0 to 1") {
+    return random.below(2);
   }
   if (name == "sm-count") {
     return 1 + random.below(random.one_in(4) ? 200 : 3);
@@ -102,6 +127,10 @@ inline Recipe draw_inputs(Random& random, const RecipeInfo& row, const Recipe& r
   Inputs inputs;
   for (const InputInfo& input : row.inputs) {
     Dims shape = recipe.shape();
+    if (!input.columns.empty()) {
+      shape.resize(std::max<std::size_t>(shape.size(), 1));
+      shape.back() = std::stoll(recipe.parameters().find(input.columns)->second.text());
+    }
     std::int64_t room = 1 << 16;
     for (std::int64_t& extent : shape) {
       extent = extent > room || random.one_in(4) ? 1 : extent;
@@ -109,7 +138,11 @@ inline Recipe draw_inputs(Random& random, const RecipeInfo& row, const Recipe& r
     }
     Operand& array = arrays->emplace_back(DType::float64, shape, draw_strides(random, shape));
     for (std::int64_t i = 0; i < element_count(shape); ++i) {
-      const double element = random.pick(input.examples);
+      double element = random.pick(input.examples);
+      // A row of weights must not be all 0.
+      if (!input.columns.empty() && i % shape.back() == 0) {
+        element = std::ranges::max(input.examples);
+      }
       std::memcpy(&array.bytes[array.position_of(i)], &element, sizeof element);
     }
     inputs.emplace(input.name, array.view());
@@ -133,7 +166,11 @@ inline Recipe draw_recipe(Random& random, const RecipeInfo& row, DType dtype, co
       }
     }
     try {
-      return draw_inputs(random, row, {row.name, given});
+      const Recipe recipe(row.name, given);
+      if (detail::has_whole_plan(recipe)) {
+        static_cast<void>(recipe.next_offset());  // trunc_normal may give up only as it draws.
+      }
+      return draw_inputs(random, row, recipe);
     } catch (const std::invalid_argument& error) {
       refusal = error.what();
     }

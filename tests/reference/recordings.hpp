@@ -7,11 +7,13 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -29,22 +31,46 @@ inline Json recorded_cases(const std::string& path) {
   return Json::parse(std::ifstream(SAMEBITS_SOURCE_DIR "/" + path)).at("cases");
 }
 
+/// The stems of the files in conformance/vectors that record recipes.
+inline std::set<std::string> files_of_streams() {
+  std::set<std::string> stems;
+  for (const auto& file :
+       std::filesystem::directory_iterator(SAMEBITS_SOURCE_DIR "/conformance/vectors")) {
+    const Json cases = Json::parse(std::ifstream(file.path())).value("cases", Json::array());
+    if (!cases.empty() && cases[0].contains("recipe")) {
+      stems.insert(file.path().stem().string());
+    }
+  }
+  return stems;
+}
+
 inline Parameters recorded_parameters(const Json& recorded) {
   Parameters parameters;
   for (const auto& [name, value] : recorded.at("params").items()) {
     parameters[name] = value.is_string() ? value.get<std::string>() : value.dump();
   }
   parameters.erase("slice");
+  if (recorded.value("recipe", "").starts_with("torch.")) {
+    parameters.emplace("torch", "2.11");
+  }
   return parameters;
 }
 
-/// With its inputs, if it has any.
+inline detail::InputLists recorded_inputs(const Json& recorded) {
+  detail::InputLists lists;
+  for (const auto& [name, list] : recorded.value("inputs", Json::object_t{})) {
+    for (const Json& element : list) {
+      lists[name].push_back(element.is_string() ? std::stod(element.get<std::string>())
+                                                : element.get<double>());
+    }
+  }
+  return lists;
+}
+
 inline Recipe recorded_recipe(const Json& recorded) {
-  using Lists = std::map<std::string, std::vector<double>>;
-  const auto lists = std::make_shared<const Lists>(recorded.value("inputs", Lists{}));
-  return detail::with_inputs(
-      Recipe(recorded.at("recipe").get<std::string>(), recorded_parameters(recorded)),
-      Inputs(lists->begin(), lists->end()), lists);
+  return detail::with_repeated_inputs(
+      {recorded.at("recipe").get<std::string>(), recorded_parameters(recorded)},
+      recorded_inputs(recorded));
 }
 
 template <typename Range>

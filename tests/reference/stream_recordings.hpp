@@ -19,9 +19,8 @@ struct RecordedSlice {
 /// The recordings of all recipes that hold from `least` to `most` elements.
 inline std::vector<RecordedSlice> stream_recordings(std::int64_t least, std::int64_t most) {
   std::vector<RecordedSlice> slices;
-  for (const char* file :
-       {"streams", "torch", "curand", "flaggems", "flaggems-samplers", "triton-releases"}) {
-    for (const Json& entry : recorded_cases(std::string("conformance/vectors/") + file + ".json")) {
+  for (const std::string& stem : files_of_streams()) {
+    for (const Json& entry : recorded_cases("conformance/vectors/" + stem + ".json")) {
       const Json& params = entry.at("params");
       const std::string slice = params.value("slice", params.at("count").dump().insert(0, "0:"));
       const std::int64_t first = std::stoll(slice);
@@ -34,8 +33,13 @@ inline std::vector<RecordedSlice> stream_recordings(std::int64_t least, std::int
   return slices;
 }
 
+inline Recipe recipe_of(const RecordedSlice& slice) {
+  return detail::with_repeated_inputs({slice.recipe, slice.parameters},
+                                      recorded_inputs(slice.entry));
+}
+
 inline void expect_as_recorded(const RecordedSlice& slice, Execution execution = {}) {
-  expect_as_recorded(Recipe(slice.recipe, slice.parameters), slice.entry, execution);
+  expect_as_recorded(recipe_of(slice), slice.entry, execution);
 }
 
 }  // namespace samebits

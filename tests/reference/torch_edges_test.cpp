@@ -21,6 +21,9 @@ template <typename T>
 std::vector<T> values_from(std::uint64_t words, std::string_view name, Target target,
                            Parameters parameters = {}) {
   parameters.insert({{"seed", 0}, {"count", 1}});
+  if (name.starts_with("torch.")) {
+    parameters.emplace("torch", "2.11");
+  }
   const Recipe recipe(name, parameters);
   detail::BlockPlan plan = detail::block_plan_of(recipe);
   const std::uint32_t outputs = plan.pieces[0].layout.outputs;

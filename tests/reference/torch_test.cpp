@@ -103,7 +103,7 @@ constexpr std::array kLargestWithNoGpu = std::to_array<LargestWithNoGpu>({
 
 TEST(Torch, NeedsNoGpuWhereEveryGpuAgrees) {
   for (const auto& [name, dtype, count, step] : kLargestWithNoGpu) {
-    Parameters parameters{{"seed", 3}, {"dtype", dtype}, {"count", count}};
+    Parameters parameters{{"seed", 3}, {"dtype", dtype}, {"count", count}, {"torch", "2.11"}};
     const Recipe anywhere(name, parameters);
     const Bytes expected = bytes_of(anywhere);
     for (const NamedGpu& gpu : gpus()) {
@@ -119,7 +119,8 @@ TEST(Torch, NeedsNoGpuWhereEveryGpuAgrees) {
 
 TEST(Torch, AsksForAGpuBeyondThat) {
   for (const auto& [name, dtype, count, step] : kLargestWithNoGpu) {
-    Parameters parameters{{"seed", 3}, {"dtype", dtype}, {"count", count + step}};
+    Parameters parameters{
+        {"seed", 3}, {"dtype", dtype}, {"count", count + step}, {"torch", "2.11"}};
     EXPECT_THAT(refusal(name, parameters),
                 HasSubstr("--gpu, or give --sm-count and --threads-per-sm"));
     // One element of a mask may agree by chance, so look a little further.
@@ -134,7 +135,7 @@ TEST(Torch, AsksForAGpuBeyondThat) {
 }
 
 TEST(Torch, AsksForAGpuForANextOffsetThatDependsOnOne) {
-  Parameters mask{{"seed", 3}, {"dtype", "float16"}, {"count", 24584}};
+  Parameters mask{{"seed", 3}, {"dtype", "float16"}, {"count", 24584}, {"torch", "2.11"}};
   const Recipe anywhere("torch.dropout", mask);
   EXPECT_THROW(anywhere.next_offset(), std::invalid_argument);
   mask["gpu"] = "orin-4sm";

@@ -74,7 +74,7 @@ TEST(TritonReleases, TakeAnyRealVersionNumber) {
                                      {"3.3.1", "2.2"},
                                      {"v3.4.0", "3.4"},
                                      {"3.6.0+git1a2b3c", "3.4"},
-                                     {"3.10.0rc1", "3.4"},
+                                     {"3.9.1rc1", "3.4"},
                                      {"latest", "3.4"}}) {
     EXPECT_EQ(triton_release(version).first, row) << version;
   }
@@ -82,7 +82,7 @@ TEST(TritonReleases, TakeAnyRealVersionNumber) {
 
 TEST(TritonReleases, RefuseAVersionWithoutRandomNumbersAndWhatIsNoVersion) {
   for (const char* version : {"1.0.0", "0.4.2", "3", "3.x", "newest", "-3.6"}) {
-    expect_refused({{"triton", version}}, "a version from 1.1 on");
+    expect_refused({{"triton", version}}, "a version from 1.1 to 3.9");
   }
 }
 

@@ -1,13 +1,14 @@
 """The code that the recorder shares with the Triton and PyTorch backends."""
 
-import functools
+import importlib
+import sys
 from types import ModuleType
 
-from record.releases.compiler import import_file
 from record.vectors import ROOT
 
 
-@functools.cache
 def backend_module(name: str) -> ModuleType:
-    """Imports by path, since the package around the module needs a build."""
-    return import_file(ROOT / "python" / "samebits" / "_backends" / f"{name}.py")
+    """Imports the folder by itself, since the package around it needs a build."""
+    package = sys.modules.setdefault("samebits_backends", ModuleType("samebits_backends"))
+    package.__path__ = [str(ROOT / "python" / "samebits" / "_backends")]
+    return importlib.import_module(f"samebits_backends.{name}")

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from record import vectors
 from record.releases.kernels import compile_release
+from record.releases.torch_trace import trace_release
 from record.system import SYSTEMS, Answer, NoAnswer, Unavailable, ask, no_answer
 from record.vectors import Entry, Question, VectorFile
 from record.verdict import STATUSES, Verdict, judge
@@ -42,13 +43,14 @@ def parse(argv: Sequence[str], systems: Mapping[str, str]) -> argparse.Namespace
         help="where the new files go (default: %(default)s)",
     )
     add("--jobs", type=int, default=1, metavar="N", help="systems to ask at once (default: 1)")
-    add = parser.add_argument_group("Triton releases other than the installed one").add_argument
+    add = parser.add_argument_group("releases other than the installed ones").add_argument
     add("--kernels", type=Path, metavar="FOLDER", help="their compiled kernels")
     add(
         "--compile",
         type=int,
         metavar="CAPABILITY",
-        help="only add the importable release to --kernels, for a capability such as 90",
+        help="only add the importable Triton, or PyTorch with --system torch, to --kernels, "
+        "for a capability such as 90",
     )
     add(
         "--compare-math",
@@ -189,9 +191,10 @@ def run(arguments: argparse.Namespace, systems: Mapping[str, str]) -> int:
     files = [vectors.read(path) for path in arguments.files or vectors.committed_paths()]
     if arguments.compile:
         questions = [question for file in files for question, _ in file.cases]
-        compile_release(arguments.kernels, arguments.compile, questions)
+        add = trace_release if arguments.system == ["torch"] else compile_release
+        add(arguments.kernels, arguments.compile, questions)
         return 0
-    if arguments.kernels and not any(arguments.kernels.glob("*/manifest.json")):
+    if arguments.kernels and not any(arguments.kernels.glob("*/*.json")):
         raise ValueError(f"{arguments.kernels} holds no kernels; fill it with --compile")
     if arguments.compare_math:
         from record.releases.compare_math import compare_math  # Imports CuPy.

@@ -18,7 +18,13 @@ Entry = dict[str, Any]
 
 FORMAT_VERSION = 1
 ROOT = Path(__file__).resolve().parents[2]
-TEST_DATA = ("cuda_double_maths", "flaggems-uniform", "torch_program", "torch_refusals")
+TEST_DATA = (
+    "cuda_double_maths",
+    "cuda_double_special",
+    "flaggems-uniform",
+    "torch_program",
+    "torch_refusals",
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ FORMS = {
     "cases": (
         Form("", ("recipe", "params"), ("inputs", "note", "state_before")),
         Form("primitives", ("primitive", "dtype", "operands")),
-        Form("nvrtc", ("function", "first", "step", "count")),
+        Form("nvrtc", ("function", "first", "step", "count"), ("exponent",)),
         Form("flaggems", ("params",)),  # The helper `uniform` of its random_utils.
     ),
     "sweeps": (Form("primitives", ("primitive", "dtype")),),

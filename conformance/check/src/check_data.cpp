@@ -1,16 +1,18 @@
 #include "check_data.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
 #include "bounds/intervals.hpp"
 #include "check_dtype.hpp"
+#include "check_releases.hpp"
 #include "diagnosis/explanation.hpp"
 #include "elements.hpp"
 #include "files/formats.hpp"
-#include "samebits/detail/gpu_size.hpp"
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/triton_release.hpp"
 
@@ -54,28 +56,22 @@ std::optional<Outcome> judge_other_width(const Sample& sample, const JudgeOption
   return std::nullopt;
 }
 
-/// Puts some block size or GPU in place of "any". Returns whether there was one.
-bool replace_any(Parameters& parameters) {
-  if (parameters.contains("gpu") && parameters.at("gpu").text() == "any" &&
-      (parameters.contains("sm-count") || parameters.contains("threads-per-sm"))) {
-    throw detail::ParameterError("with any gpu, give neither " +
-                                 detail::spelled("sm-count nor threads-per-sm"));
+bool is_any(const detail::Setting& setting, const Parameters& flags) {
+  const auto given = flags.find(setting.name);
+  if (given == flags.end() || given->second.text() != "any") {
+    return false;
   }
-  bool found = false;
-  for (const auto& [name, some] : Parameters{{"block", 1024}, {"gpu", gpus().front().name}}) {
-    if (const auto given = parameters.find(name);
-        given != parameters.end() && given->second.text() == "any") {
-      given->second = some;
-      found = true;
-    }
+  if (std::ranges::any_of(setting.figures, [&](auto figure) { return flags.contains(figure); })) {
+    throw detail::ParameterError(
+        fmt::format("with any {}, give neither ", setting.name) +
+        detail::spelled(fmt::format("{}", fmt::join(setting.figures, " nor "))));
   }
-  return found;
+  return true;
 }
 
 /// Judges values that have the recipe's type.
 Outcome judge(const Sample& sample, const JudgeOptions& options, const Reopen& reopen) {
-  const auto& [claim, slice, data] = sample;
-  Outcome outcome = judge_launches(claim.recipe, claim.launches, slice, data, options);
+  Outcome outcome = judge_releases(sample, options);
   explain_by_dtype(outcome, sample, options, reopen);
   return outcome;
 }
@@ -84,12 +80,24 @@ Outcome judge(const Sample& sample, const JudgeOptions& options, const Reopen& r
 
 Claim claim_of(std::string_view recipe, Parameters flags) {
   Parameters parameters = flags;
-  const Launches launches = replace_any(parameters) ? Launches::any : Launches::own;
+  Launches launches = Launches::own;
+  const detail::Setting* open_release = nullptr;
+  for (const detail::Setting* setting : detail::settings_of(recipe)) {
+    const std::string name(setting->name);
+    if (setting->search == detail::Search::launches && is_any(*setting, flags)) {
+      launches = Launches::any;
+      parameters[name] = setting->candidates().front();
+    } else if (setting->search == detail::Search::releases &&
+               (is_any(*setting, flags) || !setting->is_given(flags))) {
+      open_release = setting;
+      parameters[name] = setting->candidates().back();
+    }
+  }
   try {
-    return {flags, Recipe(recipe, parameters), launches};
-  } catch (const detail::GpuNeeded&) {
-    parameters["gpu"] = gpus().front().name;
-    return {std::move(flags), Recipe(recipe, parameters), Launches::real_gpus};
+    return {flags, Recipe(recipe, parameters), launches, open_release};
+  } catch (const detail::SettingNeeded& needed) {
+    parameters[std::string(needed.setting().name)] = needed.setting().candidates().front();
+    return {std::move(flags), Recipe(recipe, parameters), Launches::real_gpus, open_release};
   }
 }
 
@@ -99,12 +107,12 @@ Claim claim_of(std::string_view recipe, Parameters flags, const Inputs& inputs) 
   return claim;
 }
 
-std::optional<Claim> with_flags(const Claim& claim, Parameters changes) {
-  changes.insert(claim.flags.begin(), claim.flags.end());
+std::optional<Claim> with_flags(const Claim& claim, const Parameters& changes) {
+  const Parameters flags = detail::changed(claim.flags, changes);
   try {
     const Inputs inputs = detail::inputs_of(claim.recipe);
-    return inputs.empty() ? claim_of(claim.recipe.name(), std::move(changes))
-                          : claim_of(claim.recipe.name(), std::move(changes), inputs);
+    return inputs.empty() ? claim_of(claim.recipe.name(), flags)
+                          : claim_of(claim.recipe.name(), flags, inputs);
   } catch (const std::invalid_argument&) {
     return std::nullopt;
   }
@@ -112,7 +120,7 @@ std::optional<Claim> with_flags(const Claim& claim, Parameters changes) {
 
 std::optional<Claim> with_dtype(const Claim& claim, DType dtype, Parameters changes) {
   changes["dtype"] = dtype;
-  const std::optional<Claim> changed = with_flags(claim, std::move(changes));
+  const std::optional<Claim> changed = with_flags(claim, changes);
   return changed && changed->recipe.dtype() == dtype ? changed : std::nullopt;
 }
 

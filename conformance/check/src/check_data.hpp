@@ -9,6 +9,7 @@
 
 #include "diagnosis/any_launch.hpp"
 #include "samebits/conformance/check.hpp"
+#include "samebits/detail/setting.hpp"
 
 namespace samebits::conformance {
 
@@ -16,19 +17,22 @@ namespace samebits::conformance {
 struct Claim {
   /// As the user gave them.
   Parameters flags;
-  /// Has some block size or GPU where the flags leave that open.
+  /// Has some block size, GPU or release where the flags leave that open.
   Recipe recipe;
   Launches launches = Launches::own;
+  /// Set if the values may be those of any of its releases.
+  const detail::Setting* open_release = nullptr;
 };
 
-/// `block` and `gpu` may be "any", and a GPU that matters may be left out. Throws as Recipe does.
+/// A setting that a check can search over may be "any", or be left out if it has no default. Throws
+/// as Recipe does.
 Claim claim_of(std::string_view recipe, Parameters flags);
 
 /// Throws std::invalid_argument unless the inputs suit the recipe.
 Claim claim_of(std::string_view recipe, Parameters flags, const Inputs& inputs);
 
 /// Nothing if the recipe refuses the changed flags.
-std::optional<Claim> with_flags(const Claim& claim, Parameters changes);
+std::optional<Claim> with_flags(const Claim& claim, const Parameters& changes);
 
 /// Nothing if the recipe has no stream of values of this type.
 std::optional<Claim> with_dtype(const Claim& claim, DType dtype, Parameters changes = {});

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "check_releases.hpp"
 #include "diagnosis/explanation.hpp"
 #include "elements.hpp"
 #include "samebits/detail/names.hpp"
@@ -56,7 +57,7 @@ std::optional<Retyped> retyped_as(DType choice, const Sample& sample, const Reop
 /// Fit::none also where one of so many `choices` might fit by chance.
 Fit convincing_fit(const Sample& sample, std::size_t choices, Execution execution) {
   const auto& [claim, slice, data] = sample;
-  const Fit fit = fit_of_launches(claim.recipe, claim.launches, slice, data, execution);
+  const Fit fit = fit_of_releases(sample, execution);
   const double needed = kEvidenceBits + std::log2(static_cast<double>(choices));
   return fit != Fit::none && has_evidence(data, rarity_of(claim.recipe), fit, needed) ? fit
                                                                                       : Fit::none;

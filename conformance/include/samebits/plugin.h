@@ -140,6 +140,10 @@ typedef struct samebits_plugin_description {
   const char* device;
   /// A line such as "driver 7.1.2" for each software that decides the bits, and then null.
   const char* const* versions;
+
+  /// The release of PyTorch that it follows, such as "2.16". Null means 2.11. A request has the
+  /// parameter "torch" only where this release would give another answer.
+  const char* torch;
 } samebits_plugin_description;
 
 /// The one symbol that a plug-in exports. It is called once in each process, so it may open the

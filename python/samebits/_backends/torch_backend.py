@@ -38,6 +38,7 @@ OPERATORS: dict[str, tuple[Callable[..., torch.Tensor], str]] = {
         f"math.{name}": (getattr(torch, name), "float64")
         for name in ("exp", "exp2", "log2", "sin", "cos", "sqrt", "rsqrt", "erf", "floor", "ceil")
     },
+    **{f"cuda.{name}": (getattr(torch, name), "") for name in ("exp", "log1p", "pow", "erfinv")},
     "narrow.float16": (torch.Tensor.half, ""),
     "narrow.bfloat16": (torch.Tensor.bfloat16, ""),
 }
@@ -99,7 +100,8 @@ class TorchBackend(Backend):
         supports += [
             " ".join([name, call.layout, *call.parameters])
             for name, call in CALLS.items()
-            if self._is_philox or _core.is_audited(name)
+            if call.is_available(self._device.handle)
+            and (self._is_philox or _core.is_audited(name))
         ]
         self.declaration = Declaration(
             supports=supports,
@@ -192,7 +194,8 @@ class TorchBackend(Backend):
             return draw(name, parameters, x, self._generator, **tensors)
         default = torch if self._device.is_cpu else self._device.module
         default.set_rng_state(self._generator.get_state())
-        values = draw(name, parameters, x, None, **tensors)
+        with self.compiling():  # As Inductor and cuDNN do, at the first call of each kind.
+            values = draw(name, parameters, x, None, **tensors)
         self._generator.set_state(default.get_rng_state())
         return values
 

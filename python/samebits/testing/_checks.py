@@ -1,14 +1,16 @@
 """Assertions on the bits of an array."""
 
 import builtins
+import sys
+import warnings
 from collections.abc import Callable
 from typing import Any, Literal
 
 from samebits import _core
 from samebits._arguments import shape_of
-from samebits._arrays import Array, BFloat16Array, dtype_name
+from samebits._arrays import Array, BFloat16Array, dtype_name, is_tensor
 from samebits._inputs import Inputs, arrays_of, shape_for
-from samebits._recipes import Recipe, box_of, is_sized, with_dtype, with_gpu_spelled_out
+from samebits._recipes import Recipe, box_of, is_sized, takes, with_dtype, with_gpu_spelled_out
 from samebits._spelling import as_keywords
 from samebits.testing._host import on_host, place_of
 from samebits.testing._reproducers import Name, array_source, call_source, input_source, script
@@ -90,10 +92,11 @@ def assert_same_bits(
     """Asserts that an array or tensor, on any device, has the bits of a recipe or of another array.
 
     `expected` is a `samebits.Recipe`, a recipe's name with its `parameters`, or an array. With a
-    name, the shape and dtype are those of `actual` unless they are given, and `block` and `gpu` may
-    be "any". If `actual` is less than the recipe's tensor, it is `tensor[shard]`, as in
-    `shard=numpy.s_[2, 10:20]`, or `tensor.ravel()[slice]`. `inputs` are the tensors that the
-    recipe reads, by name and on any device.
+    name, the shape and dtype are those of `actual` unless they are given, and `block`, `gpu` and
+    `torch` may be "any". Without `torch`, a PyTorch tensor is held to the installed release, and
+    any other array to whichever fits. If `actual` is less than the recipe's tensor, it is
+    `tensor[shard]`, as in `shard=numpy.s_[2, 10:20]`, or `tensor.ravel()[slice]`. `inputs` are the
+    tensors that the recipe reads, by name and on any device.
 
     `require="bounded"` accepts a recipe's transforms within their error bounds. An array has none.
     `waive` accepts a failure with that cause, and fails if there is none.
@@ -106,6 +109,8 @@ def assert_same_bits(
                 raise TypeError("give either shard or slice")
             name = expected if isinstance(expected, str) else expected.name
             keywords = _keywords(expected, parameters)
+            if isinstance(expected, str) and is_tensor(actual) and takes(name, "torch"):
+                keywords["torch"] = keywords.get("torch") or _installed_torch(assertion)
             arrays = arrays_of(inputs, on_host)
             if arrays and not is_sized(keywords) and (shard is not None or slice is not None):
                 keywords["shape"] = shape_for(arrays)
@@ -142,6 +147,16 @@ def _keywords(recipe: str | Recipe, parameters: dict[str, Any]) -> dict[str, Any
     if "dtype" in keywords:
         keywords["dtype"] = dtype_name(keywords["dtype"])
     return keywords
+
+
+def _installed_torch(assertion: Assertion) -> str:
+    version = str(sys.modules["torch"].__version__)
+    if not _core.torch_is_too_new(version):
+        return version
+    note = f"PyTorch {version} is newer than samebits knows, so it was held to {_core.NEWEST_TORCH}"
+    assertion.notes = [note]
+    warnings.warn(note, stacklevel=3)
+    return _core.NEWEST_TORCH
 
 
 def _check_recipe(

@@ -1,9 +1,11 @@
 """PyTorch's CUDA generator, with its samplers as methods."""
 
+import math
 import os
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self, TypeAlias, TypedDict, Unpack
 
 import numpy as np
@@ -11,9 +13,10 @@ from numpy.typing import NDArray
 
 from samebits import _core
 from samebits._arguments import integer, shape_of, word
-from samebits._arrays import Array, is_tensor, name_of
-from samebits._inputs import Inputs
-from samebits._recipes import Gpu, Recipe, completed, gpu_from, with_gpu_spelled_out
+from samebits._arrays import Array, dtype_name, is_tensor, name_of, writable
+from samebits._inputs import Inputs, arrays_of, dtypes_of
+from samebits._memory_order import placement_of
+from samebits._recipes import Gpu, Recipe, completed, gpu_from, torch_from, with_gpu_spelled_out
 
 _Size: TypeAlias = int | Sequence[int] | None
 
@@ -26,7 +29,7 @@ class Options(TypedDict, total=False):
     shard: An index such as `numpy.s_[2, 10:20]`. Only that box of the tensor is computed, and the
         generator moves on as for the whole.
     strides: Those of the tensor on the GPU, which PyTorch fills in the order of its memory. The
-        strides of `out` say only where the values go.
+        default is those of `out` if that is PyTorch's, and else row-major.
     threads: A limit, 0 meaning one for each core. It never changes a bit.
     """
 
@@ -44,27 +47,62 @@ def _size_of(extents: tuple[Any, ...], size: _Size) -> Any:
     return extents[0] if len(extents) == 1 else extents or size
 
 
+def _is_array(value: Any) -> bool:
+    return isinstance(value, list | tuple) or is_tensor(value) or getattr(value, "ndim", 0) > 0
+
+
+def _shape_of(x: Any) -> tuple[int, ...]:
+    return tuple(arrays_of({"x": x})["x"].shape)
+
+
+def _dtype_asked(options: Options) -> str | None:
+    if options.get("dtype") is not None:
+        return dtype_name(options["dtype"])
+    return None if options.get("out") is None else name_of(writable(options["out"]))
+
+
+def _refuse_promotion(inputs: dict[str, Any], options: Options) -> None:
+    """With an input that the result's dtype cannot hold, PyTorch computes in a wider one."""
+    if options.get("dtype") is not None:
+        return
+    arrays = arrays_of({name: each for name, each in inputs.items() if _is_array(each)})
+    stated = dtypes_of(inputs, arrays)
+    result = _dtype_asked(options) or next(iter(stated), None)
+    for dtype in stated:
+        if result not in (dtype, "float64") and (result, dtype[-2:]) != ("float32", "16"):
+            raise ValueError(
+                f"an input is {dtype} and the result {result}, and samebits does not follow "
+                f"PyTorch's promotion: give dtype={result!r} to round the input first"
+            )
+
+
 class Generator:
     """`torch.Generator("cuda").manual_seed(seed)` on the GPU `gpu`, with its samplers as methods.
 
     `gpu` is a name from `samebits.gpus()`, a `samebits.Gpu`, or what
-    `torch.cuda.get_device_properties()` returns. With none, a call whose result would depend on the
-    GPU raises ValueError.
+    `torch.cuda.get_device_properties()` returns. `torch` is PyTorch's version, such as "2.11" or
+    `torch.__version__`. A call whose result depends on one that is not given raises ValueError.
 
     The samplers return NumPy arrays, or a `samebits.BFloat16Array`; `torch.from_dlpack` takes
     either with no copy. Their keywords are those of `Options`. A call that raises leaves the
     generator as it was. Threads may share one, and then take turns.
     """
 
-    def __init__(self, seed: int, *, gpu: Any = None) -> None:
+    def __init__(self, seed: int, *, gpu: Any = None, torch: str | None = None) -> None:
         self._gpu = None if gpu is None else gpu_from(gpu)
-        self._generator = _core.Generator(word(seed, "seed"), self._gpu)
+        self._torch = None if torch is None else torch_from(torch)
+        self._generator = _core.Generator(word(seed, "seed"), self._gpu, self._torch or "")
         self._lock = threading.RLock()
         _generators[id(self)] = self
 
     @property
     def gpu(self) -> Gpu | None:
         return self._gpu
+
+    @property
+    def torch(self) -> str | None:
+        """The release, such as "2.11" for "2.11.0+cu130"."""
+        return self._torch
 
     def manual_seed(self, seed: int) -> Self:
         """Sets the seed, and the offset to 0."""
@@ -113,6 +151,8 @@ class Generator:
         and nothing is computed, so this also skips a call."""
         if parameters.get("gpu") is not None and gpu_from(parameters["gpu"]) == self._gpu:
             del parameters["gpu"]
+        if parameters.get("torch") is not None and torch_from(parameters["torch"]) == self._torch:
+            del parameters["torch"]
         with self._lock:
             return Recipe._around(self._generator.next(recipe, with_gpu_spelled_out(parameters)))
 
@@ -132,7 +172,7 @@ class Generator:
         size: _Size = None,
         **options: Unpack[Options],
     ) -> Array:
-        """`torch.randint(low, high, size)` or `torch.randint(high, size)`, in an integer dtype."""
+        """`torch.randint(low, high, size)` or `torch.randint(high, size)`."""
         left = list(arguments)
         if size is None and left and (len(left) == 3 or np.iterable(left[-1])):
             size = left.pop()
@@ -144,6 +184,16 @@ class Generator:
             raise TypeError("randint takes (low, high, size) or (high, size), each of them once")
         return self._draw("torch.randint", size, options, low=low, high=high)
 
+    def random(self, *bounds: int | None, size: _Size = None, **options: Unpack[Options]) -> Array:
+        """`torch.empty(size).random_(*bounds)`, with the bounds `()`, `(high)`, `(low, high)` or
+        `(low, None)`."""
+        if len(bounds) > 2:
+            raise TypeError("random takes at most two bounds, and its size as size=")
+        low, high = (None, None, *bounds)[-2:]
+        is_uint64 = high is not None and _dtype_asked(options) == "uint64"
+        recipe = "torch.randint" if is_uint64 else "torch.random"
+        return self._draw(recipe, size, options, low=low, high=high)
+
     def uniform(
         self, low: float = 0, high: float = 1, size: _Size = None, **options: Unpack[Options]
     ) -> Array:
@@ -151,10 +201,30 @@ class Generator:
         return self._draw("torch.uniform", size, options, low=low, high=high)
 
     def normal(
-        self, mean: float = 0, std: float = 1, size: _Size = None, **options: Unpack[Options]
+        self, mean: Any = 0, std: Any = 1, size: _Size = None, **options: Unpack[Options]
     ) -> Array:
-        """`torch.normal(mean, std, size)` and `torch.empty(size).normal_(mean, std)`."""
+        """`torch.normal(mean, std, size)` and `torch.empty(size).normal_(mean, std)`. Either may be
+        an array or a tensor, which as in PyTorch gives other bits than a number."""
+        if _is_array(std):
+            inputs = {"mean": mean, "std": std}
+            _refuse_promotion(inputs, options)
+            return self._draw("torch.normal_tensor", size, options, inputs)
+        if _is_array(mean):
+            _refuse_promotion({"mean": mean}, options)
+            return self._draw("torch.normal_mean", size, options, {"mean": mean}, std=std)
         return self._draw("torch.normal", size, options, mean=mean, std=std)
+
+    def trunc_normal(
+        self,
+        mean: float = 0,
+        std: float = 1,
+        a: float = -2,
+        b: float = 2,
+        size: _Size = None,
+        **options: Unpack[Options],
+    ) -> Array:
+        """`torch.nn.init.trunc_normal_(torch.empty(size), mean, std, a, b)`."""
+        return self._draw("torch.trunc_normal", size, options, mean=mean, std=std, low=a, high=b)
 
     def log_normal(
         self, mean: float = 1, std: float = 2, size: _Size = None, **options: Unpack[Options]
@@ -182,7 +252,7 @@ class Generator:
         """`torch.empty(size).bernoulli_(p)`, or with no size `torch.bernoulli(p)`. The dtype may be
         bool. As in PyTorch, an array or tensor of probabilities has another stream than a number.
         """
-        if isinstance(p, list | tuple) or is_tensor(p) or getattr(p, "ndim", 0) > 0:
+        if _is_array(p):
             return self._draw("torch.bernoulli_tensor", size, options, {"p": p})
         return self._draw("torch.bernoulli", size, options, p=p)
 
@@ -193,15 +263,138 @@ class Generator:
         rate. With a size, the concentration is first expanded to it."""
         return self._draw("torch.gamma", size, options, {"concentration": concentration})
 
+    def poisson(self, rate: Any, size: _Size = None, **options: Unpack[Options]) -> Array:
+        """`torch.poisson(rate)`. With a size, the rate is first expanded to it."""
+        return self._draw("torch.poisson", size, options, {"rate": rate})
+
+    def binomial(
+        self, count: Any, prob: Any, size: _Size = None, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.binomial(count, prob)`. With a size, both are first expanded to it."""
+        return self._draw("torch.binomial", size, options, {"count": count, "prob": prob})
+
+    def dirichlet(
+        self, concentration: Any, size: _Size = None, **options: Unpack[Options]
+    ) -> Array:
+        """`torch._sample_dirichlet(concentration)`, which `distributions.Dirichlet` and `Beta` call.
+        With a size, the concentration is first expanded to it."""
+        return self._draw("torch.dirichlet", size, options, {"concentration": concentration})
+
+    def multinomial(
+        self, weights: Any, num_samples: int, replacement: bool = False, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.multinomial(weights, num_samples, replacement)`. `dtype` is that of the weights,
+        whose strides count if they are PyTorch's. The samples are int64."""
+        inputs = {"weights": weights}
+        shape = _shape_of(weights)
+        if len(shape) not in (1, 2):
+            raise ValueError(f"weights must have 1 or 2 dimensions, not {len(shape)}")
+        *rows, categories = shape
+        by_columns = is_tensor(weights) and bool(rows) and 0 < weights.stride(0) < weights.stride(1)
+        stated = next(iter(dtypes_of(inputs, arrays_of(inputs))), None)
+        return self._draw(
+            "torch.multinomial",
+            (*rows, integer(num_samples, "num_samples", 1, 2**31 - 1)),
+            options | {"dtype": options.get("dtype") or stated},
+            inputs,
+            categories=categories,
+            replacement=int(replacement),
+            column_major=int(by_columns),
+        )
+
     def randperm(self, n: int, **options: Unpack[Options]) -> Array:
         """`torch.randperm(n)`. A shard costs as much as the whole."""
         return self._draw("torch.randperm", integer(n, "n", 0, 2**63 - 1), options)
 
-    def dropout_mask(self, p: float = 0.5, size: _Size = None, **options: Unpack[Options]) -> Array:
-        """True where `torch.nn.functional.dropout(x, p)` keeps an element. `size`, `dtype` and
-        `strides` are those of `x`; the mask depends on all three."""
-        mask = self._draw("torch.dropout", size, options, p=p)
+    def rrelu(
+        self, x: Any, lower: float = 1 / 8, upper: float = 1 / 3, **options: Unpack[Options]
+    ) -> Array:
+        """`torch.nn.functional.rrelu(x, lower, upper, training=True)`."""
+        return self._draw("torch.rrelu", _shape_of(x), options, {"x": x}, lower=lower, upper=upper)
+
+    def rrelu_noise(
+        self, x: Any, lower: float = 1 / 8, upper: float = 1 / 3, **options: Unpack[Options]
+    ) -> Array:
+        """The slopes by which that call multiplies `x`, and later its gradient."""
+        slopes = {"lower": lower, "upper": upper}
+        return self._draw("torch.rrelu_noise", _shape_of(x), options, {"x": x}, **slopes)
+
+    def dropout(
+        self, x: Any, p: float = 0.5, *, operator: str = "dropout", **options: Unpack[Options]
+    ) -> Array:
+        """`torch.dropout(x, p, True)`, or another `operator` of that kind, such as "dropout_" or
+        "feature_alpha_dropout". The strides and storage offset of `x` count if it is PyTorch's."""
+        parameters = {"p": p, "operator": operator} | placement_of(x)
+        return self._draw("torch.dropout_output", _shape_of(x), options, {"x": x}, **parameters)
+
+    def dropout_gradient(
+        self,
+        x: Any,
+        gradient: Any,
+        p: float = 0.5,
+        *,
+        operator: str = "dropout",
+        **options: Unpack[Options],
+    ) -> Array:
+        """The gradient of `x` in that call, from the `gradient` of its output. The generator must
+        be where it was before that call, and moves on in the same way."""
+        parameters = {"p": p, "operator": operator} | placement_of(x)
+        inputs = {"gradient": gradient}
+        return self._draw("torch.dropout_gradient", _shape_of(x), options, inputs, **parameters)
+
+    def dropout_mask(
+        self,
+        p: float = 0.5,
+        size: _Size = None,
+        *,
+        operator: str | None = None,
+        storage_offset: int | None = None,
+        **options: Unpack[Options],
+    ) -> Array:
+        """True where `torch.nn.functional.dropout(x, p)` keeps an element, or the `operator`
+        "native_dropout" does. `size`, `dtype`, `strides` and `storage_offset` are those of `x`, and
+        the mask depends on them all."""
+        parameters = {"p": p, "operator": operator, "storage_offset": storage_offset}
+        mask = self._draw("torch.dropout", size, options, None, **parameters)
         return mask if mask is options.get("out") else mask.view(np.bool_)
+
+    def attention_mask(
+        self, p: float, size: _Size = None, *, backend: str = "auto", **call: Any
+    ) -> Array:
+        """True where `scaled_dot_product_attention(..., dropout_p=p)` keeps a weight. `size` is
+        (batches, heads, queries, keys), and `dtype` is the query's. Beside `Options`, it takes the
+        parameters of the recipe `torch.attention`, which a single `backend` does not need."""
+        options: Any = {name: call.pop(name) for name in call.keys() & Options.__annotations__}
+        if "head_size" in call or backend == "auto" or "," in backend:
+            mask = self._draw("torch.attention", size, options, p=p, backend=backend, **call)
+        else:
+            mask = self._draw(f"torch.attention_{backend}", size, options, p=p, **call)
+        return mask if mask is options.get("out") else mask.view(np.bool_)
+
+    @contextmanager
+    def dtensor_shard(
+        self, size: Sequence[int], chunks: Sequence[int], position: Sequence[int]
+    ) -> Iterator[tuple[int, ...]]:
+        """Within it, one call draws what a rank draws for its shard of a DTensor of `size`. Each
+        dimension is cut into `chunks`, of which the shard is number `position`. It yields the
+        shard's size, and then leaves the generator where DTensor does."""
+        size = shape_of(size)
+        if not len(size) == len(chunks) == len(position):
+            raise ValueError("size, chunks and position must have one entry for each dimension")
+        number, first_count, local = 0, 1, []
+        for extent, count, index in zip(size, chunks, position, strict=True):
+            length = -(-extent // integer(count, "chunks", 1, 2**31))
+            number = number * count + integer(index, "position", 0, count - 1)
+            first_count *= length
+            local.append(max(min(length, extent - index * length), 0))
+        with self._lock:
+            start = end = self.get_offset()
+            try:
+                self.set_offset(start + (number * first_count + 3) // 4 * 4)
+                yield tuple(local)
+                end += (math.prod(size) + 3) // 4 * 4
+            finally:
+                self.set_offset(end % 2**64)
 
     def _draw(
         self, recipe: str, size: Any, options: Options, inputs: Inputs = None, **parameters: Any
@@ -215,8 +408,9 @@ class Generator:
         parameters |= {
             "shape": None if size is None else shape_of(size),
             "dtype": options.get("dtype"),
-            "strides": options.get("strides"),
         }
+        if options.get("strides") is not None:
+            parameters["strides"] = options["strides"]
         parameters = completed(recipe, parameters, out, shard, inputs)
         with self._lock:
             before = self._generator.rng_state()
@@ -232,14 +426,16 @@ class Generator:
         with self._lock:
             seed, offset = self.initial_seed(), self.get_offset()
         gpu = self._gpu and f"samebits.{self._gpu}"
-        return f"samebits.torch.Generator({seed}, gpu={gpu}).set_offset({offset})"
+        torch = f", torch={self._torch!r}" if self._torch else ""
+        return f"samebits.torch.Generator({seed}, gpu={gpu}{torch}).set_offset({offset})"
 
-    def __getstate__(self) -> tuple[Gpu | None, bytes]:
-        return self._gpu, self.get_state().tobytes()
+    def __getstate__(self) -> tuple[Gpu | None, bytes, str | None]:
+        return self._gpu, self.get_state().tobytes(), self._torch
 
-    def __setstate__(self, state: tuple[Gpu | None, bytes]) -> None:
-        Generator.__init__(self, 0, gpu=state[0])
-        self.set_state(state[1])
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        gpu, rng_state, torch, *_ = *state, _core.BASELINE_TORCH  # Release 1.0 stored no third.
+        Generator.__init__(self, 0, gpu=gpu, torch=torch)
+        self.set_state(rng_state)
 
 
 # By id, since a subclass may be unhashable.

@@ -29,14 +29,18 @@ class Generator {
     friend bool operator==(State, State) = default;
   };
 
-  /// With no GPU, the calls whose result would depend on one throw.
-  explicit Generator(std::uint64_t seed, std::optional<Gpu> gpu = std::nullopt)
-      : state_{seed, 0}, gpu_(gpu) {}
-  Generator(std::uint64_t seed, std::string_view gpu) : Generator(seed, gpu_named(gpu)) {}
+  /// `torch` is PyTorch's version, such as "2.11". With no GPU or no version, the calls whose
+  /// result would depend on one throw.
+  explicit Generator(std::uint64_t seed, std::optional<Gpu> gpu = std::nullopt,
+                     std::string_view torch = {});
+  Generator(std::uint64_t seed, std::string_view gpu, std::string_view torch = {})
+      : Generator(seed, gpu_named(gpu), torch) {}
 
   std::uint64_t seed() const { return state_.seed; }
   std::uint64_t offset() const { return state_.offset; }
   std::optional<Gpu> gpu() const { return gpu_; }
+  /// The release, such as "2.11" for "2.11.0+cu130". Empty if none was named.
+  std::string_view torch() const { return torch_; }
 
   State state() const { return state_; }
   /// Throws std::invalid_argument unless the offset is a multiple of 4.
@@ -52,7 +56,8 @@ class Generator {
   State reserve(std::uint64_t increment);
 
   /// The tensor that a `torch.*` or `flaggems.*` call draws next. Nothing is computed yet, so this
-  /// also skips a call cheaply. The generator supplies the seed, the offset and the GPU.
+  /// also skips a call cheaply. The generator supplies the seed, the offset, the GPU and the
+  /// release.
   Recipe next(std::string_view recipe, Parameters parameters);
 
   /// Draws the next tensor into `out`, which gives the dtype and the shape.
@@ -64,6 +69,7 @@ class Generator {
  private:
   State state_;
   std::optional<Gpu> gpu_;
+  std::string_view torch_;
 };
 
 }  // namespace samebits

@@ -20,6 +20,8 @@ struct NamedGpu {
   Gpu gpu;
   /// Where the number of SMs comes from.
   std::string_view source;
+  /// The compute capability, such as 86 for 8.6.
+  int capability = 0;
 };
 
 /// The GPUs that are known by name. The GeForce cards are the desktop ones.

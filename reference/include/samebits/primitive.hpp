@@ -3,7 +3,8 @@
 // The functions that recipes are made of, one by one, with the bits that an NVIDIA GPU gives.
 //
 // The `math.` ones are Triton's as release 3.6 compiles them. Up to 3.5, sqrt_rn and div_rn are
-// the `_ftz` ones, which flush subnormals, and from 3.9 on erf is `math.erf_3_9`.
+// the `_ftz` ones, which flush subnormals, and from 3.9 on erf is `math.erf_3_9`. The `cuda.` ones
+// are CUDA 13.0's own, which PyTorch calls.
 
 #include <cstddef>
 #include <string_view>

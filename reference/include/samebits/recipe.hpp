@@ -87,6 +87,8 @@ enum class System : std::uint8_t {
   torch,
   /// Values.
   curand,
+  /// Philox's counters. The seed and the offset are a key of PyTorch's stateless API.
+  torch_key,
 };
 
 /// What it is about a kernel's launch that decides which element gets which value.
@@ -106,12 +108,14 @@ struct RecipeTraits {
   Required<Launch> launch;
   /// Whether its uniform distribution is documented to include the upper bound.
   Required<bool> includes_upper_bound;
-  /// Whether `dtype` is that of dropout's input, and says nothing of the mask, which is bytes.
+  /// Whether `dtype` is that of the call's input, and says nothing of the values, as in a mask.
   Required<bool> dtype_is_of_input;
   /// Whether the audit knows its distribution. If not, it has no `ks.` and no `audit.` cases.
   Required<bool> audited;
   /// The most elements that it gives in a dtype.
   Required<std::int64_t (*)(DType)> max_count;
+  /// Whether its last two dimensions are a matrix to upstream, so that a flat tensor is one row.
+  Required<bool> of_matrices;
 };
 
 /// A named stream with its parameters: one tensor, as a pure function of the index and of its
@@ -128,7 +132,8 @@ class Recipe {
   /// {count} unless a shape was given.
   const Dims& shape() const;
   std::int64_t count() const;
-  /// Where the call leaves its generator, if it has one. Throws if that needs a GPU to be named.
+  /// Where the call leaves its generator, if it has one. Throws if that needs a GPU or a release
+  /// of PyTorch to be named.
   std::optional<std::uint64_t> next_offset() const;
   const Distribution& distribution() const;
   const RecipeTraits& traits() const;
@@ -151,6 +156,10 @@ struct ParameterInfo {
   std::string_view default_value;
   /// An ordinary value of a parameter that must be given. Empty for the others.
   std::string_view example{};
+  /// All its values, if it is one of a few words.
+  std::span<const std::string_view> choices{};
+  /// Stands in for an example that is too large for the dtype bool.
+  std::string_view example_in_bool{};
 };
 
 struct InputInfo {
@@ -160,6 +169,8 @@ struct InputInfo {
   std::string limits;
   /// Elements that between them take every path of the sampler. The first is an ordinary one.
   std::span<const double> examples;
+  /// The parameter that gives the length of its rows. Empty if it has the tensor's shape.
+  std::string_view columns{};
 };
 
 struct RecipeInfo {

@@ -137,6 +137,17 @@ samebits_status samebits_generator_set_rng_state(samebits_generator* generator,
                                                  const uint8_t* state, size_t state_bytes,
                                                  samebits_error* error);
 
+/// Sets `*backend` to the one that PyTorch's scaled_dot_product_attention picks: "math",
+/// "efficient", "flash" or "cudnn", in static storage. The parameters are those of the recipe
+/// torch.attention, and need no seed.
+samebits_status samebits_attention_backend(const samebits_parameter* parameters,
+                                           size_t parameter_count, const char** backend,
+                                           samebits_error* error);
+
+/// Sets `*scale` to what `backend` multiplies the kept weights by, for inputs of `dtype`.
+samebits_status samebits_attention_scale(const char* backend, double p, const char* dtype,
+                                         double* scale, samebits_error* error);
+
 /// One block of Philox. The usual `rounds` is 10. `out` may be `counter`.
 samebits_status samebits_philox4x32(const uint32_t counter[4], const uint32_t key[2], int rounds,
                                     uint32_t out[4], samebits_error* error);

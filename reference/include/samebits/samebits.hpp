@@ -2,6 +2,7 @@
 
 // All of samebits::reference for C++. samebits.h is for C.
 
+#include "samebits/attention.hpp"
 #include "samebits/conj.hpp"
 #include "samebits/dtype.hpp"
 #include "samebits/engine.hpp"

@@ -111,28 +111,34 @@ void fill_region(const Recipe& recipe, const Region& region, Execution execution
             });
 }
 
-/// On one thread, so that the element that is refused is always the first bad one.
-void check_inputs(const Recipe& recipe, const Region& region) {
-  share_out(count_of(region.axes), kValuesPerThread / 4, 1,
+/// The element that is refused does not depend on the threads, since the earliest share's error
+/// wins.
+void check_region(const Recipe& recipe, const Region& region, unsigned threads) {
+  const std::int64_t row = region.axes.back().step == 1 ? region.axes.back().extent : 1;
+  share_out(count_of(region.axes), kValuesPerThread, threads,
             [&](std::uint64_t begin, std::uint64_t end) {
-              for (auto i = static_cast<std::int64_t>(begin); std::cmp_less(i, end); ++i) {
-                check_inputs_at(recipe, region.first + distance_of(i, region.axes, &Axis::step));
+              for (auto i = static_cast<std::int64_t>(begin); std::cmp_less(i, end);) {
+                const std::int64_t count = std::min<std::int64_t>(end - i, row - i % row);
+                const std::int64_t first = region.first + distance_of(i, region.axes, &Axis::step);
+                check_inputs(recipe, first, first + count);
+                i += count;
               }
             });
 }
 
 void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Execution execution) {
   execution.target = resolve(execution.target);
-  if (!detail::state_of(recipe).row.inputs.empty()) {
-    require_inputs(recipe);
-    for (const Region& region : regions) {
-      check_inputs(recipe, region);
-    }
-  }
+  detail::require_inputs(recipe);
+  const std::vector<detail::Input>& inputs = detail::tensor_of(recipe).inputs;
   if (detail::has_whole_plan(recipe) && !regions.empty()) {
+    check_inputs(recipe, 0, inputs.empty() ? 0 : inputs.front().view.count());
     // One value computes them all, which the threads would otherwise race to do.
     std::array<std::byte, sizeof(double)> value{};
     fill_range(recipe, 0, 1, value.data(), execution);
+  } else if (std::ranges::any_of(inputs, [](auto& input) { return input.limits.has_value(); })) {
+    for (const Region& region : regions) {
+      check_region(recipe, region, execution.threads);
+    }
   }
   for (const Region& region : regions) {
     fill_region(recipe, region, execution);

@@ -1,9 +1,11 @@
 #include "fill/inputs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 #include "fill/shown.hpp"
 #include "recipes/row.hpp"
@@ -55,7 +57,6 @@ ConstView as_tensor(const InputRow& input, const ConstView& view, const Dims& sh
                               ", which does not broadcast to the tensor's, " + shown(shape));
 }
 
-/// Without those along which the element does not change.
 std::vector<detail::Axis> axes_of(const ConstView& view, const Dims& steps) {
   std::vector<detail::Axis> axes;
   for (std::size_t dim = 0; dim < steps.size(); ++dim) {
@@ -63,15 +64,86 @@ std::vector<detail::Axis> axes_of(const ConstView& view, const Dims& steps) {
       axes.push_back({view.shape()[dim], steps[dim], view.strides()[dim]});
     }
   }
+  if (!axes.empty()) {
+    axes = detail::simplified(std::move(axes));
+  }
+  std::ranges::reverse(axes);
   return axes;
 }
 
-template <typename T>
-T load(const void* data, std::int64_t index) {
-  T element;
-  std::memcpy(&element, static_cast<const std::byte*>(data) + index * std::int64_t{sizeof(T)},
-              sizeof(T));
-  return element;
+/// Where the element for value `index` is, counting from the view's first.
+std::int64_t place_of(const detail::Input& input, std::uint64_t index) {
+  std::int64_t place = 0;
+  for (const detail::Axis& axis : input.axes) {
+    place += static_cast<std::int64_t>(index) / axis.step % axis.extent * axis.stride;
+  }
+  return place;
+}
+
+template <typename Visit>
+auto visit_float_type(DType dtype, Visit visit) {
+  switch (dtype) {
+    case DType::float16:
+      return visit(Float16{});
+    case DType::bfloat16:
+      return visit(BFloat16{});
+    case DType::float32:
+      return visit(float{});
+    default:
+      return visit(double{});
+  }
+}
+
+template <typename Real, typename Stored>
+Real load(const std::byte* data, std::int64_t place) {
+  Stored element;
+  std::memcpy(&element, data + place * std::int64_t{sizeof element}, sizeof element);
+  if constexpr (std::is_floating_point_v<Stored>) {
+    return static_cast<Real>(element);
+  } else {
+    return to_float(element);
+  }
+}
+
+/// A run goes along the input's first axis, or else stays on one element until that axis moves.
+template <typename Stored, typename Real>
+void read_runs(const detail::Input& input, std::uint64_t first, std::span<Real> elements) {
+  const auto* const data = static_cast<const std::byte*>(input.view.data());
+  const detail::Axis axis = input.axes.empty() ? detail::Axis{INT64_MAX, 1, 0} : input.axes.front();
+  const auto period = static_cast<std::uint64_t>(axis.step == 1 ? axis.extent : axis.step);
+  const std::int64_t stride = axis.step == 1 ? axis.stride : 0;
+  while (!elements.empty()) {
+    const auto run =
+        elements.first(std::min<std::uint64_t>(elements.size(), period - first % period));
+    const std::int64_t start = place_of(input, first);
+    const auto read = [&](auto spacing) {
+      for (std::int64_t i = 0; i < std::ssize(run); ++i) {
+        run[i] = load<Real, Stored>(data, start + i * spacing);
+      }
+    };
+    if (stride == 1) {
+      read(std::integral_constant<std::int64_t, 1>{});  // A constant lets the loop be vectorised.
+    } else {
+      read(stride);
+    }
+    first += run.size();
+    elements = elements.subspan(run.size());
+  }
+}
+
+Dims shape_of(const Recipe& recipe, const InputRow& input) {
+  Dims shape = recipe.shape();
+  if (!input.columns.empty()) {
+    shape.resize(std::max<std::size_t>(shape.size(), 1));
+    shape.back() = detail::state_of(recipe).arguments.integer(input.columns);
+  }
+  return shape;
+}
+
+/// An input with rows of its own is read in row-major order, and any other in the stream's.
+Dims steps_of(const Recipe& recipe, const InputRow& input) {
+  return input.columns.empty() ? detail::tensor_of(recipe).steps
+                               : row_major_strides(shape_of(recipe, input));
 }
 
 [[noreturn]] void refuse_missing(const RecipeRow& row, const InputRow& input) {
@@ -81,43 +153,60 @@ T load(const void* data, std::int64_t index) {
 
 }  // namespace
 
+template <typename Real>
+void read_input(const detail::Input& input, std::uint64_t first, std::span<Real> elements) {
+  visit_float_type(input.view.dtype(),
+                   [&]<typename Stored>(Stored) { read_runs<Stored>(input, first, elements); });
+}
+
+template void read_input(const detail::Input&, std::uint64_t, std::span<float>);
+template void read_input(const detail::Input&, std::uint64_t, std::span<double>);
+
+double element_at(const void* data, DType dtype, std::int64_t place) {
+  const auto* const bytes = static_cast<const std::byte*>(data);
+  return visit_float_type(
+      dtype, [&]<typename Stored>(Stored) { return load<double, Stored>(bytes, place); });
+}
+
 double input_at(const detail::Input& input, std::uint64_t index) {
-  std::int64_t at = 0;
-  for (const detail::Axis& axis : input.axes) {
-    at += static_cast<std::int64_t>(index) / axis.step % axis.extent * axis.stride;
-  }
-  switch (input.view.dtype()) {
-    case DType::float16:
-      return to_float(load<Float16>(input.view.data(), at));
-    case DType::bfloat16:
-      return to_float(load<BFloat16>(input.view.data(), at));
-    case DType::float32:
-      return load<float>(input.view.data(), at);
-    default:
-      return load<double>(input.view.data(), at);
+  return element_at(input.view.data(), input.view.dtype(), place_of(input, index));
+}
+
+void check_inputs(const Recipe& recipe, std::uint64_t first, std::uint64_t last) {
+  const std::vector<detail::Input>& inputs = detail::tensor_of(recipe).inputs;
+  std::array<double, 1024> buffer;
+  for (; first < last; first += buffer.size()) {
+    const auto elements =
+        std::span(buffer).first(std::min<std::uint64_t>(buffer.size(), last - first));
+    for (std::size_t n = 0; n < inputs.size(); ++n) {
+      if (const std::optional<detail::Limits> limits = inputs[n].limits) {
+        read_input(inputs[n], first, elements);
+        const auto bad =
+            std::ranges::find_if(elements, [&](double x) { return !limits->admit(x); });
+        if (bad != elements.end()) {
+          detail::refuse_element(recipe, n, first + (bad - elements.begin()), *bad);
+        }
+      }
+    }
   }
 }
 
-void require_inputs(const Recipe& recipe) {
-  const RecipeRow& row = detail::state_of(recipe).row;
-  if (!row.inputs.empty() && detail::tensor_of(recipe).inputs.empty()) {
+void detail::require_inputs(const Recipe& recipe) {
+  const RecipeRow& row = state_of(recipe).row;
+  if (!row.inputs.empty() && tensor_of(recipe).inputs.empty()) {
     refuse_missing(row, row.inputs.front());
   }
 }
 
-void check_inputs_at(const Recipe& recipe, std::uint64_t index) {
-  const detail::Tensor& tensor = detail::tensor_of(recipe);
-  const std::span<const InputRow> rows = detail::state_of(recipe).row.inputs;
-  for (std::size_t n = 0; n < rows.size(); ++n) {
-    if (const double element = input_at(tensor.inputs[n], index);
-        !rows[n].element.admits(element)) {
-      Dims coordinates = recipe.shape();
-      for (std::size_t dim = 0; dim < coordinates.size(); ++dim) {
-        coordinates[dim] = static_cast<std::int64_t>(index) / tensor.steps[dim] % coordinates[dim];
-      }
-      reject(title_of(rows[n]) + " at " + shown(coordinates), rows[n].element.limits(), element);
-    }
+void detail::refuse_element(const Recipe& recipe, std::size_t n, std::uint64_t index,
+                            double element) {
+  const InputRow& row = state_of(recipe).row.inputs[n];
+  const Dims steps = steps_of(recipe, row);
+  Dims coordinates = shape_of(recipe, row);
+  for (std::size_t dim = 0; dim < coordinates.size(); ++dim) {
+    coordinates[dim] = static_cast<std::int64_t>(index) / steps[dim] % coordinates[dim];
   }
+  reject(title_of(row) + " at " + shown(coordinates), row.element.limits(), element);
 }
 
 Recipe detail::with_inputs(const Recipe& recipe, const Inputs& inputs,
@@ -142,11 +231,31 @@ Recipe detail::with_inputs(const Recipe& recipe, const Inputs& inputs,
     if (given == inputs.end()) {
       refuse_missing(row, input);
     }
-    const ConstView view = as_tensor(input, given->second, recipe.shape());
-    tensor.inputs.push_back({view, axes_of(view, tensor.steps)});
+    const ConstView view = as_tensor(input, given->second, shape_of(recipe, input));
+    tensor.inputs.push_back(
+        {view, axes_of(view, steps_of(recipe, input)), input.element.real_limits()});
   }
   tensor.owner_of_inputs = std::move(owner);
   return with_plan(recipe, std::move(plan));
+}
+
+Recipe detail::with_repeated_inputs(const Recipe& recipe, InputLists lists) {
+  const auto held = std::make_shared<InputLists>(std::move(lists));
+  Inputs inputs(held->begin(), held->end());
+  for (const InputRow& row : state_of(recipe).row.inputs) {
+    const Dims shape = shape_of(recipe, row);
+    const auto list = held->find(row.element.name);
+    if (list != held->end() && !list->second.empty() && !broadcast_strides(list->second, shape)) {
+      std::vector<double>& elements = list->second;
+      const std::size_t period = elements.size();
+      elements.resize(element_count(shape));
+      for (std::size_t i = period; i < elements.size(); ++i) {
+        elements[i] = elements[i - period];
+      }
+      inputs.insert_or_assign(list->first, ConstView(elements.data(), shape));
+    }
+  }
+  return with_inputs(recipe, inputs, held);
 }
 
 Inputs detail::inputs_of(const Recipe& recipe) {

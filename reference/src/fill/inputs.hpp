@@ -2,14 +2,23 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "samebits/detail/plan.hpp"
 
 namespace samebits {
 
+/// Element `place` of an array of one of the real float dtypes.
+double element_at(const void* data, DType dtype, std::int64_t place);
+
 /// The element of `input` that belongs to value `index` of the stream. A double holds it exactly.
 double input_at(const detail::Input& input, std::uint64_t index);
+
+/// The elements that belong to the values from `first` on, as floats or doubles. It is much faster
+/// than input_at() for each.
+template <typename Real>
+void read_input(const detail::Input& input, std::uint64_t first, std::span<Real> elements);
 
 /// Calls `use` with the elements of the first `kCount` inputs that belong to value `index`.
 template <std::size_t kCount, typename Use>
@@ -19,10 +28,8 @@ auto with_inputs_at(const detail::Tensor& tensor, std::uint64_t index, Use use) 
   }(std::make_index_sequence<kCount>{});
 }
 
-/// Throws std::invalid_argument if the recipe lacks its inputs.
-void require_inputs(const Recipe& recipe);
-
-/// Throws std::invalid_argument if an input's element for value `index` is outside its limits.
-void check_inputs_at(const Recipe& recipe, std::uint64_t index);
+/// Throws std::invalid_argument for the first of the values `first` to `last - 1` that has an
+/// element outside its limits.
+void check_inputs(const Recipe& recipe, std::uint64_t first, std::uint64_t last);
 
 }  // namespace samebits

@@ -5,8 +5,11 @@
 #include "fill/parallel.hpp"
 #include "scalar/lanes.hpp"
 #include "scalar/stream.hpp"
+#include "scalar/tiles.hpp"
 #include "scalar/whole.hpp"
+#include "vector/lane_plans.hpp"
 #include "vector/stream.hpp"
+#include "vector/tiles.hpp"
 
 namespace samebits {
 namespace {
@@ -28,26 +31,29 @@ void fill_scalar(const BlockPlan& plan, const Window& window, std::byte* out, un
 #if SAMEBITS_VECTOR
 /// Threads share out blocks rather than values, so that no block is drawn twice.
 void fill_vector(const BlockPlan& plan, const Window& window, std::byte* out, Execution execution) {
+  const Layout& layout = *window.layout;
+  const std::uint64_t grain = std::max<std::uint64_t>(kValuesPerThread / 4 / layout.repeat, 1);
   const auto draw = [&](std::uint64_t first_block, std::uint64_t last_block) {
-    share_out(last_block - first_block, kValuesPerThread / 4, execution.threads,
+    share_out(last_block - first_block, grain, execution.threads,
               [&](std::uint64_t begin, std::uint64_t end) {
                 vector::fill(execution.target, plan, window, first_block + begin, first_block + end,
                              out);
               });
   };
-  const Layout& layout = *window.layout;
+  const Window dealt = vector::dealt_for(window);
   const std::uint64_t lanes = layout.lanes;
+  const std::uint64_t row = lanes * layout.run;
   const std::uint64_t step_values = lanes * layout.outputs;
   if (layout.run >= layout.outputs) {
-    draw(window.first / layout.outputs, (window.last - 1) / layout.outputs + 1);
-  } else if (window.last - window.first >= lanes) {
-    draw(window.first / step_values * lanes, ((window.last - 1) / step_values + 1) * lanes);
+    draw(dealt.first / layout.outputs, (dealt.last - 1) / layout.outputs + 1);
+  } else if (dealt.last - dealt.first >= row) {
+    draw(dealt.first / step_values * lanes, ((dealt.last - 1) / step_values + 1) * lanes);
   } else {
-    // Fewer values than lanes: one range of lanes, or two if they wrap round.
-    for (std::uint64_t at = window.first; at < window.last;) {
-      const std::uint64_t count = std::min(window.last - at, lanes - at % lanes);
-      const std::uint64_t block = at / step_values * lanes + at % lanes;
-      draw(block, block + count);
+    // Fewer runs than lanes: one range of lanes, or two if they wrap round.
+    for (std::uint64_t at = dealt.first; at < dealt.last;) {
+      const std::uint64_t count = std::min(dealt.last - at, row - at % row);
+      const std::uint64_t block = at / step_values * lanes + at % row / layout.run;
+      draw(block, block + (at % layout.run + count - 1) / layout.run + 1);
       at += count;
     }
   }
@@ -59,7 +65,7 @@ void fill_values(const BlockPlan& plan, std::uint64_t first, std::uint64_t last,
   for_each_window(plan, first, last, [&](const Window& window) {
     std::byte* const window_out = out + (window.position - first) * size_of(plan.dtype);
 #if SAMEBITS_VECTOR
-    if (execution.target != Target::scalar && plan.inputs.empty()) {
+    if (execution.target != Target::scalar) {
       fill_vector(plan, window, window_out, execution);
       return;
     }
@@ -68,12 +74,34 @@ void fill_values(const BlockPlan& plan, std::uint64_t first, std::uint64_t last,
   });
 }
 
+void fill_values(const detail::TilePlan& plan, std::uint64_t first, std::uint64_t last,
+                 std::byte* out, Execution execution) {
+  share_out(last - first, kValuesPerThread / 4, execution.threads,
+            [&](std::uint64_t begin, std::uint64_t end) {
+#if SAMEBITS_VECTOR
+              if (execution.target != Target::scalar) {
+                vector::fill(execution.target, plan, first + begin, first + end, out + begin);
+                return;
+              }
+#endif
+              scalar::fill(plan, first + begin, first + end, out + begin);
+            });
+}
+
 void fill_values(const detail::LanePlan& plan, std::uint64_t first, std::uint64_t last,
                  std::byte* out, Execution execution) {
   // A share of less than a tile would run its lanes again from their start.
   const std::uint64_t grain = std::max(kValuesPerThread / 64, plan.width * plan.depth);
   share_out(last - first, grain, execution.threads, [&](std::uint64_t begin, std::uint64_t end) {
-    scalar::fill(plan, first + begin, first + end, out + begin * size_of(plan.dtype));
+    std::byte* const share = out + begin * size_of(plan.dtype);
+#if SAMEBITS_VECTOR
+    // The vector form runs whole rows, which a few values do not repay.
+    if (execution.target != Target::scalar &&
+        end - begin > std::max<std::uint64_t>(plan.width / 4, 2)) {
+      return vector::fill(execution.target, plan, first + begin, first + end, share);
+    }
+#endif
+    scalar::fill(plan, first + begin, first + end, share);
   });
 }
 

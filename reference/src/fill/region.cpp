@@ -27,27 +27,6 @@ void check_writable(const View& out, const Recipe& recipe) {
   require_no_evident_overlap(out);
 }
 
-/// Sorted by step, without the axes of one value, and with neighbours merged where they can be.
-std::vector<Axis> simplified(std::vector<Axis> axes) {
-  std::erase_if(axes, [](const Axis& axis) { return axis.extent == 1; });
-  if (axes.empty()) {
-    return {{1, 1, 1}};
-  }
-  std::ranges::sort(axes, std::greater{}, &Axis::step);
-  std::size_t last = 0;
-  for (std::size_t next = 1; next < axes.size(); ++next) {
-    const Axis outer = axes[last];
-    const Axis inner = axes[next];
-    if (outer.step == inner.extent * inner.step && outer.stride == inner.extent * inner.stride) {
-      axes[last] = {outer.extent * inner.extent, inner.step, inner.stride};
-    } else {
-      axes[++last] = inner;
-    }
-  }
-  axes.resize(last + 1);
-  return axes;
-}
-
 /// `first` and `steps` count elements.
 Region region_of(const View& out, const Tensor& tensor, std::int64_t first, const Dims& steps) {
   std::vector<Axis> axes{{tensor.parts, 1, 1}};
@@ -110,6 +89,26 @@ std::vector<Region> boxes_of_slice(const View& out, const Recipe& recipe, std::i
 }
 
 }  // namespace
+
+std::vector<Axis> simplified(std::vector<Axis> axes) {
+  std::erase_if(axes, [](const Axis& axis) { return axis.extent == 1; });
+  if (axes.empty()) {
+    return {{1, 1, 1}};
+  }
+  std::ranges::sort(axes, std::greater{}, &Axis::step);
+  std::size_t last = 0;
+  for (std::size_t next = 1; next < axes.size(); ++next) {
+    const Axis outer = axes[last];
+    const Axis inner = axes[next];
+    if (outer.step == inner.extent * inner.step && outer.stride == inner.extent * inner.stride) {
+      axes[last] = {outer.extent * inner.extent, inner.step, inner.stride};
+    } else {
+      axes[++last] = inner;
+    }
+  }
+  axes.resize(last + 1);
+  return axes;
+}
 
 std::vector<Region> whole_regions(const View& out, const Recipe& recipe) {
   if (out.shape() == recipe.shape()) {

@@ -5,6 +5,7 @@
 
 #include "samebits/detail/visit_bits.hpp"
 #include "samebits/dtype.hpp"
+#include "scalar/ieee.hpp"
 
 namespace samebits {
 
@@ -30,7 +31,8 @@ void visit_stored_type(DType dtype, Visit visit) {
   }
 }
 
-/// The function that writes one `Value` as `dtype`, at any alignment.
+/// The function that writes one `Value` as `dtype`, at any alignment. A NaN, which must be quiet,
+/// keeps its sign and its leading bits, so that one from an input comes through.
 template <typename Value>
 auto storer_of(DType dtype) {
   void (*storer)(Value, std::byte*) = nullptr;
@@ -38,9 +40,12 @@ auto storer_of(DType dtype) {
     storer = [](Value value, std::byte* out) {
       Stored stored{};
       if constexpr (std::is_same_v<Stored, Float16>) {
-        stored = to_float16(value);
+        const std::uint32_t bits = scalar::bits_of(value);
+        const auto nan = static_cast<std::uint16_t>((bits >> 16 & 0x8000) | (bits >> 13 & 0x7FFF));
+        stored = scalar::is_nan(value) ? Float16{nan} : to_float16(value);
       } else if constexpr (std::is_same_v<Stored, BFloat16>) {
-        stored = to_bfloat16(value);
+        const auto nan = static_cast<std::uint16_t>(scalar::bits_of(value) >> 16);
+        stored = scalar::is_nan(value) ? BFloat16{nan} : to_bfloat16(value);
       } else {
         stored = static_cast<Stored>(value);
       }

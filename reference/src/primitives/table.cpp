@@ -169,6 +169,11 @@ constexpr std::array kRows{
     unary<float, gpu::ceil>("math.ceil"),
     unary<double, gpu::ceil>("math.ceil"),
 
+    unary<float, scalar::accurate_exp>("cuda.exp"),
+    unary<float, scalar::log1p>("cuda.log1p"),
+    binary<float, scalar::pow>("cuda.pow"),
+    unary<float, scalar::erfinv>("cuda.erfinv"),
+
     // Triton compiles the 16-bit forms from 3.9 on.
     binary<Float16, gpu::fdiv>("math.fdiv"),
     binary<BFloat16, gpu::fdiv>("math.fdiv"),

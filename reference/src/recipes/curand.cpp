@@ -56,7 +56,8 @@ constexpr RecipeTraits traits(bool includes_upper_bound) {
           .includes_upper_bound = includes_upper_bound,
           .dtype_is_of_input = false,
           .audited = true,
-          .max_count = at_most<>};
+          .max_count = at_most<>,
+          .of_matrices = false};
 }
 
 // clang-format off

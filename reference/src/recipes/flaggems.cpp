@@ -116,7 +116,8 @@ constexpr RecipeTraits traits(Launch launch, bool dtype_is_of_input = false) {
           .includes_upper_bound = false,
           .dtype_is_of_input = dtype_is_of_input,
           .audited = true,
-          .max_count = at_most<>};
+          .max_count = at_most<>,
+          .of_matrices = false};
 }
 
 // clang-format off

@@ -1,10 +1,13 @@
 #include "samebits/generator.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
 #include "recipes/row.hpp"
+#include "samebits/detail/setting.hpp"
+#include "samebits/detail/torch_release.hpp"
 #include "samebits/fill.hpp"
 
 namespace samebits {
@@ -27,6 +30,9 @@ void supply(Parameters& parameters, const std::string& name, const Value& value)
 }
 
 }  // namespace
+
+Generator::Generator(std::uint64_t seed, std::optional<Gpu> gpu, std::string_view torch)
+    : state_{seed, 0}, gpu_(gpu), torch_(torch.empty() ? "" : detail::torch_release(torch)) {}
 
 void Generator::set_state(State state) {
   if (state.offset % 4 != 0) {
@@ -58,11 +64,15 @@ Generator::State Generator::reserve(std::uint64_t increment) {
 }
 
 Recipe Generator::next(std::string_view recipe, Parameters parameters) {
+  const std::vector<const detail::Setting*> settings = detail::settings_of(recipe);
   supply(parameters, "seed", state_.seed);
   supply(parameters, "offset", state_.offset);
-  if (gpu_ && recipe_row(recipe).traits.launch == Launch::gpu) {
+  if (gpu_ && std::ranges::count(settings, &detail::kGpuSetting) > 0) {
     supply(parameters, "sm-count", gpu_->sm_count);
     supply(parameters, "threads-per-sm", gpu_->threads_per_sm);
+  }
+  if (!torch_.empty() && std::ranges::count(settings, &detail::kTorchSetting) > 0) {
+    supply(parameters, "torch", torch_);
   }
   Recipe drawn(recipe, parameters);
   if (!drawn.next_offset()) {

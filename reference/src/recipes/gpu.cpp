@@ -13,10 +13,13 @@
 namespace samebits {
 namespace {
 
-// Threads per SM follow the compute capability, as in PyTorch's torch/headeronly/macros/Macros.h.
-constexpr int kTuring = 1024;    // 7.5
-constexpr int kGraphics = 1536;  // 8.6, 8.7, 8.9 and 12.0
-constexpr int kCompute = 2048;   // 6.1, 7.0, 8.0, 9.0, 10.0 and 10.3
+/// Threads per SM follow the compute capability, as in PyTorch's torch/headeronly/macros/Macros.h.
+constexpr NamedGpu card(std::string_view name, int sm_count, int capability,
+                        std::string_view source) {
+  const bool is_graphics = (capability >= 86 && capability <= 89) || capability == 120;
+  const int threads_per_sm = is_graphics ? 1536 : 2048;
+  return {name, {sm_count, capability == 75 ? 1024 : threads_per_sm}, source, capability};
+}
 
 constexpr std::string_view kMeasured = "measured";
 
@@ -48,80 +51,80 @@ constexpr std::string_view kGeForce =
 
 /// A diagnosis advises the first card of the size that it has found.
 constexpr std::array kGpus = std::to_array<NamedGpu>({
-    {"v100", {80, kCompute}, kClpeak},
-    {"t4", {40, kTuring}, kClpeak},
-    {"a100", {108, kCompute}, kClpeak},
-    {"a800", {108, kCompute}, kDosoos},
-    {"a30", {56, kCompute}, kFluidX3d},
-    {"a10", {72, kGraphics}, kDeviceQuery},
-    {"a10g", {80, kGraphics}, kTorchCodec},
-    {"a40", {84, kGraphics}, kHashcat},
-    {"a4000", {48, kGraphics}, kIts5q},
-    {"a5000", {64, kGraphics}, kTorch},
-    {"a6000", {84, kGraphics}, kXla},
-    {"l4", {58, kGraphics}, kHashcat},
-    {"l20", {92, kGraphics}, kReports},
-    {"l40", {142, kGraphics}, kHashcat},
-    {"l40s", {142, kGraphics}, kHashcat},
-    {"h100-sxm", {132, kCompute}, kMeasured},
-    {"h100-pcie", {114, kCompute}, kDosoos},
-    {"h100-nvl", {132, kCompute}, kVllm},
-    {"h800", {132, kCompute}, kDeepSeek},
-    {"h800-pcie", {114, kCompute}, kReports},
-    {"h20", {78, kCompute}, kVllm},
-    {"h200", {132, kCompute}, kMeasured},
-    {"h200-nvl", {132, kCompute}, kReports},
-    {"gh200", {132, kCompute}, kDeviceQuery},
-    {"b200", {148, kCompute}, kXla},
-    {"b300", {148, kCompute}, kXla},
-    {"gb200", {152, kCompute}, kXla},
-    {"gb300", {152, kCompute}, kXla},
-    {"rtx6000-ada", {142, kGraphics}, kDosoos},
-    {"rtx-pro-6000", {188, kGraphics}, kXla},
+    card("v100", 80, 70, kClpeak),
+    card("t4", 40, 75, kClpeak),
+    card("a100", 108, 80, kClpeak),
+    card("a800", 108, 80, kDosoos),
+    card("a30", 56, 80, kFluidX3d),
+    card("a10", 72, 86, kDeviceQuery),
+    card("a10g", 80, 86, kTorchCodec),
+    card("a40", 84, 86, kHashcat),
+    card("a4000", 48, 86, kIts5q),
+    card("a5000", 64, 86, kTorch),
+    card("a6000", 84, 86, kXla),
+    card("l4", 58, 89, kHashcat),
+    card("l20", 92, 89, kReports),
+    card("l40", 142, 89, kHashcat),
+    card("l40s", 142, 89, kHashcat),
+    card("h100-sxm", 132, 90, kMeasured),
+    card("h100-pcie", 114, 90, kDosoos),
+    card("h100-nvl", 132, 90, kVllm),
+    card("h800", 132, 90, kDeepSeek),
+    card("h800-pcie", 114, 90, kReports),
+    card("h20", 78, 90, kVllm),
+    card("h200", 132, 90, kMeasured),
+    card("h200-nvl", 132, 90, kReports),
+    card("gh200", 132, 90, kDeviceQuery),
+    card("b200", 148, 100, kXla),
+    card("b300", 148, 103, kXla),
+    card("gb200", 152, 100, kXla),
+    card("gb300", 152, 103, kXla),
+    card("rtx6000-ada", 142, 89, kDosoos),
+    card("rtx-pro-6000", 188, 120, kXla),
     // The driver calls every Jetson Orin "Orin", and one module is listed with different sizes.
-    {"orin-4sm", {4, kGraphics}, kDeviceQuery},
-    {"orin-8sm", {8, kGraphics}, kOrinGist},
-    {"orin-16sm", {16, kGraphics}, kDeviceQuery},
-    {"gtx1050ti", {6, kCompute}, kPhcs},
-    {"gtx1650", {14, kTuring}, kIts5q},
-    {"gtx1650ti", {16, kTuring}, kWhitefight},
-    {"gtx1660", {22, kTuring}, kIts5q},
-    {"gtx1660-super", {22, kTuring}, kIts5q},
-    {"gtx1660ti", {24, kTuring}, kClpeak},
-    {"rtx2060-6gb", {30, kTuring}, kPhcs},
-    {"rtx2060-12gb", {34, kTuring}, kPhcs},
-    {"rtx2060-super", {34, kTuring}, kIts5q},
-    {"rtx2070", {36, kTuring}, kTnangel},
-    {"rtx2070-super", {40, kTuring}, kBlender},
-    {"rtx2080", {46, kTuring}, kClpeak},
-    {"rtx2080-super", {48, kTuring}, kClpeak},
-    {"rtx2080ti", {68, kTuring}, kClpeak},
-    {"titan-rtx", {72, kTuring}, kDosoos},
-    {"rtx3060", {28, kGraphics}, kIts5q},
-    {"rtx3060ti", {38, kGraphics}, kIts5q},
-    {"rtx3070", {46, kGraphics}, kIts5q},
-    {"rtx3070ti", {48, kGraphics}, kPhcs},
-    {"rtx3080-10gb", {68, kGraphics}, kIts5q},
-    {"rtx3080-12gb", {70, kGraphics}, kGeForce},
-    {"rtx3080ti", {80, kGraphics}, kIts5q},
-    {"rtx3090", {82, kGraphics}, kIts5q},
-    {"rtx3090ti", {84, kGraphics}, kTorch},
-    {"rtx4060", {24, kGraphics}, kDosoos},
-    {"rtx4060ti", {34, kGraphics}, kIts5q},
-    {"rtx4070", {46, kGraphics}, kIts5q},
-    {"rtx4070-super", {56, kGraphics}, kIts5q},
-    {"rtx4070ti", {60, kGraphics}, kGeForce},
-    {"rtx4070ti-super", {66, kGraphics}, kIts5q},
-    {"rtx4080", {76, kGraphics}, kDosoos},
-    {"rtx4080-super", {80, kGraphics}, kIts5q},
-    {"rtx4090", {128, kGraphics}, kDosoos},
-    {"rtx4090d", {114, kGraphics}, kGeForce},
-    {"rtx5060", {30, kGraphics}, kGeForce},
-    {"rtx5060ti", {36, kGraphics}, kDosoos},
-    {"rtx5070", {48, kGraphics}, kDosoos},
-    {"rtx5070ti", {70, kGraphics}, kDosoos},
-    {"rtx5080", {84, kGraphics}, kDosoos},
-    {"rtx5090", {170, kGraphics}, kDosoos},
+    card("orin-4sm", 4, 87, kDeviceQuery),
+    card("orin-8sm", 8, 87, kOrinGist),
+    card("orin-16sm", 16, 87, kDeviceQuery),
+    card("gtx1050ti", 6, 61, kPhcs),
+    card("gtx1650", 14, 75, kIts5q),
+    card("gtx1650ti", 16, 75, kWhitefight),
+    card("gtx1660", 22, 75, kIts5q),
+    card("gtx1660-super", 22, 75, kIts5q),
+    card("gtx1660ti", 24, 75, kClpeak),
+    card("rtx2060-6gb", 30, 75, kPhcs),
+    card("rtx2060-12gb", 34, 75, kPhcs),
+    card("rtx2060-super", 34, 75, kIts5q),
+    card("rtx2070", 36, 75, kTnangel),
+    card("rtx2070-super", 40, 75, kBlender),
+    card("rtx2080", 46, 75, kClpeak),
+    card("rtx2080-super", 48, 75, kClpeak),
+    card("rtx2080ti", 68, 75, kClpeak),
+    card("titan-rtx", 72, 75, kDosoos),
+    card("rtx3060", 28, 86, kIts5q),
+    card("rtx3060ti", 38, 86, kIts5q),
+    card("rtx3070", 46, 86, kIts5q),
+    card("rtx3070ti", 48, 86, kPhcs),
+    card("rtx3080-10gb", 68, 86, kIts5q),
+    card("rtx3080-12gb", 70, 86, kGeForce),
+    card("rtx3080ti", 80, 86, kIts5q),
+    card("rtx3090", 82, 86, kIts5q),
+    card("rtx3090ti", 84, 86, kTorch),
+    card("rtx4060", 24, 89, kDosoos),
+    card("rtx4060ti", 34, 89, kIts5q),
+    card("rtx4070", 46, 89, kIts5q),
+    card("rtx4070-super", 56, 89, kIts5q),
+    card("rtx4070ti", 60, 89, kGeForce),
+    card("rtx4070ti-super", 66, 89, kIts5q),
+    card("rtx4080", 76, 89, kDosoos),
+    card("rtx4080-super", 80, 89, kIts5q),
+    card("rtx4090", 128, 89, kDosoos),
+    card("rtx4090d", 114, 89, kGeForce),
+    card("rtx5060", 30, 120, kGeForce),
+    card("rtx5060ti", 36, 120, kDosoos),
+    card("rtx5070", 48, 120, kDosoos),
+    card("rtx5070ti", 70, 120, kDosoos),
+    card("rtx5080", 84, 120, kDosoos),
+    card("rtx5090", 170, 120, kDosoos),
 });
 
 struct Alias {
@@ -215,7 +218,9 @@ std::uint64_t detail::fewest_resident_threads() {
   return fewest;
 }
 
-Gpu gpu_named(std::string_view name) {
+Gpu gpu_named(std::string_view name) { return detail::gpu_row(name).gpu; }
+
+const NamedGpu& detail::gpu_row(std::string_view name) {
   const std::string key = key_of(name);
   const std::string family = key.find("orin") == std::string::npos ? key : "orin";
   std::vector<NamedGpu> sizes;
@@ -224,7 +229,7 @@ Gpu gpu_named(std::string_view name) {
       return alias.key == key && alias.name == row.name;
     };
     if (key_of(row.name) == key || std::ranges::any_of(kAliases, names_row)) {
-      return row.gpu;
+      return row;
     }
     // A SUPER card has a name of its own in the driver, and is no size of the plain one.
     if (row.name.starts_with(family + "-") && !row.name.ends_with("-super")) {

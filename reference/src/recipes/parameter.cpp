@@ -1,8 +1,10 @@
 #include "recipes/parameter.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "samebits/detail/names.hpp"
 #include "samebits/detail/value.hpp"
-#include "scalar/ieee.hpp"
 
 namespace samebits {
 namespace {
@@ -17,8 +19,11 @@ std::optional<Value> within_limits(const Parameter& parameter, const Value& valu
       const bool fits = number != nullptr && parameter.min <= *number && *number <= parameter.max;
       return fits ? integer : std::nullopt;
     }
-    case Kind::text:
-      return value.text();
+    case Kind::text: {
+      const bool fits =
+          parameter.choices.empty() || std::ranges::count(parameter.choices, value.text()) > 0;
+      return fits ? std::optional<Value>(value.text()) : std::nullopt;
+    }
     case Kind::dims:
       return detail::as_dims(value);
     default: {
@@ -30,20 +35,25 @@ std::optional<Value> within_limits(const Parameter& parameter, const Value& valu
 
 }  // namespace
 
-bool Parameter::admits(double number) const {
-  if (!scalar::is_finite(number)) {
-    return false;
-  }
+std::optional<detail::Limits> Parameter::real_limits() const {
+  using Double = std::numeric_limits<double>;
   switch (kind) {
     case Kind::positive:
-      return number > 0;
+      return {{Double::denorm_min(), Double::max()}};
     case Kind::non_negative:
-      return number >= 0;
+      return {{0, Double::max()}};
     case Kind::probability:
-      return number >= 0 && number <= 1;
+      return {{0, 1}};
+    case Kind::any_real:
+      return std::nullopt;
     default:
-      return true;
+      return {{Double::lowest(), Double::max()}};
   }
+}
+
+bool Parameter::admits(double number) const {
+  const std::optional<detail::Limits> allowed = real_limits();
+  return !allowed || allowed->admit(number);
 }
 
 std::string Parameter::limits() const {
@@ -60,12 +70,14 @@ std::string Parameter::limits() const {
       return "a finite number, 0 or more";
     case Kind::probability:
       return "a number from 0 to 1";
+    case Kind::any_real:
+      return "a number";
     case Kind::dims:
       return "integers with commas between them";
     case Kind::text:
       break;
   }
-  return "text";
+  return choices.empty() ? "text" : joined(choices, std::identity{}, " or ");
 }
 
 Value Parameter::read(const Value& value) const {

@@ -4,9 +4,12 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "samebits/detail/plan.hpp"
 #include "samebits/detail/wording.hpp"
 #include "samebits/recipe.hpp"
 
@@ -22,6 +25,8 @@ enum class Kind : std::uint8_t {
   positive,
   non_negative,
   probability,
+  /// Any float, even an infinity or a NaN.
+  any_real,
   text,
   dims,
 };
@@ -36,7 +41,13 @@ struct Parameter {
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
   /// An ordinary value, if it must be given.
   std::string_view example{};
+  /// The words that a text may be. Empty if it may be any.
+  std::span<const std::string_view> choices{};
+  /// Stands in for an example that is too large for the dtype bool.
+  std::string_view example_in_bool{};
 
+  /// What a real parameter may be, unless that is anything.
+  std::optional<detail::Limits> real_limits() const;
   /// Whether a real parameter may be `number`.
   bool admits(double number) const;
   /// What it may be, in words that follow "must be".

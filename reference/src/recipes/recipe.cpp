@@ -8,8 +8,9 @@
 
 #include "recipes/row.hpp"
 #include "recipes/torch_layout.hpp"
-#include "samebits/detail/gpu_size.hpp"
+#include "recipes/torch_release.hpp"
 #include "samebits/detail/names.hpp"
+#include "samebits/detail/setting.hpp"
 #include "scalar/float_mode.hpp"
 
 namespace samebits {
@@ -35,12 +36,17 @@ std::vector<T> concatenated(std::initializer_list<std::span<const T>> groups) {
   return all;
 }
 
-std::vector<RecipeRow> all_rows() {
-  return concatenated({triton_rows(), flaggems_rows(), torch_rows(), curand_rows()});
+const std::vector<RecipeRow>& all_rows() {
+  static const std::vector<RecipeRow> kAll =
+      concatenated({triton_rows(), flaggems_rows(), torch_rows(), torch_random_rows(),
+                    torch_dropout_rows(), torch_operator_rows(), torch_trunc_normal_rows(),
+                    torch_count_rows(), torch_categorical_rows(), torch_attention_rows(),
+                    torch_compile_rows(), torch_stateless_rows(), curand_rows()});
+  return kAll;
 }
 
 Parameters read_parameters(const RecipeRow& row, const Parameters& given) {
-  const auto known = concatenated<Parameter>({kCommonParameters, row.parameters});
+  const auto known = concatenated<Parameter>({kCommonParameters, own_parameters(row)});
   Parameters values;
   for (const auto& [name, value] : given) {
     const auto parameter = std::ranges::find(known, name, &Parameter::name);
@@ -99,19 +105,20 @@ Dims stream_steps(const Arguments& arguments) {
 std::vector<ParameterInfo> described(std::span<const Parameter> parameters) {
   std::vector<ParameterInfo> infos;
   for (const Parameter& each : parameters) {
-    infos.push_back({each.name, each.help, each.limits(), each.default_value, each.example});
+    infos.push_back({each.name, each.help, each.limits(), each.default_value, each.example,
+                     each.choices, each.example_in_bool});
   }
   return infos;
 }
 
 RecipeInfo described(const RecipeRow& row) {
   std::vector<InputInfo> inputs;
-  for (const auto& [element, examples] : row.inputs) {
-    inputs.push_back({element.name, element.help, element.limits(), examples});
+  for (const auto& [element, examples, columns] : row.inputs) {
+    inputs.push_back({element.name, element.help, element.limits(), examples, columns});
   }
   return {row.name,
           row.summary,
-          described(row.parameters),
+          described(own_parameters(row)),
           {row.dtypes.begin(), row.dtypes.end()},
           std::move(inputs),
           row.traits};
@@ -127,23 +134,56 @@ void check_count(const RecipeRow& row, const Arguments& arguments) {
   }
 }
 
+bool lists_torch(const RecipeRow& row) {
+  return std::ranges::count(row.parameters, kTorchVersion.name, &Parameter::name) > 0;
+}
+
+Planned planned_by(const RecipeRow& row, const Arguments& arguments) {
+  const auto plan = [&](const Arguments& given) {
+    Planned planned = row.plan(given);
+    if (Dims& steps = detail::tensor_of(planned.plan).steps; steps.empty()) {
+      steps = stream_steps(given);
+    }
+    return planned;
+  };
+  if (arguments.has(kTorchVersion.name)) {
+    detail::torch_release(arguments.text(kTorchVersion.name));
+    return plan(arguments);
+  }
+  const bool takes_torch = row.traits.system == System::torch || lists_torch(row);
+  return takes_torch ? plan_in_any_release(arguments, plan) : plan(arguments);
+}
+
 }  // namespace
+
+std::vector<Parameter> own_parameters(const RecipeRow& row) {
+  std::vector<Parameter> own(row.parameters.begin(), row.parameters.end());
+  if (row.traits.system == System::torch && !lists_torch(row)) {
+    own.push_back(kTorchVersion);
+  }
+  return own;
+}
 
 RecipeRow recipe_row(std::string_view name) { return row_named(all_rows(), name, "recipe"); }
 
-Recipe::Recipe(std::string_view name, const Parameters& parameters) {
-  const DefaultFloatMode mode;
-  const RecipeRow row = recipe_row(name);
+Arguments arguments_for(const RecipeRow& row, const Parameters& parameters) {
   Arguments arguments;
   arguments.values = read_parameters(row, parameters);
   arguments.shape = shape_of(arguments);
   arguments.count = element_count(arguments.shape);
   arguments.dtype = chosen_dtype(row, arguments);
   check_count(row, arguments);
-  Planned planned = row.plan(arguments);
-  if (Dims& steps = detail::tensor_of(planned.plan).steps; steps.empty()) {
-    steps = stream_steps(arguments);
+  if (row.traits.launch == Launch::gpu) {
+    chosen_gpu(arguments);  // A misspelt one is refused, even where none matters.
   }
+  return arguments;
+}
+
+Recipe::Recipe(std::string_view name, const Parameters& parameters) {
+  const DefaultFloatMode mode;
+  const RecipeRow row = recipe_row(name);
+  Arguments arguments = arguments_for(row, parameters);
+  Planned planned = planned_by(row, arguments);
   *this = detail::from_state({row, std::move(arguments), std::move(planned)});
 }
 
@@ -158,13 +198,18 @@ std::optional<std::uint64_t> Recipe::next_offset() const {
   if (state_->planned.next_offset_needs_gpu) {
     ask_for_gpu("where PyTorch leaves its generator after a tensor this large");
   }
-  return state_->planned.next_offset;
+  if (const std::string& releases = state_->planned.next_offset_changed_in; !releases.empty()) {
+    ask_for_release("where PyTorch leaves its generator after this call", releases);
+  }
+  const Planned& planned = state_->planned;
+  return planned.next_offset_of != nullptr ? planned.next_offset_of(planned.plan)
+                                           : planned.next_offset;
 }
 
 std::uint64_t detail::next_offset_or(const Recipe& recipe, std::uint64_t otherwise) {
   try {
     return recipe.next_offset().value_or(otherwise);
-  } catch (const GpuNeeded&) {
+  } catch (const SettingNeeded&) {
     return otherwise;
   }
 }

@@ -46,12 +46,21 @@ struct Arguments {
 
 /// What a row makes of its arguments.
 struct Planned {
+  Planned() = default;
+  // No aggregate, since GCC 12 may destroy an aggregate's members twice if a later one throws.
+  Planned(detail::Plan values, Distribution law, std::optional<std::uint64_t> next = std::nullopt)
+      : plan(std::move(values)), distribution(std::move(law)), next_offset(next) {}
+
   /// `steps` may be left empty, for a tensor that is filled in the order of its memory.
   detail::Plan plan;
   Distribution distribution;
-  std::optional<std::uint64_t> next_offset{};
+  std::optional<std::uint64_t> next_offset;
   /// The GPUs agree on the values but not on the offset after them, and none was named.
   bool next_offset_needs_gpu = false;
+  /// With no release named, those that changed the offset after the values, in words.
+  std::string next_offset_changed_in;
+  /// In place of `next_offset`, where the number of draws depends on what they are.
+  std::uint64_t (*next_offset_of)(const detail::Plan&) = nullptr;
 };
 
 struct InputRow {
@@ -59,6 +68,8 @@ struct InputRow {
   Parameter element;
   /// Elements that between them take every path of the sampler. The first is an ordinary one.
   std::span<const double> examples;
+  /// The parameter that gives the length of its rows. Empty if it has the tensor's shape.
+  std::string_view columns{};
 };
 
 struct RecipeRow {
@@ -91,6 +102,12 @@ constexpr std::int64_t at_most(DType /*dtype*/) {
 /// Throws std::invalid_argument, listing the choices, if there is none.
 RecipeRow recipe_row(std::string_view name);
 
+/// Reads and checks each parameter by itself.
+Arguments arguments_for(const RecipeRow& row, const Parameters& parameters);
+
+/// The row's parameters, and those of its system.
+std::vector<Parameter> own_parameters(const RecipeRow& row);
+
 /// For the rows whose upstream fills a tensor in the order of its memory.
 inline constexpr Parameter kStrides{"strides", "the strides of the tensor on the GPU, in elements",
                                     Kind::dims};
@@ -101,6 +118,15 @@ std::vector<std::size_t> memory_order(const Arguments& arguments);
 std::span<const RecipeRow> triton_rows();
 std::span<const RecipeRow> flaggems_rows();
 std::span<const RecipeRow> torch_rows();
+std::span<const RecipeRow> torch_random_rows();
+std::span<const RecipeRow> torch_dropout_rows();
+std::span<const RecipeRow> torch_operator_rows();
+std::span<const RecipeRow> torch_trunc_normal_rows();
+std::span<const RecipeRow> torch_count_rows();
+std::span<const RecipeRow> torch_categorical_rows();
+std::span<const RecipeRow> torch_attention_rows();
+std::span<const RecipeRow> torch_compile_rows();
+std::span<const RecipeRow> torch_stateless_rows();
 std::span<const RecipeRow> curand_rows();
 
 }  // namespace samebits

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "recipes/torch_release.hpp"
 #include "recipes/torch_row.hpp"
 #include "scalar/ieee.hpp"
 #include "scalar/torch.hpp"
@@ -13,7 +14,6 @@
 namespace samebits {
 namespace {
 
-using scalar::bits_of;
 using scalar::float_from;
 using scalar::narrowed;
 
@@ -118,8 +118,12 @@ Planned plan_cauchy(const Arguments& arguments) {
 template <typename Real>
 Planned plan_exponential(const Arguments& arguments) {
   const Real rate = real<Real>(arguments, "rate");
-  return sampled<Real>(arguments, detail::TorchExponential<Real>{{}, rate},
-                       {"exponential", {{"rate", rate}}});
+  detail::Transform transform = detail::TorchExponential<Real>{{}, rate};
+  if (std::is_same_v<Real, float> && torch_has(arguments, kFineExponential)) {
+    transform = detail::TorchFineExponential{
+        {}, static_cast<float>(rate), arguments.dtype == DType::float16 ? 0x1p-24F : 0};
+  }
+  return sampled<Real>(arguments, transform, {"exponential", {{"rate", rate}}});
 }
 
 template <typename Real>
@@ -164,52 +168,6 @@ Planned plan_geometric(const Arguments& arguments) {
   return sampled<Real>(arguments, transform, {"geometric", {{"p", p}}});
 }
 
-void check_integer_bounds(const Arguments& arguments) {
-  const std::string dtype(name_of(arguments.dtype));
-  const bool is_signed = !dtype.starts_with('u');
-  const std::size_t digits = 8 * size_of(arguments.dtype) - (is_signed ? 1 : 0);
-  const std::int64_t max = INT64_MAX >> (63 - std::min<std::size_t>(digits, 63));
-  if (arguments.integer("low") < (is_signed ? -max - 1 : 0)) {
-    arguments.reject("low", "within the range of " + dtype);
-  }
-  if (arguments.integer("high") <= arguments.integer("low")) {
-    arguments.reject("high", "above low");
-  }
-  if (arguments.integer("high") - 1 > max) {
-    arguments.reject("high", "at most 1 above the largest " + dtype);
-  }
-}
-
-Planned plan_randint(const Arguments& arguments) {
-  // From here on, the bias of a 32-bit draw would be more than PyTorch accepts.
-  constexpr std::uint64_t kWideRange = std::uint64_t{1} << 28;
-  check_integer_bounds(arguments);
-  const std::uint64_t low = arguments.word("low");
-  const std::uint64_t range = arguments.word("high") - low;
-  const Distribution law{"randint",
-                         {{"low", arguments.value("low")}, {"high", arguments.value("high")}}};
-  if (range >= kWideRange) {
-    return sampled<std::uint64_t>(arguments, detail::TorchRandint<std::uint64_t>{{}, low, range},
-                                  law);
-  }
-  const detail::TorchRandint<std::uint32_t> narrow{{}, low, static_cast<std::uint32_t>(range)};
-  return sampled<std::uint32_t>(arguments, narrow, law);
-}
-
-Planned plan_dropout(const Arguments& arguments) {
-  const double p = arguments.real("p");
-  const double keep = 1 - p;
-  detail::TorchMask mask{{}, static_cast<float>(keep)};
-  if (p == 0) {
-    mask.p = 2;  // A uniform can be 1.
-  } else if (arguments.dtype == DType::float64 && mask.p < keep) {
-    mask.p = float_from(bits_of(mask.p) + 1);  // The same test as a float uniform against a double.
-  }
-  return planned(arguments, mask, DType::uint8,
-                 p == 0 || p == 1 ? idle_layout(arguments) : dropout_layout(arguments),
-                 {"bernoulli", {{"p", keep}}});
-}
-
 /// gamma_cuda_kernel (PyTorch 2.11): a thread for each element, whatever the GPU's size. It
 /// reserves 12 words, though a thread that rejects often reads more.
 template <typename Real>
@@ -247,7 +205,7 @@ Planned plan_randperm(const Arguments& arguments) {
   const std::uint64_t offset = keys.next_offset().value_or(0);
   const detail::TorchRandperm randperm{bits, arguments.word("seed"), offset};
   // The shuffle reserves a word for each element, whether or not any keys tie.
-  return {detail::WholePlan{{arguments.dtype}, arguments.count, {keys}, randperm},
+  return {detail::WholePlan{{arguments.dtype}, arguments.count, arguments.count, {keys}, randperm},
           {"permutation", {}},
           offset + (arguments.count + 3) / 4 * 4};
 }
@@ -290,18 +248,10 @@ constexpr auto kGeometric =
                          .help = "the probability of success, neither 0 nor 1",
                          .kind = Kind::probability,
                          .example = "0.2"});
-constexpr auto kRandint = parameters(Parameter{"low", "the least value", Kind::integer, "0"},
-                                     Parameter{.name = "high",
-                                               .help = "1 above the greatest value",
-                                               .kind = Kind::integer,
-                                               .example = "100"});
-constexpr auto kDropout = parameters(
-    Parameter{"p", "the probability of dropping, which gives 0", Kind::probability, "0.5"});
+
+constexpr std::array kOnlyStrides{kStrides};
 
 constexpr auto kFloatsAndComplex = floats_and(DType::complex64, DType::complex128);
-constexpr auto kFloatsAndBytes = floats_and(DType::uint8, DType::boolean);
-constexpr std::array kIntegers{DType::int64,  DType::int32,  DType::int16,  DType::int8,
-                               DType::uint64, DType::uint32, DType::uint16, DType::uint8};
 
 constexpr std::array kSomeProbabilities{0.3, 0.0, 1.0, 0.5, 0.999, 1e-3, 0.75};
 constexpr std::array kProbabilities{
@@ -327,16 +277,12 @@ constexpr std::array kRows = std::to_array<RecipeRow>({
     {"torch.exponential", "PyTorch's exponential_", kExponential, {}, kFloats,
      by_precision<plan_exponential<float>, plan_exponential<double>>, kAudited},
     {"torch.bernoulli", "PyTorch's bernoulli_ with one probability", kBernoulli, {},
-     kFloatsAndBytes, by_precision<plan_bernoulli<float>, plan_bernoulli<double>>, kAudited},
-    {"torch.bernoulli_tensor", "PyTorch's bernoulli with a tensor of probabilities", {},
-     kProbabilities, kFloatsIntegersAndBool, plan_bernoulli_tensor,
+     kFloatsIntegersAndBool, by_precision<plan_bernoulli<float>, plan_bernoulli<double>>, kAudited},
+    {"torch.bernoulli_tensor", "PyTorch's bernoulli with a tensor of probabilities",
+     kOnlyStrides, kProbabilities, kFloatsIntegersAndBool, plan_bernoulli_tensor,
      unaudited(Launch::irrelevant, at_most<kMaxThreads>)},
     {"torch.geometric", "PyTorch's geometric_", kGeometric, {}, kFloatsAndIntegers,
      by_precision<plan_geometric<float>, plan_geometric<double>>, on_grid(false)},
-    {"torch.randint", "PyTorch's randint, and random_ with both bounds", kRandint, {}, kIntegers,
-     plan_randint, kAudited},
-    {"torch.dropout", "the uint8 mask of PyTorch's dropout on an input of the dtype", kDropout, {},
-     kFloats, plan_dropout, on_grid(true, true)},
     {"torch.gamma", "PyTorch's _standard_gamma, behind distributions.Gamma", {}, kConcentrations,
      kFloats, by_precision<plan_gamma<float>, plan_gamma<double>>,
      unaudited(Launch::irrelevant, at_most<kMaxThreads>)},

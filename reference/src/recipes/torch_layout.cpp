@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "recipes/torch_release.hpp"
 #include "samebits/detail/gpu_size.hpp"
 
 namespace samebits {
@@ -18,47 +19,34 @@ constexpr std::uint64_t kMaxByteOffset = (std::uint64_t{1} << 31) - 2;
 /// Far beyond any GPU's memory. It bounds the number of pieces.
 constexpr std::uint64_t kMaxTensorBytes = std::uint64_t{1} << 48;
 
-std::uint64_t ceil_div(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
-
-std::optional<Gpu> chosen_gpu(const Arguments& arguments) {
-  const bool counted = arguments.has(kSmCount.name);
-  if (counted != arguments.has(kThreadsPerSm.name)) {
-    throw detail::ParameterError(detail::spelled("sm-count and threads-per-sm") +
-                                 " go together: give both, or gpu alone");
-  }
-  std::optional<Gpu> gpu;
-  if (counted) {
-    gpu = Gpu{static_cast<int>(arguments.integer(kSmCount.name)),
-              static_cast<int>(arguments.integer(kThreadsPerSm.name))};
-  }
-  if (!arguments.has(kGpu.name)) {
-    return gpu;
-  }
-  const Gpu named = gpu_named(arguments.text(kGpu.name));
-  if (counted && named != *gpu) {
-    arguments.reject(
-        kGpu.name, "of the size that " + detail::spelled("sm-count and threads-per-sm") + " give");
-  }
-  return named;
-}
-
 /// One call's kernel launches, and the generator's offset as they reserve their counters.
 class Launches {
  public:
   explicit Launches(const Arguments& arguments)
-      : gpu_(chosen_gpu(arguments)),
+      : arguments_(&arguments),
+        gpu_(chosen_gpu(arguments)),
         resident_(gpu_ ? detail::resident_threads(*gpu_) : detail::fewest_resident_threads()),
         layout_{{}, generator_offset(arguments)} {}
 
-  /// Enough for `count` values if each thread took `unroll` from a block.
-  void reserve(std::uint64_t count, std::uint32_t unroll) {
-    layout_.next_offset_needs_gpu |= !gpu_ && count > resident_ * unroll;
-    layout_.next_offset += 4 * ceil_div(count, threads(count) * unroll);
+  /// Whether some thread has more than one run of `count` values, on a GPU that may be meant.
+  bool has_second_pass(std::uint64_t count, std::uint32_t run) const {
+    return count > resident_ * run;
+  }
+
+  /// Enough blocks for `count` values, if a thread takes `unroll` at a time from `blocks` of them.
+  /// Until `change`, PyTorch reserves as if it took four from one.
+  void reserve(std::uint64_t count, std::uint32_t unroll, std::uint32_t blocks,
+               TorchChange change) {
+    const std::uint64_t for_fours = ceil_div(count, threads(count) * 4);
+    const std::uint64_t needed = blocks * ceil_div(count, threads(count) * unroll);
+    const bool as_fours = by_release(*arguments_, change, for_fours, needed) == for_fours;
+    layout_.next_offset_needs_gpu |= !gpu_ && has_second_pass(count, as_fours ? 4 : unroll);
+    layout_.next_offset += 4 * (as_fours ? for_fours : needed);
   }
 
   /// The next `count` values of the stream, from the present offset.
   void draw(std::uint64_t count, std::uint32_t run, std::uint32_t outputs) {
-    if (layout_.next_offset_needs_gpu || (!gpu_ && count > resident_ * run)) {
+    if (layout_.next_offset_needs_gpu || (!gpu_ && has_second_pass(count, run))) {
       ask_for_gpu("what PyTorch draws for a tensor this large");
     }
     const std::uint64_t counter = layout_.next_offset / 4;
@@ -74,6 +62,7 @@ class Launches {
     return std::min(kThreadsPerBlock * ceil_div(count, kThreadsPerBlock), resident_);
   }
 
+  const Arguments* arguments_;
   std::optional<Gpu> gpu_;
   /// With no GPU named, the smallest stands for them all until a launch outgrows it.
   std::uint64_t resident_;
@@ -137,7 +126,7 @@ void launch_pieces(Launches& launches, std::vector<Axis> axes, std::uint64_t cou
                    std::uint64_t max_reach, std::uint32_t outputs) {
   if (reach_of(axes) <= max_reach) {
     launches.draw(count, 1, outputs);
-    launches.reserve(count, outputs);
+    launches.reserve(count, outputs, 1, kWideAdvance);
     return;
   }
   const std::uint64_t size = axes.back().size;
@@ -165,20 +154,44 @@ bool is_dense(const Dims& shape, const Dims& strides) {
   return true;
 }
 
-/// The elements that a dropout thread loads at once: up to 16 bytes, leaving no remainder.
+/// The elements that a dropout thread loads at once: up to 16 bytes, aligned, and leaving no
+/// remainder.
 std::uint32_t dropout_width(const Arguments& arguments) {
   const Dims strides = strides_of(arguments);
-  if (std::ranges::any_of(strides, [](std::int64_t stride) { return stride < 0; })) {
-    arguments.reject(kStrides.name, "0 or more");
-  }
+  const std::uint64_t start =
+      arguments.has(kStorageOffset.name) ? arguments.word(kStorageOffset.name) : 0;
   auto width = static_cast<std::uint32_t>(16 / size_of(arguments.dtype));
-  while (arguments.count % width != 0) {
+  while (arguments.count % width != 0 || start % width != 0) {
     width /= 2;
   }
-  return is_dense(arguments.shape, strides) ? width : 1;
+  return is_dense(arguments.shape, strides)
+             ? by_release(arguments, kEightAtOnce, std::min(width, 4U), width)
+             : 1;
 }
 
 }  // namespace
+
+std::optional<Gpu> chosen_gpu(const Arguments& arguments) {
+  const bool counted = arguments.has(kSmCount.name);
+  if (counted != arguments.has(kThreadsPerSm.name)) {
+    throw detail::ParameterError(detail::spelled("sm-count and threads-per-sm") +
+                                 " go together: give both, or gpu alone");
+  }
+  std::optional<Gpu> gpu;
+  if (counted) {
+    gpu = Gpu{static_cast<int>(arguments.integer(kSmCount.name)),
+              static_cast<int>(arguments.integer(kThreadsPerSm.name))};
+  }
+  if (!arguments.has(kGpu.name)) {
+    return gpu;
+  }
+  const Gpu named = gpu_named(arguments.text(kGpu.name));
+  if (counted && named != *gpu) {
+    arguments.reject(
+        kGpu.name, "of the size that " + detail::spelled("sm-count and threads-per-sm") + " give");
+  }
+  return named;
+}
 
 std::uint64_t generator_offset(const Arguments& arguments) {
   if (arguments.word("offset") % 4 != 0) {
@@ -191,7 +204,8 @@ void ask_for_gpu(std::string_view what) {
   // Python's Generator takes a size only as a Gpu, which suits every other call too.
   const detail::Wording remedy("--gpu, or give --sm-count and --threads-per-sm",
                                "gpu=, or give gpu=samebits.Gpu(sm_count, threads_per_sm)");
-  throw detail::GpuNeeded(std::string(what) + " depends on the GPU: name one with " + remedy);
+  throw detail::SettingNeeded(detail::kGpuSetting,
+                              std::string(what) + " depends on the GPU: name one with " + remedy);
 }
 
 TorchLayout distribution_layout(const Arguments& arguments, std::uint32_t outputs, int parts) {
@@ -201,7 +215,8 @@ TorchLayout distribution_layout(const Arguments& arguments, std::uint32_t output
     const std::uint64_t count = arguments.count * parts;
     const std::uint64_t max_reach = kMaxByteOffset / (size_of(arguments.dtype) / parts);
     if (reach_of(axes) > max_reach) {
-      launches.reserve(count, outputs);  // PyTorch reserves before it finds that it must split.
+      launches.reserve(count, outputs, 1,
+                       kWideAdvance);  // PyTorch reserves before it finds that it must split.
     }
     launch_pieces(launches, axes, count, max_reach, outputs);
   }
@@ -212,9 +227,11 @@ TorchLayout dropout_layout(const Arguments& arguments) {
   Launches launches(arguments);
   const std::uint32_t width = dropout_width(arguments);
   if (arguments.count > 0) {
-    // At width 2 a thread discards half of each block, and so can use more than is reserved.
-    launches.draw(arguments.count, width, width == 2 ? 2 : 4);
-    launches.reserve(arguments.count, 4);
+    // At width 2 a thread long discarded half of each block, and so used more than was reserved.
+    const bool discards = width == 2 && !(launches.has_second_pass(arguments.count, 2) &&
+                                          torch_has(arguments, kDropoutReservesAll));
+    launches.draw(arguments.count, width, discards ? 2 : 4);
+    launches.reserve(arguments.count, std::max(width, 4U), width == 8 ? 2 : 1, kDropoutReservesAll);
   }
   TorchLayout layout = std::move(launches).finish();
   if (width == 1) {

@@ -3,6 +3,7 @@
 // What the rows of PyTorch's operators share.
 
 #include <array>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -23,18 +24,42 @@ inline DType value_type(const Arguments& arguments) {
   }
 }
 
+/// The bits of a float's significand, or of an integer without its sign.
+inline int digits_of(DType dtype) {
+  switch (dtype) {
+    case DType::boolean:
+      return 1;
+    case DType::float16:
+      return 11;
+    case DType::bfloat16:
+      return 8;
+    case DType::float32:
+      return 24;
+    case DType::float64:
+      return 53;
+    case DType::uint8:
+    case DType::uint16:
+    case DType::uint32:
+      return 8 * static_cast<int>(size_of(dtype));
+    default:  // PyTorch bounds uint64 as it does int64.
+      return 8 * static_cast<int>(size_of(dtype)) - 1;
+  }
+}
+
 inline int parts_of(const Arguments& arguments) {
   return value_type(arguments) == arguments.dtype ? 1 : 2;
 }
 
 inline Planned planned(const Arguments& arguments, const detail::Transform& transform, DType dtype,
                        TorchLayout layout, Distribution distribution) {
-  return {detail::BlockPlan{{dtype, parts_of(arguments), std::move(layout.steps)},
-                            arguments.word("seed"),
-                            kDefaultRounds,
-                            transform,
-                            std::move(layout.pieces)},
-          std::move(distribution), layout.next_offset, layout.next_offset_needs_gpu};
+  Planned result{detail::BlockPlan{{dtype, parts_of(arguments), std::move(layout.steps)},
+                                   arguments.word("seed"),
+                                   kDefaultRounds,
+                                   transform,
+                                   std::move(layout.pieces)},
+                 std::move(distribution), layout.next_offset};
+  result.next_offset_needs_gpu = layout.next_offset_needs_gpu;
+  return result;
 }
 
 /// A transform whose draws are `Draw`s, in the kernel that the samplers share.
@@ -81,6 +106,24 @@ inline constexpr auto kFloatsAndIntegers =
 inline constexpr auto kFloatsIntegersAndBool =
     floats_and(DType::int64, DType::int32, DType::int16, DType::int8, DType::uint8, DType::boolean);
 
+/// Data as a model has it, with elements that overflow or are subnormal in some dtype.
+inline constexpr std::array kSomeActivations = [] {
+  using Double = std::numeric_limits<double>;
+  return std::array{-0.7,
+                    1.3,
+                    0.0,
+                    -0.0,
+                    -6e4,
+                    3e38,
+                    -1e-6,
+                    2e-39,
+                    -3e-310,
+                    Double::infinity(),
+                    -Double::infinity(),
+                    Double::quiet_NaN(),
+                    -123.456};
+}();
+
 /// For the samplers that share one grid-stride kernel, and for dropout.
 constexpr RecipeTraits on_grid(bool audited, bool dtype_is_of_input = false) {
   return {.system = System::torch,
@@ -88,7 +131,8 @@ constexpr RecipeTraits on_grid(bool audited, bool dtype_is_of_input = false) {
           .includes_upper_bound = false,
           .dtype_is_of_input = dtype_is_of_input,
           .audited = audited,
-          .max_count = at_most<>};
+          .max_count = at_most<>,
+          .of_matrices = false};
 }
 
 inline constexpr RecipeTraits kAudited = on_grid(true);
@@ -100,7 +144,8 @@ constexpr RecipeTraits unaudited(Launch launch, std::int64_t (*max_count)(DType)
           .includes_upper_bound = false,
           .dtype_is_of_input = false,
           .audited = false,
-          .max_count = max_count};
+          .max_count = max_count,
+          .of_matrices = false};
 }
 
 /// A kernel that numbers its threads in 32 bits is followed only as far as they are distinct.

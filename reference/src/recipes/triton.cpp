@@ -122,7 +122,8 @@ constexpr RecipeTraits kTraits{.system = System::triton,
                                .includes_upper_bound = false,
                                .dtype_is_of_input = false,
                                .audited = true,
-                               .max_count = at_most<>};
+                               .max_count = at_most<>,
+                               .of_matrices = false};
 
 // clang-format off
 constexpr std::array kRows = std::to_array<RecipeRow>({

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
-#include <memory>
 #include <optional>
 
 #include "recipes/parameter.hpp"
+#include "recipes/version.hpp"
 
 namespace samebits::detail {
 namespace {
@@ -24,40 +23,21 @@ constexpr std::array kReleases = std::to_array<TritonRelease>({
     {"3.4", true, true, folded, false, two_words},
 });
 
-/// Major, minor, patch, and 1 for the sources between 1.1 and 1.1.1.
-using Version = std::array<unsigned, 4>;
-
-/// Drops what follows the numbers, such as "rc1", ".post17" or "+git1a2b3c".
-std::optional<Version> parse_version(std::string_view text) {
-  if (text == "1.1-dev") {
-    return Version{1, 1, 0, 1};
-  }
-  text.remove_prefix(text.starts_with('v') ? 1 : 0);
-  const char* at = std::to_address(text.begin());
-  const char* const end = std::to_address(text.end());
-  Version version{};
-  std::size_t numbers = 0;
-  while (numbers < 3) {
-    const auto [stop, error] = std::from_chars(at, end, version[numbers]);
-    if (error != std::errc{}) {
-      break;
-    }
-    ++numbers;
-    if (stop == end || *stop != '.') {
-      break;
-    }
-    at = stop + 1;
-  }
-  return numbers >= 2 ? std::optional(version) : std::nullopt;
+/// "1.1-dev" is the sources between 1.1 and 1.1.1.
+std::optional<Version> triton_version(std::string_view text) {
+  return text == "1.1-dev" ? Version{1, 1, 0, 1} : parse_version(text);
 }
 
 Version checked_version(std::string_view text) {
   if (text == "latest") {
     return {std::numeric_limits<unsigned>::max()};
   }
-  const std::optional<Version> version = parse_version(text);
-  if (!version || version < parse_version(kReleases.front().first)) {
-    reject("triton", "a version from 1.1 on, such as 3.6 or 2.3.1, or 'latest'", text);
+  const std::optional<Version> version = triton_version(text);
+  if (!version || version < parse_version(kReleases.front().first) || triton_is_too_new(text)) {
+    reject("triton",
+           "a version from 1.1 to " + std::string(kNewestTriton) +
+               ", such as 3.6 or 2.3.1, or 'latest'",
+           text);
   }
   return *version;
 }
@@ -71,6 +51,15 @@ const TritonRelease& triton_release(std::string_view version) {
     return !triton_is_before(version, release.first);
   };
   return *std::prev(std::ranges::partition_point(kReleases, is_reached));
+}
+
+const TritonRelease& triton_release_of(const Recipe& recipe) {
+  return triton_release(recipe.parameters().at("triton").text());
+}
+
+bool triton_is_too_new(std::string_view version) {
+  const std::optional<Version> parsed = parse_version(version);
+  return parsed && is_past(*parsed, parse_version(kNewestTriton).value());
 }
 
 bool triton_is_before(std::string_view version, std::string_view other) {

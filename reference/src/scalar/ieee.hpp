@@ -41,6 +41,7 @@ constexpr bool is_nan(double x) { return bits_of(x) << 1 > std::uint64_t{0x7FF} 
 constexpr bool is_finite(double x) { return bits_of(x) << 1 < std::uint64_t{0x7FF} << 53; }
 
 constexpr float abs(float x) { return float_from(bits_of(x) & ~kSignBit); }
+constexpr double abs(double x) { return double_from(bits_of(x) << 1 >> 1); }
 constexpr float max(float a, float b) { return a < b ? b : a; }
 constexpr float min(float a, float b) { return b < a ? b : a; }
 
@@ -53,6 +54,8 @@ inline float fma(float a, float b, float c) { return ::fmaf(a, b, c); }
 inline double fma(double a, double b, double c) { return ::fma(a, b, c); }
 #endif
 inline float sqrt_rn(float x) { return ::sqrtf(x); }
+inline float floor(float x) { return ::floorf(x); }
+inline double floor(double x) { return ::floor(x); }
 inline float ceil(float x) { return ::ceilf(x); }
 inline double ceil(double x) { return ::ceil(x); }
 #if defined(__MINGW32__) && defined(__SSE2__)

@@ -1,66 +1,13 @@
-// The samplers of lane plans. `draw(sampler, cursor, inputs...)` is a lane's next value.
-//
-// A sampler must return whatever its inputs hold. Only those of the wanted values have been
-// checked, and their neighbours are drawn too.
-
 #include "scalar/lanes.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "fill/inputs.hpp"
 #include "fill/stored_type.hpp"
-#include "scalar/cursor.hpp"
-#include "scalar/math.hpp"
-#include "scalar/math64.hpp"
+#include "scalar/samplers.hpp"
 
 namespace samebits::scalar {
 namespace {
-
-using f64::pow_of_fraction;
-using scalar::log;
-using scalar::pow_of_fraction;
-
-/// CUDA's log, of 0 or a normal number.
-double log(double x) {
-  return x == 0 ? -std::numeric_limits<double>::infinity() : f64::log_of_normal(x);
-}
-
-/// sample_gamma as gamma_cuda_kernel compiles it (PyTorch 2.11), which is Marsaglia and Tsang's
-/// method. Its variates and literals are float32 in every dtype. One ULP can turn a rejection into
-/// an acceptance, so do not reorder, fuse or split any step.
-template <typename Real>
-Real draw(const detail::TorchGamma<Real>& gamma, Cursor& cursor, double concentration) {
-  const Real least = gamma.dtype == DType::float16 ? 0x1p-14F : std::numeric_limits<Real>::min();
-  Real alpha = narrowed(static_cast<Real>(concentration), gamma.dtype);
-  if (!(alpha > 0)) {
-    return least;
-  }
-  // Gamma(α) = Gamma(α + 1)·U^(1/α)
-  Real scale = 1;
-  if (alpha < 1) {
-    scale = pow_of_fraction(1 - Real{cursor.uniform()}, 1 / alpha);
-    alpha = narrowed(alpha + 1, gamma.dtype);
-  }
-  const Real d = alpha - 1.0F / 3;
-  const Real c = 1 / sqrt_rn(9 * d);
-  while (true) {
-    const Real x = cursor.normal();
-    const Real y = fma(x, c, Real{1});
-    if (y <= 0) {
-      continue;
-    }
-    const Real v = y * y * y;
-    const Real u = 1 - Real{cursor.uniform()};
-    const Real square = x * x;
-    // The squeeze u < 1 - 0.0331·x⁴, and then the test ln u < x²/2 + d·(1 - v + ln v).
-    if (u < fma(square, -0.0331F * square, Real{1}) ||
-        log(u) < fma(square, Real{0.5}, d * (1 - v + log(v)))) {
-      const Real sample = scale * d * v;
-      return sample < least ? least : sample;
-    }
-  }
-}
 
 template <typename Sampler>
 void fill_lanes(const Sampler& sampler, const detail::LanePlan& plan, std::uint64_t first,

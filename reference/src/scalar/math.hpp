@@ -23,12 +23,11 @@ Float polynomial(const std::array<Float, kTerms>& coefficients, Float x) {
 /// logf of a positive, normal, finite x.
 float log_of_normal(float x);
 
-/// CUDA's powf (13.0) for an x that is 0 or a normal number up to 1, and a y of 1 or more.
-float pow_of_fraction(float x, float y);
-
 /// sinf and cosf for abs(x) < kTrigLimit.
 float sin_of_small(float x);
 float cos_of_small(float x);
+/// tanf for abs(x) < kTrigLimit, of 0 or a normal number.
+float tan_of_small(float x);
 
 /// A subnormal becomes a zero of its sign.
 constexpr float flush(float x) {
@@ -49,5 +48,12 @@ float erf(float x);
 float erf_3_9(float x);
 /// Not expf but ex2.approx of x·log2(e). Its results can be subnormal.
 float exp(float x);
+
+/// CUDA 13.0's expf, log1pf, powf and erfinvf on every input, as PyTorch links them. They keep
+/// subnormals.
+float accurate_exp(float x);
+float log1p(float x);
+float pow(float x, float y);
+float erfinv(float x);
 
 }  // namespace samebits::scalar

@@ -66,6 +66,44 @@ Extended<double> extended_log(double x) {
   return plus_binades(exponent, fast_two_sum(sum.head, s_tail + (correction.tail + sum.tail)));
 }
 
+/// The logarithm inside erfinv, of a normal x up to 1. With x = 4^k·m and m in [1/2, 2), it is
+/// 2k·ln 2 + 2·atanh(s), where s = (m - 1) / (m + 1).
+double log_by_atanh(double x) {
+  const int exponent = static_cast<int>((bits_of(x) >> 52) & ~1U) - 1022;
+  const double m = x * power_of_two(-exponent);
+  const double f = m - 1;
+  const double inverse = reciprocal(m + 1);
+  const double estimate = f * inverse;
+  const double s = fma(fma(-estimate, f, fma(-2.0, estimate, f)), inverse, estimate);
+  const double square = s * s;
+  const double atanh = fma(square * polynomial(kAtanhPolynomial, square), s, s);
+  return fma(static_cast<double>(exponent), kLn2, 2 * atanh);
+}
+
+/// quadrant·π/2 + remainder
+struct Angle {
+  double quadrant;
+  double remainder;
+};
+
+Angle reduce_angle(double x) {
+  Angle angle{nearest_integer(x * kTwoOverPi), x};
+  for (const double part : kMinusHalfPi) {
+    angle.remainder = fma(angle.quadrant, part, angle.remainder);
+  }
+  return angle;
+}
+
+SinCos sin_cos_of(Angle angle) {
+  const double r = angle.remainder;
+  const double square = r * r;
+  SinCos both{fma(polynomial(kSinPolynomial, square), r, r), polynomial(kCosPolynomial, square)};
+  for (int turned = 0; turned < static_cast<int>(angle.quadrant); ++turned) {
+    both = {both.cos, 0 - both.sin};  // A zero comes out positive.
+  }
+  return both;
+}
+
 }  // namespace
 
 // The float32 reciprocal, reading and writing only the 20 fraction bits of a double's high word.
@@ -122,11 +160,7 @@ double exp_of_number(double x) {
 }
 
 double tan_of_small(double x) {
-  const double quadrant = nearest_integer(x * kTwoOverPi);
-  double r = x;
-  for (const double part : kMinusHalfPi) {
-    r = fma(quadrant, part, r);
-  }
+  const auto [quadrant, r] = reduce_angle(x);
   const double square = r * r;
   const double series = square * polynomial(kTanPolynomial, square);
   const double tangent = fma(series, r, r);
@@ -139,16 +173,30 @@ double tan_of_small(double x) {
   return fma(fma(quotient, tail, fma(tangent, quotient, 1.0)), quotient, quotient);
 }
 
+double erfinv(double x) {
+  constexpr std::uint64_t kQuietBit = std::uint64_t{1} << 51;
+  if (is_nan(x)) {
+    return double_from(bits_of(x) | kQuietBit);
+  }
+  if (abs(x) >= 1) {
+    return abs(x) == 1 ? x * double_from(kExponentMask)
+                       : double_from(kSignMask | kExponentMask | kQuietBit);
+  }
+  const double w = -log_by_atanh(fma(x, -x, 1.0));
+  if (w < 6.25) {
+    return x * polynomial(kErfinvCentralPolynomial, w - 3.125);
+  }
+  const double root = sqrt_rn(w);
+  return x * (root < 4 ? polynomial(kErfinvMiddlePolynomial, root - 3.25)
+                       : polynomial(kErfinvTailPolynomial, root - 5));
+}
+
 SinCos sin_cos_pi(double x) {
   const double quadrant = nearest_integer(2 * x);
   const double half_turns = fma(quadrant, -0.5, x);
-  const double r = fma(half_turns, kPi, half_turns * kPiTail);
-  const double square = r * r;
-  SinCos angle{fma(polynomial(kSinPolynomial, square), r, r), polynomial(kCosPolynomial, square)};
-  for (int turned = 0; turned < static_cast<int>(quadrant); ++turned) {
-    angle = {angle.cos, 0 - angle.sin};  // A zero comes out positive.
-  }
-  return angle;
+  return sin_cos_of({quadrant, fma(half_turns, kPi, half_turns * kPiTail)});
 }
+
+SinCos sin_cos(double x) { return sin_cos_of(reduce_angle(x)); }
 
 }  // namespace samebits::scalar::f64

@@ -23,6 +23,9 @@ double exp_of_number(double x);
 /// tan for abs(x) < 2^31.
 double tan_of_small(double x);
 
+/// erfinv of anything.
+double erfinv(double x);
+
 struct SinCos {
   double sin;
   double cos;
@@ -30,5 +33,8 @@ struct SinCos {
 
 /// sincospi for x in (0, 2].
 SinCos sin_cos_pi(double x);
+
+/// sincos for x in (0, 2π].
+SinCos sin_cos(double x);
 
 }  // namespace samebits::scalar::f64

@@ -87,4 +87,48 @@ inline constexpr std::array kTanPolynomial{
     double_from(0x3FABA1BA1BABF31D), double_from(0x3FC11111111105D2),
     double_from(0x3FD555555555555E)};
 
+/// The series of erfinv's logarithm: (atanh(s) - s) / s³ in s².
+inline constexpr std::array kAtanhPolynomial{
+    double_from(0x3FB5C5C218C775C9), double_from(0x3FA55CF59CDC5D89),
+    double_from(0x3FAEFD18CF6EBB9C), double_from(0x3FB10682EDCB8D1B),
+    double_from(0x3FB3B1DD3AC7FC96), double_from(0x3FB745CB459B54A6),
+    double_from(0x3FBC71C741A0669F), double_from(0x3FC249249209112E),
+    double_from(0x3FC99999999A06C1), double_from(0x3FD5555555555535)};
+/// erfinv(x) / x, with w = -log(1 - x²): in w - 3.125 below 6.25, in √w - 3.25 below 16, and in
+/// √w - 5 from there on. The pieces are those of Giles, "Approximating the erfinv function".
+inline constexpr std::array kErfinvCentralPolynomial{
+    double_from(0xBBB135D2E746E627), double_from(0xBC08DDF93324D327),
+    double_from(0x3C37B83EEF0B7C9F), double_from(0x3C69BA72CD589B91),
+    double_from(0xBCA33689090A6B96), double_from(0x3C782E11898132E0),
+    double_from(0x3CFDE4ACFD9E26BA), double_from(0xBD26D33EED66C487),
+    double_from(0xBD36F2167040D8E2), double_from(0x3D872A22C2D77E20),
+    double_from(0xBDAC8859C4E5C0AF), double_from(0xBDCDC583D118A561),
+    double_from(0x3E120F47CCF46B3C), double_from(0xBE31A9E38DC84D60),
+    double_from(0xBE5F36CD6D3D46A9), double_from(0x3E9C6B4F5D03B787),
+    double_from(0xBEB6E8A5434AE8A2), double_from(0xBEED1D1F7B8736F6),
+    double_from(0x3F2879C2A212F024), double_from(0xBF4845769484FCA8),
+    double_from(0xBF78B6C33114F909), double_from(0x3FCEBD80D9B13E28),
+    double_from(0x3FFA755E7C99AE86)};
+inline constexpr std::array kErfinvMiddlePolynomial{
+    double_from(0x3E23040F87DBD932), double_from(0x3E785CBE52878635),
+    double_from(0xBE92777453DD3955), double_from(0x3E5395ABCD554C6C),
+    double_from(0x3EB936388A3790AD), double_from(0xBED0D5DB812B5083),
+    double_from(0x3EC8860CD5D652F6), double_from(0x3EEA29A0CACDFB23),
+    double_from(0xBF08CEF1F80281F2), double_from(0x3F11E684D0B9188A),
+    double_from(0x3EF932CD54C8A222), double_from(0xBF37448A89EF8AA3),
+    double_from(0x3F4F3CC55AD40C25), double_from(0xBF5BA924132F38B1),
+    double_from(0x3F6468EECA533CF8), double_from(0xBF6EBADABB891BBD),
+    double_from(0x3F75FFCFE5B76AFC), double_from(0x3FF0158A6D641D39),
+    double_from(0x4008ABCC380D5A48)};
+inline constexpr std::array kErfinvTailPolynomial{
+    double_from(0xBDBDCEC3A7785389), double_from(0xBDF18FEEC0E38727),
+    double_from(0x3E19E6BF2DDA45E3), double_from(0xBE30468FB24E2F5F),
+    double_from(0x3E405AC6A8FBA182), double_from(0xBE50102E495FB9C0),
+    double_from(0x3E5F4C20E1334AF8), double_from(0xBE722D220FDF9C3E),
+    double_from(0x3E8EBC8BB824CB54), double_from(0xBEB0A8D40EA372CC),
+    double_from(0x3ED2FBD29D093D2B), double_from(0xBEF4A3497E1E0FAC),
+    double_from(0x3F13EBF4EB00938F), double_from(0xBF2C2F36A8FC5D53),
+    double_from(0xBF222EA5DF04047C), double_from(0x3FF02A30D1FBA0DC),
+    double_from(0x4013664DDD1AD7FB)};
+
 }  // namespace samebits::scalar::f64

@@ -45,6 +45,17 @@ inline constexpr std::array kPowExp2Polynomial{float_from(0x391FCB8E),
                                                kLn2,
                                                1.0F};
 
+/// expf takes its power of two from x/(252 ln 2) + 1/2, clamped to [0, 1].
+inline constexpr float kExpScale = float_from(0x3BBB989D);
+/// What kLog2E leaves out, as expf has it.
+inline constexpr float kExpLog2ETail = float_from(0x32A57060);
+
+/// (log(1 + f) - f) / f², where 1 + f lies in [3/4, 3/2).
+inline constexpr std::array kLog1pPolynomial{
+    float_from(0xBD39BF78), float_from(0x3DD80012), float_from(0xBE0778E0),
+    float_from(0x3E146475), float_from(0xBE2A68DD), float_from(0x3E4CAF9E),
+    float_from(0xBE800042), float_from(0x3EAAAAE6), float_from(0xBF000000)};
+
 inline constexpr float kTwoOverPi = float_from(0x3F22F983);
 /// -π/2 in three parts, enough for arguments below kTrigLimit.
 inline constexpr std::array kMinusHalfPi{float_from(0xBFC90FDA), float_from(0xB3A22168),
@@ -55,6 +66,12 @@ inline constexpr std::array kSinPolynomial{float_from(0xB94D4153), float_from(0x
                                            float_from(0xBE2AAAA8)};
 inline constexpr std::array kCosPolynomial{float_from(0x37CBAC00), float_from(0xBAB607ED),
                                            float_from(0x3D2AAABB), float_from(0xBEFFFFFF), 1.0F};
+/// (tan(r) - r) / r³, in r².
+inline constexpr std::array kTanPolynomial{float_from(0x3C190000), float_from(0x3B560000),
+                                           float_from(0x3CC70000), float_from(0x3D5B0000),
+                                           float_from(0x3E089438), float_from(0x3EAAAA88)};
+/// The one remainder for which tanf skips its polynomial.
+inline constexpr float kTanFixedPoint = float_from(0x3A00B43C);
 
 /// The first 192 bits of 2/π after the point, for the arguments from kTrigLimit on.
 inline constexpr std::array<std::uint32_t, 6> kTwoOverPiWords{0xA2F9836E, 0x4E441529, 0xFC2757D1,
@@ -75,5 +92,17 @@ inline constexpr std::array kErfTailPolynomial{
 inline constexpr std::array kNewErfTailPolynomial{
     float_from(0x38EB4C3A), float_from(0xBAAE005B), float_from(0x3C09919F), float_from(0xBD24D99A),
     float_from(0x3E235519), float_from(0x3F69B4F9), float_from(0x3F210A14)};
+
+/// The t = -log2(1 - x²) beyond which erfinv takes its tail's polynomial.
+inline constexpr float kErfinvLimit = float_from(0x41033333);
+/// erfinv(x) / x in t.
+inline constexpr std::array kErfinvPolynomial{
+    float_from(0xAF8A6370), float_from(0x3221F645), float_from(0xB4016FDA), float_from(0x3468F846),
+    float_from(0x370742AA), float_from(0xB804DB4D), float_from(0xBA4AFEA1), float_from(0x3BB5C027),
+    float_from(0x3E24AE0F), float_from(0x3F62DFC4)};
+/// erfinv(x) / √t in 1/√t.
+inline constexpr std::array kErfinvTailPolynomial{float_from(0xBF1704A1), float_from(0xBF29BAA5),
+                                                  float_from(0x3FCC6ADC), float_from(0xBF2CDAED),
+                                                  float_from(0xBDC30537), float_from(0x3F55D9B9)};
 
 }  // namespace samebits::scalar

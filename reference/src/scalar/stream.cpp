@@ -8,7 +8,10 @@
 #include "fill/stored_type.hpp"
 #include "samebits/detail/uniforms.hpp"
 #include "samebits/detail/variation.hpp"
+#include "scalar/inductor.hpp"
+#include "scalar/stateless.hpp"
 #include "scalar/torch.hpp"
+#include "scalar/torch_operators.hpp"
 #include "scalar/triton.hpp"
 
 namespace samebits::scalar {
@@ -29,6 +32,7 @@ struct Draw {
 };
 
 Draw draw_of(const Layout& layout, std::uint64_t index) {
+  index /= layout.repeat;
   const std::uint64_t run = index / layout.run;
   const std::uint64_t in_lane = run / layout.lanes * layout.run + index % layout.run;
   return {run % layout.lanes, in_lane / layout.outputs,
@@ -85,6 +89,9 @@ Uniforms uniforms_of(const Transform& transform, const Block<typename Transform:
     return {curand_uniform<Real>(block, j)};
   } else if constexpr (kVariate == Variate::curand_pair) {
     return {curand_uniform<Real>(block, j & 2), curand_uniform<Real>(block, j | 1), j % 2 == 0};
+  } else if constexpr (kVariate == Variate::curand_complement) {
+    const double v = nearer_end(block[j]);
+    return {block[j] < Transform::kSeriesLimit ? 1 - v : v};
   } else {
     static_assert(kVariate == Variate::word);
     throw std::logic_error("a transform of words has no uniforms");

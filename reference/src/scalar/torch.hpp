@@ -75,6 +75,22 @@ Real output(const detail::TorchExponential<Real>& exponential, const Block<std::
   return -1 / exponential.rate * (u >= 1 - kLastStep<Real> ? -kLastStep<Real> : sampler_log(u));
 }
 
+/// The uniform that standard_exponential (PyTorch 2.16) starts from: u for the series, else 1 - u.
+inline float nearer_end(std::uint32_t word) {
+  return curand_uniform<float>({word < detail::TorchFineExponential::kSeriesLimit ? word : ~word},
+                               0);
+}
+
+/// exponential_kernel (PyTorch 2.16). It multiplies by 1/rate: do not make that a division.
+inline float output(const detail::TorchFineExponential& exponential,
+                    const Block<std::uint32_t>& block, unsigned j) {
+  const float v = nearer_end(block[j]);
+  const float standard = block[j] < detail::TorchFineExponential::kSeriesLimit
+                             ? v * fma(v, fma(v, 1.0F / 3, 0.5F), 1.0F)
+                             : -sampler_log(v);
+  return 1 / exponential.rate * max(standard, exponential.least);
+}
+
 /// uniform_kernel (PyTorch 2.11), in [low, high): a value that rounds to `high` becomes `low`.
 template <typename Real>
 Real output(const detail::TorchUniform<Real>& uniform, const Block<std::uint32_t>& block,
@@ -91,13 +107,10 @@ Value output(const detail::TorchBernoulli<Real, Value>& bernoulli,
   return curand_uniform<Real>(block, j) < bernoulli.p ? 1 : 0;
 }
 
-/// bernoulli_tensor_cuda_kernel (PyTorch 2.11). Unlike the kernel for one probability it tests with
-/// <=, and its uniform is a float32 even where the probability is a float64.
-template <typename Value>
-Value output(const detail::TorchBernoulliTensor<Value>& /*bernoulli*/,
-             const Block<std::uint32_t>& block, unsigned j, double p) {
-  using Probability = std::conditional_t<std::is_same_v<Value, double>, double, float>;
-  return curand_uniform<float>(block, j) <= static_cast<Probability>(p) ? 1 : 0;
+/// AttentionKernel::attention_kernel (PyTorch 2.11), the memory-efficient backend.
+inline std::uint32_t output(const detail::EfficientAttentionMask& mask,
+                            const Block<std::uint32_t>& block, unsigned j) {
+  return curand_uniform<float>(block, j) > mask.p ? 1 : 0;
 }
 
 /// transformation::geometric (PyTorch 2.11): ceil(ln u / ln(1 - p)). A uniform of 1 gives -0. In
@@ -124,13 +137,20 @@ Value output(const detail::TorchGeometric<Real, Value>& geometric,
 /// transformation::uniform_int_from_to (PyTorch 2.11) on one word, with the remainder's bias.
 inline std::uint64_t output(const detail::TorchRandint<std::uint32_t>& randint,
                             const Block<std::uint32_t>& block, unsigned j) {
-  return randint.low + block[j] % randint.range;
+  return randint.low + (randint.range == 0 ? block[j] : block[j] % randint.range);
 }
 
 /// transformation::uniform_int_from_to (PyTorch 2.11) on two words, the first being the high half.
 inline std::uint64_t output(const detail::TorchRandint<std::uint64_t>& randint,
                             const Block<std::uint32_t>& block, unsigned j) {
-  return randint.low + (std::uint64_t{block[j << 1]} << 32 | block[j << 1 | 1]) % randint.range;
+  const std::uint64_t draw = std::uint64_t{block[j << 1]} << 32 | block[j << 1 | 1];
+  return randint.low + (randint.range == 0 ? draw : draw % randint.range);
+}
+
+template <typename Draw, typename Real>
+Real output(const detail::TorchRandintAsReal<Draw, Real>& randint,
+            const Block<std::uint32_t>& block, unsigned j) {
+  return static_cast<Real>(static_cast<std::int64_t>(output(randint.integers, block, j)));
 }
 
 }  // namespace samebits::scalar

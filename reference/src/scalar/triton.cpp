@@ -24,8 +24,15 @@ float uint_to_uniform_float(std::uint32_t word, UniformRule rule) {
   if (rule == UniformRule::mantissa) {
     return static_cast<float>(word & kFractionMask) * 0x1p-23F;
   }
+  if (rule == UniformRule::curand_complement) {
+    return 1 - fma(static_cast<float>(word), 0x1p-32F, 0x1p-33F);
+  }
   const float scale = rule == UniformRule::folded ? kUniformScale : 0x1p-31F;
   return static_cast<float>(fold_sign(word)) * scale;
+}
+
+float centred_uniform(std::uint32_t word) {
+  return fma(static_cast<float>(fold_sign(word)), kUniformScale, -0.5F);
 }
 
 float uint_to_uniform_float(std::uint64_t word, UniformRule /*rule*/) {

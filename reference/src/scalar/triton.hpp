@@ -18,9 +18,11 @@ inline constexpr float kLowestUniform = float_from(0x33D6BF95);
 inline constexpr float kHighestUniform = float_from(0x3F7FFFFE);
 
 /// Triton's uint_to_uniform_float (1.1 to 3.6, by `rule`), in [0, 1). 0 can occur; 1 can only under
-/// `folded_to_one`.
+/// `folded_to_one` and `curand_complement`.
 float uint_to_uniform_float(std::uint32_t word,
                             detail::UniformRule rule = detail::UniformRule::folded);
+/// Triton's uniform less 1/2, where the compiler fuses the scaling with the difference.
+float centred_uniform(std::uint32_t word);
 /// Triton's uint_to_uniform_float (2.2 to 3.3) on a word of Philox4x64. 0 can occur; the largest
 /// result is 1 - 2^-23. There is only one rule.
 float uint_to_uniform_float(std::uint64_t word,

@@ -1,114 +1,78 @@
-// The functions of whole plans. `compute(function, plan, execution)` is all the stream's values.
-
 #include "scalar/whole.hpp"
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
-#include <numeric>
 #include <span>
 
+#include "fill/inputs.hpp"
+#include "fill/parallel.hpp"
 #include "fill/stored_type.hpp"
-#include "samebits/detail/interruption.hpp"
 #include "samebits/fill.hpp"
-#include "scalar/cursor.hpp"
 #include "scalar/float_mode.hpp"
+#include "scalar/rows.hpp"
+#include "scalar/trunc_normal.hpp"
 
 namespace samebits::scalar {
 namespace {
 
-/// A source's elements in row-major order. `T` is its dtype.
-template <typename T>
-std::vector<T> drawn(const Recipe& source, Execution execution) {
-  std::vector<T> elements(source.count());
-  samebits::fill(elements, source, execution);
-  return elements;
-}
-
-struct Keyed {
-  std::uint64_t key;
-  std::uint32_t index;
-};
-
-/// A stable sort by the low `bits` of the keys, a digit at a time from the lowest.
-void radix_sort(std::vector<Keyed>& items, int bits) {
-  constexpr int kDigitBits = 11;
-  constexpr std::uint64_t kDigits = 1 << kDigitBits;
-  std::vector<Keyed> sorted(items.size());
-  for (int shift = 0; shift < bits; shift += kDigitBits) {
-    detail::interruption_point(items.size());
-    std::vector<std::size_t> starts(kDigits + 1);
-    for (const Keyed& item : items) {
-      ++starts[(item.key >> shift) % kDigits + 1];
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    for (const Keyed& item : items) {
-      sorted[starts[(item.key >> shift) % kDigits]++] = item;
-    }
-    items.swap(sorted);
-  }
-}
-
-/// randperm_out_cuda and randperm_handle_duplicate_keys_kernel (PyTorch 2.11).
-std::vector<std::uint64_t> compute(const detail::TorchRandperm& randperm,
-                                   const detail::WholePlan& plan, Execution execution) {
-  std::vector<Keyed> items;
-  items.reserve(plan.count);
-  const auto add_keys = [&]<typename Key>(const std::vector<Key>& keys) {
-    for (const Key key : keys) {
-      // CUB's sort flips a signed key's top bit, which matters only if all the bits are sorted.
-      const auto flipped = static_cast<std::uint64_t>(key ^ std::numeric_limits<Key>::min());
-      items.push_back({flipped & (UINT64_MAX >> (64 - randperm.key_bits)),
-                       static_cast<std::uint32_t>(items.size())});
-    }
-  };
-  if (const Recipe& keys = plan.sources.front(); keys.dtype() == DType::int32) {
-    add_keys(drawn<std::int32_t>(keys, execution));
-  } else {
-    add_keys(drawn<std::int64_t>(keys, execution));
-  }
-  radix_sort(items, randperm.key_bits);
-
-  // The thread at the start of each run of equal keys shuffles it, by Fisher and Yates's method.
-  for (std::size_t start = 0, end = 0; start < items.size(); start = end) {
-    while (end < items.size() && items[end].key == items[start].key) {
-      ++end;
-    }
-    if (end - start > 1) {
-      Cursor cursor(randperm.seed, start, randperm.offset);
-      for (std::size_t size = end - start; size > 1; --size) {
-        std::swap(items[start + size - 1], items[start + cursor.word() % size]);
-      }
-    }
-  }
-  std::vector<std::uint64_t> indices(items.size());
-  std::ranges::transform(items, indices.begin(), &Keyed::index);
-  return indices;
-}
-
-/// `values` as `dtype`, by way of `Value`.
-template <typename Value>
-std::vector<std::byte> stored(std::span<const std::uint64_t> values, DType dtype) {
+/// Writes `values` as `dtype`, by way of `Value`.
+template <typename Value, typename Computed>
+void store_by_way_of(const std::vector<Computed>& values, DType dtype, std::byte* out) {
   const auto store = storer_of<Value>(dtype);
   const std::size_t size = size_of(dtype);
-  std::vector<std::byte> bytes(values.size() * size);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    store(static_cast<Value>(values[i]), &bytes[i * size]);
+    store(static_cast<Value>(values[i]), out + i * size);
   }
+}
+
+template <typename Function>
+std::vector<std::byte> all_values(const Function& function, const detail::WholePlan& plan,
+                                  Execution execution) {
+  std::vector<std::byte> bytes(plan.count * size_of(plan.dtype));
+  const std::uint64_t rows = plan.count / plan.row_length;
+  // A row costs as much as its inputs do, and a few rows at a time keep those in the cache.
+  const std::uint64_t cost = std::max<std::uint64_t>(
+      plan.row_length, plan.inputs.empty() ? 0 : plan.inputs[0].view.count() / rows);
+  const std::uint64_t at_a_time = kValuesPerThread / cost + 1;
+  const Execution each_row{rows == 1 ? execution.threads : 1, execution.target};
+  share_out(rows, at_a_time, execution.threads, [&](std::uint64_t first, std::uint64_t last) {
+    for (; first < last; first += at_a_time) {
+      const auto values =
+          compute(function, plan, {first, std::min(first + at_a_time, last)}, each_row);
+      std::byte* const out = &bytes[first * plan.row_length * size_of(plan.dtype)];
+      if (is_integer(plan.dtype)) {
+        store_by_way_of<std::uint64_t>(values, plan.dtype, out);
+      } else if (plan.dtype == DType::float64) {
+        store_by_way_of<double>(values, plan.dtype, out);
+      } else {
+        store_by_way_of<float>(values, plan.dtype, out);
+      }
+    }
+  });
   return bytes;
+}
+
+std::vector<std::byte> all_values(const detail::TorchRejection& rejection,
+                                  const detail::WholePlan& plan, Execution execution) {
+  return draw_with_rejections(rejection, plan, execution);
 }
 
 }  // namespace
 
+std::vector<double> drawn_rows(const Recipe& source, Rows rows, std::uint64_t length,
+                               Execution execution) {
+  std::vector<double> values((rows.last - rows.first) * length);
+  std::vector<std::byte> bytes(values.size() * size_of(source.dtype()));
+  const View view(bytes.data(), source.dtype(), {std::ssize(values)});
+  fill_slice(view, source, static_cast<std::int64_t>(rows.first * length), execution);
+  read_input({view, {{view.count(), 1, 1}}, {}}, 0, std::span(values));
+  return values;
+}
+
 std::vector<std::byte> values_of(const detail::WholePlan& plan, Execution execution) {
   const DefaultFloatMode mode;
-  const std::vector<std::uint64_t> values = std::visit(
-      [&](const auto& function) { return compute(function, plan, execution); }, plan.function);
-  if (is_integer(plan.dtype)) {
-    return stored<std::uint64_t>(values, plan.dtype);
-  }
-  return plan.dtype == DType::float64 ? stored<double>(values, plan.dtype)
-                                      : stored<float>(values, plan.dtype);
+  return std::visit([&](const auto& function) { return all_values(function, plan, execution); },
+                    plan.function);
 }
 
 }  // namespace samebits::scalar

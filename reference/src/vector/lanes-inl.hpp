@@ -39,6 +39,12 @@ HWY_INLINE U32 as_u32(V v) {
   return hn::BitCast(kU32, v);
 }
 
+/// Both halves convert exactly, so the sum rounds once. AVX2 converts only signed words.
+HWY_INLINE F32 to_nearest_float(U32 word) {
+  return hn::MulAdd(hn::ConvertTo(kF32, as_i32(hn::ShiftRight<16>(word))), f32(0x1p16F),
+                    hn::ConvertTo(kF32, as_i32(word & u32(0xFFFF))));
+}
+
 /// Moves each odd lane to the even one before it, where MulEven reads.
 HWY_INLINE U32 high_halves(U32 v) { return as_u32(hn::ShiftRight<32>(hn::BitCast(kU64, v))); }
 

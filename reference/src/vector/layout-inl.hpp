@@ -1,7 +1,7 @@
 // A layout from the blocks' side: a batch's counters, and where its values go.
 //
 // Blocks are numbered as their values lie in the stream. Where a block's values lie apart
-// (`run` is 1 and `outputs` more), block step·lanes + lane is that lane's at that step.
+// (`run` is less than `outputs`), block step·lanes + lane is that lane's at that step.
 
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
@@ -140,15 +140,33 @@ void store_as(const Value* values, std::size_t count, std::byte* out) {
   }
 }
 
+template <typename Value>
+using Store = void (*)(const Value* values, std::size_t count, std::byte* out);
+
+template <typename Value>
+Store<Value> store_for(DType dtype) {
+  Store<Value> store = nullptr;
+  visit_stored_type<Value>(dtype,
+                           [&]<typename Stored>(Stored) { store = store_as<Stored, Value>; });
+  return store;
+}
+
+/// Takes a layout's values from number `first` on, in place of memory.
+template <typename Value>
+using Sink = std::function<void(std::span<const Value> values, std::uint64_t first)>;
+
 /// Puts batches of values into a window, dropping those that lie outside it.
 template <typename Value>
 class WindowWriter {
  public:
   HWY_INLINE WindowWriter(const detail::Window& window, DType dtype, std::byte* out)
-      : window_(window), layout_(*window.layout), size_(size_of(dtype)), out_(out) {
-    visit_stored_type<Value>(dtype,
-                             [this]<typename Stored>(Stored) { store_ = store_as<Stored, Value>; });
-  }
+      : window_(window),
+        layout_(*window.layout),
+        size_(size_of(dtype)),
+        out_(out),
+        store_(store_for<Value>(dtype)) {}
+  HWY_INLINE WindowWriter(const detail::Window& window, const Sink<Value>* sink)
+      : window_(window), layout_(*window.layout), sink_(sink) {}
 
   /// How many of each block's outputs it takes to reach the last that lies in the window.
   unsigned outputs_wanted(std::uint64_t first_block, std::size_t blocks) const {
@@ -162,7 +180,7 @@ class WindowWriter {
     for_each_row(first_block, blocks,
                  [&](unsigned j, std::size_t /*at*/, std::uint64_t first, std::size_t count) {
                    if (first < window_.last && first + count > window_.first) {
-                     wanted = std::max(wanted, j + 1);
+                     wanted = std::max(wanted, j + layout_.run);
                    }
                  });
     return wanted;
@@ -201,7 +219,11 @@ class WindowWriter {
     } else {
       for_each_row(first_block, blocks,
                    [&](unsigned j, std::size_t at, std::uint64_t first, std::size_t count) {
-                     write_clipped(&values[j][at], first, count);
+                     if (layout_.run == 1) {
+                       write_clipped(&values[j][at], first, count);
+                     } else {
+                       write_pairs(&values[j][at], &values[j + 1][at], first, count);
+                     }
                    });
     }
   }
@@ -213,20 +235,24 @@ class WindowWriter {
 
   /// Whether value i is block i's first output, as in all of a small PyTorch tensor.
   bool takes_first_outputs() const {
-    return layout_.outputs == 1 || (!is_interleaved() && window_.last <= layout_.lanes);
+    return layout_.outputs == 1 || (layout_.run == 1 && window_.last <= layout_.lanes);
   }
 
+  /// Whether the window has memory for all these values.
   bool holds(std::uint64_t first, std::uint64_t count) const {
-    return first >= window_.first && first + count <= window_.last;
+    return sink_ == nullptr && first >= window_.first && first + count <= window_.last;
   }
 
-  /// Calls `visit(j, at, first, count)` where planes[j][at] on are values `first` on.
+  /// Calls `visit(j, at, first, count)` where the runs that start at planes[j][at] are values
+  /// `first` on.
   template <typename Visit>
   void for_each_row(std::uint64_t first_block, std::size_t blocks, Visit visit) const {
     for_each_step(layout_, first_block, blocks,
                   [&](std::size_t at, std::uint64_t step, std::uint64_t lane, std::size_t count) {
-                    for (unsigned j = 0; j < layout_.outputs; ++j) {
-                      visit(j, at, (step * layout_.outputs + j) * layout_.lanes + lane, count);
+                    for (unsigned j = 0; j < layout_.outputs; j += layout_.run) {
+                      visit(j, at,
+                            (step * layout_.outputs + j) * layout_.lanes + lane * layout_.run,
+                            count * layout_.run);
                     }
                   });
   }
@@ -238,9 +264,21 @@ class WindowWriter {
   void write_clipped(const Value* values, std::uint64_t first, std::size_t count) const {
     const std::uint64_t begin = std::max(first, window_.first);
     const std::uint64_t end = std::min(first + count, window_.last);
-    if (begin < end) {
+    if (begin < end && sink_ != nullptr) {
+      (*sink_)(std::span(values + (begin - first), end - begin), begin);
+    } else if (begin < end) {
       store_(values + (begin - first), end - begin, address_of(begin));
     }
+  }
+
+  HWY_NOINLINE void write_pairs(const Value* even, const Value* odd, std::uint64_t first,
+                                std::size_t count) const {
+    std::array<Value, 2 * kBatchBlocks> staged;
+    for (std::size_t i = 0; i < count / 2; ++i) {
+      staged[2 * i] = even[i];
+      staged[2 * i + 1] = odd[i];
+    }
+    write_clipped(staged.data(), first, count);
   }
 
   void interleave(const Planes<Value>& values, std::size_t blocks, Value* to) const {
@@ -270,9 +308,10 @@ class WindowWriter {
 
   detail::Window window_;
   detail::Layout layout_;
-  std::size_t size_;
-  std::byte* out_;
-  void (*store_)(const Value*, std::size_t, std::byte*) = nullptr;
+  std::size_t size_ = 0;
+  std::byte* out_ = nullptr;
+  Store<Value> store_ = nullptr;
+  const Sink<Value>* sink_ = nullptr;
 };
 
 }  // namespace samebits::vector::HWY_NAMESPACE

@@ -68,6 +68,17 @@ HWY_INLINE SinCos sin_cos(ReducedAngle angle) {
 }
 
 /// For abs(x) < kTrigLimit.
+HWY_INLINE F32 tan_of_small(F32 x) {
+  const auto [quadrant, r] = reduce_small(x);
+  const F32 square = r * r;
+  const F32 tangent =
+      hn::IfThenElse(hn::Abs(r) == f32(scalar::kTanFixedPoint), r,
+                     hn::MulAdd(polynomial(scalar::kTanPolynomial, square), square * r, r));
+  const F32 inverse = hn::CopySign(sfu::evaluate<sfu::Rcp>(hn::Abs(tangent)), hn::Neg(tangent));
+  return hn::IfThenElse(hn::RebindMask(kF32, hn::TestBit(quadrant, i32(1))), inverse, tangent);
+}
+
+/// For abs(x) < kTrigLimit.
 HWY_INLINE SinCos sin_cos_of_small(F32 x) { return sin_cos(reduce_small(x)); }
 
 }  // namespace samebits::vector::HWY_NAMESPACE

@@ -54,6 +54,15 @@ HWY_INLINE F64 log_of_normal(F64 x) {
   return head + hn::MulAdd(exponent, f64(constants::kLn2Tail), series - head_excess);
 }
 
+HWY_INLINE F64 log1p_of_negative(F64 x) {
+  const F64 excess = x * (x / (x + f64(2)));
+  const F64 s = x - excess;
+  const F64 square = s * s;
+  const F64 series = square * polynomial(constants::kLog1pPolynomial, square);
+  return hn::IfThenElse(x <= f64(constants::kLog1pLowest), log_of_normal(x + f64(1)),
+                        x + hn::MulSub(series, s, excess));
+}
+
 HWY_INLINE F64 exp_of_number(F64 x) {
   const F64 limit = f64(constants::kExpLimit);
   const F64 shift = f64(constants::kIntegerShift);
@@ -72,13 +81,24 @@ HWY_INLINE auto has_bit(F64 shifted, std::uint64_t bit) {
   return hn::RebindMask(kF64, hn::TestBit(as_u64(shifted), u64(bit)));
 }
 
-HWY_INLINE F64 tan_of_small(F64 x) {
+/// quadrant·π/2 + remainder, where `shifted` is the quadrant plus kIntegerShift.
+struct Angle {
+  F64 shifted;
+  F64 remainder;
+};
+
+HWY_INLINE Angle reduce_angle(F64 x) {
   const F64 shifted = x * f64(constants::kTwoOverPi) + f64(constants::kIntegerShift);
   const F64 quadrant = shifted - f64(constants::kIntegerShift);
   F64 r = x;
   for (const double part : constants::kMinusHalfPi) {
     r = hn::MulAdd(quadrant, f64(part), r);
   }
+  return {shifted, r};
+}
+
+HWY_INLINE F64 tan_of_small(F64 x) {
+  const auto [shifted, r] = reduce_angle(x);
   const F64 square = r * r;
   const F64 series = square * polynomial(constants::kTanPolynomial, square);
   const F64 tangent = hn::MulAdd(series, r, r);
@@ -93,10 +113,8 @@ struct SinCos {
   F64 cos;
 };
 
-HWY_INLINE SinCos sin_cos_pi(F64 x) {
-  const F64 shifted = (x + x) + f64(constants::kIntegerShift);
-  const F64 half_turns = hn::MulAdd(shifted - f64(constants::kIntegerShift), f64(-0.5), x);
-  const F64 r = hn::MulAdd(half_turns, f64(constants::kPi), half_turns * f64(constants::kPiTail));
+HWY_INLINE SinCos sin_cos(Angle angle) {
+  const auto [shifted, r] = angle;
   const F64 square = r * r;
   const F64 sin_r = hn::MulAdd(polynomial(constants::kSinPolynomial, square), r, r);
   const F64 cos_r = polynomial(constants::kCosPolynomial, square);
@@ -104,6 +122,13 @@ HWY_INLINE SinCos sin_cos_pi(F64 x) {
   const F64 cos = hn::IfThenElse(has_bit(shifted, 1), f64(0) - sin_r, cos_r);
   return {hn::IfThenElse(has_bit(shifted, 2), f64(0) - sin, sin),
           hn::IfThenElse(has_bit(shifted, 2), f64(0) - cos, cos)};
+}
+
+HWY_INLINE SinCos sin_cos_pi(F64 x) {
+  const F64 shifted = (x + x) + f64(constants::kIntegerShift);
+  const F64 half_turns = hn::MulAdd(shifted - f64(constants::kIntegerShift), f64(-0.5), x);
+  return sin_cos(
+      {shifted, hn::MulAdd(half_turns, f64(constants::kPi), half_turns * f64(constants::kPiTail))});
 }
 
 }  // namespace samebits::vector::HWY_NAMESPACE::math64

@@ -31,6 +31,7 @@
 #include "vector/torch-inl.hpp"
 #include "vector/arithmetic-inl.hpp"
 #include "vector/full_range-inl.hpp"
+#include "vector/cuda_math-inl.hpp"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -43,15 +44,6 @@ static_assert(kMostLanes % kLanes == 0);
 template <typename T>
 using BytesOf = hn::FixedTag<std::uint8_t, kLanes * sizeof(T)>;
 constexpr hn::FixedTag<std::uint16_t, kLanes> kU16;
-
-HWY_INLINE F32 widen_float16(I32 bits) {
-  const I32 magnitude = bits & i32(0x7FFF);
-  const I32 rebias = hn::IfThenElse(magnitude < i32(0x7C00), i32(127 - 15), i32(255 - 31));
-  const F32 size = hn::IfThenElse(hn::RebindMask(kF32, magnitude < i32(0x400)),
-                                  hn::ConvertTo(kF32, magnitude) * f32(0x1p-24F),
-                                  as_f32(hn::ShiftLeft<13>(magnitude) + hn::ShiftLeft<23>(rebias)));
-  return hn::Or(size, sign_bit(as_f32(hn::ShiftLeft<16>(bits))));
-}
 
 /// Floats of any width load as F32, and integers as U32.
 template <typename T>
@@ -72,9 +64,9 @@ HWY_INLINE auto load(const std::byte* array, std::size_t i) {
 template <typename T, typename V>
 HWY_INLINE auto narrowed(V v) {
   if constexpr (std::is_same_v<T, Float16>) {
-    return hn::DemoteTo(kU16, float16_bits(v));
+    return hn::DemoteTo(kU16, float16_bits(canonical(v)));
   } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return hn::DemoteTo(kU16, bfloat16_bits(v));
+    return hn::DemoteTo(kU16, bfloat16_bits(canonical(v)));
   } else {
     return v;
   }
@@ -152,6 +144,10 @@ constexpr std::array kRows{
     unary<sfu::rsqrt>("math.rsqrt"),
     unary<erf<scalar::kErfTailPolynomial>>("math.erf"),
     unary<erf<scalar::kNewErfTailPolynomial>>("math.erf_3_9"),
+    unary<accurate_exp>("cuda.exp"),
+    unary<log1p>("cuda.log1p"),
+    binary<pow>("cuda.pow"),
+    unary<erfinv>("cuda.erfinv"),
     unary<gpu::sqrt_rn_ftz>("math.sqrt_rn_ftz"),
     binary<gpu::div_rn_ftz>("math.div_rn_ftz"),
     unary<gpu::floor>("math.floor"),

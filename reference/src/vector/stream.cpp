@@ -4,20 +4,25 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <span>
-#include <stdexcept>
 
+#include "fill/inputs.hpp"
 #include "fill/stored_type.hpp"
 #include "samebits/detail/variation.hpp"
+#include "scalar/inductor.hpp"
 #include "scalar/math64_constants.hpp"
 #include "scalar/math_constants.hpp"
 #include "scalar/sfu.hpp"
+#include "scalar/stateless.hpp"
 #include "scalar/torch.hpp"
+#include "scalar/torch_operators.hpp"
 #include "scalar/triton.hpp"
 #include "vector/batch.hpp"
 #include "vector/dispatch.hpp"
 #include "vector/sfu_rows.hpp"
+#include "vector/two_over_pi.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -37,6 +42,13 @@
 #include "vector/layout-inl.hpp"
 #include "vector/triton-inl.hpp"
 #include "vector/torch-inl.hpp"
+#include "vector/arithmetic-inl.hpp"
+#include "vector/full_range-inl.hpp"
+#include "vector/cuda_math-inl.hpp"
+#include "vector/torch_operators-inl.hpp"
+#include "vector/inputs-inl.hpp"
+#include "vector/inductor-inl.hpp"
+#include "vector/stateless-inl.hpp"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -147,8 +159,7 @@ HWY_INLINE void draw_words(const detail::BlockPlan& plan, const CounterWalk& wal
 template <typename Transform>
 HWY_NOINLINE void draw(const Transform& transform, const detail::BlockPlan& plan,
                        const detail::Window& window, std::uint64_t first_block,
-                       std::uint64_t last_block, std::byte* out) {
-  const WindowWriter<typename Transform::Value> writer(window, plan.dtype, out);
+                       std::uint64_t last_block, WindowWriter<typename Transform::Value> writer) {
   Planes<typename Transform::Word> words;
   Planes<typename Transform::Value> values;
   for (std::uint64_t block = first_block, blocks = 0; block < last_block; block += blocks) {
@@ -182,9 +193,12 @@ void fill_blocks(const detail::BlockPlan& plan, const detail::Window& window,
   std::visit(
       [&]<typename Transform>(const Transform& transform) {
         if constexpr (Transform::kInputs == 0) {
-          draw(transform, plan, window, first_block, last_block, out);
+          draw(transform, plan, window, first_block, last_block, {window, plan.dtype, out});
         } else {
-          throw std::logic_error("the vector form reads no inputs");
+          const Combiner combiner(transform, plan, window, out);
+          const Sink<typename Combiner<Transform>::Variate> sink = std::cref(combiner);
+          const detail::Window dealt = dealt_for(window);
+          draw(transform.variates, plan, dealt, first_block, last_block, {dealt, &sink});
         }
       },
       plan.transform);

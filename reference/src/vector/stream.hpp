@@ -8,6 +8,12 @@
 
 namespace samebits::vector {
 
+/// The values that are dealt for a window, which are fewer than its own if they repeat.
+inline detail::Window dealt_for(const detail::Window& window) {
+  const std::uint64_t repeat = window.layout->repeat;
+  return {window.layout, window.first / repeat, (window.last - 1) / repeat + 1, window.position};
+}
+
 /// Draws blocks `first_block` to `last_block - 1`, numbered as in layout-inl.hpp, and writes those
 /// of their values that lie in `window`, whose first value goes to `out`.
 void fill(Target target, const detail::BlockPlan& plan, const detail::Window& window,

@@ -11,12 +11,6 @@ HWY_INLINE auto all(Real x) {
   return hn::Set(hn::ScalableTag<Real>(), x);
 }
 
-/// Both halves convert exactly, so the sum rounds once. AVX2 converts only signed words.
-HWY_INLINE F32 to_nearest_float(U32 word) {
-  return hn::MulAdd(hn::ConvertTo(kF32, as_i32(hn::ShiftRight<16>(word))), f32(0x1p16F),
-                    hn::ConvertTo(kF32, as_i32(word & u32(0xFFFF))));
-}
-
 HWY_INLINE U64 load_widened(const std::uint32_t* words) {
   return hn::PromoteTo(kU64, hn::LoadU(hn::Rebind<std::uint32_t, hn::DFromV<U64>>(), words));
 }
@@ -192,6 +186,19 @@ void apply(const detail::TorchExponential<Real>& exponential, const Words& words
   }
 }
 
+inline void apply(const detail::TorchFineExponential& exponential, const Words& words,
+                  Planes<float>& values, Extent extent) {
+  const auto value = [exponential](U32 word) HWY_ATTR {
+    const auto is_small = word < u32(detail::TorchFineExponential::kSeriesLimit);
+    const F32 v = curand_uniform(hn::IfThenElse(is_small, word, hn::Not(word)));
+    const F32 series = v * hn::MulAdd(v, hn::MulAdd(v, f32(1.0F / 3), f32(0.5F)), f32(1));
+    const F32 standard = hn::IfThenElse(hn::RebindMask(kF32, is_small), series,
+                                        sfu::evaluate<sfu::Lg2>(v) * f32(-scalar::kLn2));
+    return f32(1 / exponential.rate) * hn::Max(standard, f32(exponential.least));
+  };
+  map_planes(words, values, extent, value);
+}
+
 template <typename Real>
 void apply(const detail::TorchBernoulli<Real>& bernoulli, const Words& words, Planes<Real>& values,
            Extent extent) {
@@ -203,6 +210,13 @@ void apply(const detail::TorchBernoulli<Real>& bernoulli, const Words& words, Pl
 inline void apply(const detail::TorchMask& mask, const Words& words, Words& values, Extent extent) {
   map_planes(words, values, extent, [p = mask.p](U32 word) HWY_ATTR {
     return hn::IfThenElseZero(hn::RebindMask(kU32, curand_uniform(word) < f32(p)), u32(1));
+  });
+}
+
+inline void apply(const detail::EfficientAttentionMask& mask, const Words& words, Words& values,
+                  Extent extent) {
+  map_planes(words, values, extent, [p = mask.p](U32 word) HWY_ATTR {
+    return hn::IfThenElseZero(hn::RebindMask(kU32, curand_uniform(word) > f32(p)), u32(1));
   });
 }
 
@@ -230,7 +244,7 @@ void apply(const detail::TorchGeometric<Real>& geometric, const Words& words, Pl
 /// A quotient of 32-bit integers is never close enough to the next integer to round up to it.
 inline void apply(detail::TorchRandint<std::uint32_t> randint, const Words& words,
                   Planes<std::uint64_t>& values, Extent extent) {
-  const F64 range = all<double>(randint.range);
+  const F64 range = all(randint.range == 0 ? 0x1p32 : randint.range);
   for (unsigned j = 0; j < extent.outputs; ++j) {
     for (std::size_t i = 0; i < extent.blocks; i += hn::Lanes(kF64)) {
       const F64 draw = math64::to_double(load_widened(&words[j][i]));

@@ -9,6 +9,9 @@ HWY_INLINE F32 uint_to_uniform_float(U32 word,
   if (rule == detail::UniformRule::mantissa) {
     return hn::ConvertTo(kF32, as_i32(word & u32(scalar::kFractionMask))) * f32(0x1p-23F);
   }
+  if (rule == detail::UniformRule::curand_complement) {
+    return f32(1) - hn::MulAdd(to_nearest_float(word), f32(0x1p-32F), f32(0x1p-33F));
+  }
   const I32 folded = as_i32(word) ^ hn::BroadcastSignBit(as_i32(word));
   return hn::ConvertTo(kF32, folded) *
          f32(rule == detail::UniformRule::folded ? scalar::kUniformScale : 0x1p-31F);

@@ -99,7 +99,9 @@ class Archive {
   /// For a group that is `value`'s members. Reading makes the value.
   template <typename T>
   bool has(const char* key, std::optional<T>& value) const {
-    if (in_ != nullptr && in_->json().contains(key)) {
+    // Null is no word, though it may be a number that is not finite.
+    if (in_ != nullptr &&
+        (std::is_integral_v<T> ? in_->find(key).has_value() : in_->json().contains(key))) {
       value.emplace();
     }
     return value.has_value();

@@ -93,11 +93,19 @@ TEST(AuditSound, OurRecipesInEveryDtype) {
         continue;  // These round up to 1, and the audit cases say so.
       }
       Parameters parameters{{"seed", 5}, {"count", 10'000}};
-      if (info.name.starts_with("torch")) {
+      if (takes(info, "gpu")) {
         parameters["gpu"] = "h100-sxm";
       }
-      if (info.name == "torch.randint") {
-        parameters["high"] = 100;
+      if (takes(info, "torch")) {
+        parameters["torch"] = "2.11";
+      }
+      for (const ParameterInfo& each : info.parameters) {
+        if (!each.example.empty()) {
+          parameters.emplace(each.name, each.example);
+        }
+      }
+      if (dtype == DType::boolean && parameters.contains("high")) {
+        parameters["high"] = 2;
       }
       if (!info.name.starts_with("triton")) {
         parameters["dtype"] = dtype;

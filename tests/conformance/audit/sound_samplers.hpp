@@ -20,7 +20,7 @@ struct SoundSampler {
 
 inline Sampler from_recipe(const std::string& recipe, const Parameters& parameters = {}) {
   return [=](const View& out, Generator& generator) {
-    Generator on_gpu(0, "t4");
+    Generator on_gpu(0, "t4", "2.11");
     on_gpu.set_state(generator.state());
     on_gpu.fill(out, recipe, parameters, {.threads = 1});
     generator.set_state(on_gpu.state());

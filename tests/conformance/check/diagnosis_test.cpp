@@ -113,11 +113,14 @@ TEST(Layers, AFailedMultiplySkipsWhatIsBuiltOnItAndNamesIt) {
 
 TEST(Layers, AFailedLogarithmSkipsOnlyTheRecipesThatTakeOne) {
   Swapped backend("math.log", "math.log2");
-  EXPECT_THAT(ids_with(Status::skipped, run_matching(backend, kSomeOfEachLayer)),
-              testing::UnorderedElementsAre("bitwise.triton.randn.n5", "bitwise.triton.randn4x.n5",
-                                            "bitwise.torch.normal.n5",
-                                            "bitwise.torch.log_normal.n5", "bitwise.torch.gamma.n5",
-                                            "bitwise.curand.normal.n5", "ks.triton.randn"));
+  const auto skipped = ids_with(Status::skipped, run_matching(backend, kSomeOfEachLayer));
+  EXPECT_THAT(skipped,
+              testing::IsSupersetOf({"bitwise.triton.randn.n5", "bitwise.triton.randn4x.n5",
+                                     "bitwise.torch.normal.n5", "bitwise.torch.log_normal.n5",
+                                     "bitwise.torch.gamma.n5", "bitwise.curand.normal.n5",
+                                     "ks.triton.randn"}));
+  EXPECT_THAT(skipped,
+              Each(testing::Not(testing::ContainsRegex("uniform|\\.rand(int)?\\.|dropout"))));
 }
 
 TEST(Layers, AFailedErfSkipsNothing) {
@@ -151,11 +154,13 @@ TEST(Diagnosis, KnowsThePrimitivesOfOtherReleases) {
               ElementsAre("other-release"));
 }
 
-/// Leaves out the recipes of lane and whole plans, whose offsets and unnamed GPUs are not searched.
+/// Keeps the recipes of block plans, since no other's offsets and unnamed GPUs are searched. Under
+/// torch.compile the offset makes the key, and the GPU's size does not matter.
 reports::Report of_block_plans(reports::Report report) {
-  std::erase_if(report.cases, [](const auto& each) {
-    return each.id.starts_with("bitwise.torch.gamma.") ||
-           each.id.starts_with("bitwise.torch.randperm.");
+  std::erase_if(report.cases, [](const reports::CaseResult& each) {
+    return testing::Value(
+        each.id, testing::ContainsRegex("^bitwise.torch.(gamma|poisson|binomial|dirichlet|randperm|"
+                                        "multinomial|attention|compile)"));
   });
   return report;
 }
@@ -173,9 +178,10 @@ TEST(Diagnosis, FindsTheGpuOfEveryRecipeOfPyTorch) {
   Misconfigured backend({{"sm-count", 3}, {"threads-per-sm", 256}});
   reports::Report report = of_block_plans(run_matching(
       backend, {"bitwise.torch.*.seed-2p32", "bitwise.torch.*.shard", "bitwise.torch.*.float64"}));
-  // It is the same on every GPU.
+  // These are the same on every GPU.
   std::erase_if(report.cases, [](const auto& each) {
-    return each.id.starts_with("bitwise.torch.bernoulli_tensor.");
+    return each.id.starts_with("bitwise.torch.bernoulli_tensor.") ||
+           each.id.starts_with("bitwise.torch.func.");
   });
   EXPECT_THAT(causes_in(report), Each("other-gpu"));
 }

@@ -24,6 +24,9 @@ constexpr int kCount = 4096;
 
 Recipe recipe_of(std::string_view name, Parameters parameters = {}) {
   parameters.try_emplace("seed", 7);
+  if (name.starts_with("torch.")) {
+    parameters.try_emplace("torch", "2.11");
+  }
   if (!parameters.contains("shape")) {
     parameters.try_emplace("count", kCount);
   }

@@ -69,7 +69,7 @@ TEST(AuditCases, FailForAFaultThatTheirWaiversDoNotName) {
 
 /// Read from the plans, with no statistics: the first call's last step is the second call's first.
 TEST(DropoutOverlap, IsInTheCounters) {
-  Generator generator(1, "h200");
+  Generator generator(1, "h200", "2.11");
   constexpr std::uint64_t kThreads = std::uint64_t{132} * 2048;
   const auto next = [&] {
     return detail::block_plan_of(generator.next("torch.dropout", {{"count", 2 * kThreads + 2}}))

@@ -80,7 +80,7 @@ TEST(PrimitiveCases, EachHoldsFromOrUpToItsRelease) {
   expect_change("3.5.1", "3.6.0+git1a2b3c", "div_rn_ftz", "div_rn");
   EXPECT_THAT(ids_for("3.7.1"), Contains("bitwise.math.neg_by_subtraction.float32.edges"));
   EXPECT_THAT(ids_for("3.8"), Not(Contains("bitwise.math.neg_by_subtraction.float32.edges")));
-  expect_change("3.8.0", "3.10", "erf", "erf_3_9");
+  expect_change("3.8.0", "3.9", "erf", "erf_3_9");
   expect_change("2.0", "latest", "sqrt_rn_ftz", "sqrt_rn");
 }
 

@@ -125,7 +125,8 @@ std::string cause_of(const std::string& id, std::function<void(Parameters&)> mis
 }
 
 TEST(BitwiseCases, ExplainAWrongSeedOrOffsetInEveryKindOfPlan) {
-  for (const std::string recipe : {"geometric", "bernoulli_tensor", "gamma", "randperm"}) {
+  for (const std::string recipe :
+       {"geometric", "bernoulli_tensor", "gamma", "poisson", "binomial", "randperm"}) {
     SCOPED_TRACE(recipe);
     const std::string prefix = "bitwise.torch." + recipe;
     EXPECT_EQ(cause_of(prefix + ".seed-2p32", [](Parameters& given) { given["seed"] = 0; }),

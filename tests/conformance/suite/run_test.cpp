@@ -72,7 +72,7 @@ TEST(Selection, ATritonVersionKeepsItsOwnStreamsAndTheOtherFamilies) {
   for (const Case& each :
        select_cases({Level::quick,
                      {"bitwise.triton.rand.triton-?.?", "bitwise.triton.rand.*64-negative",
-                      "bitwise.[ft]*.cauchy.n5"},
+                      "bitwise.flaggems.cauchy.n5", "bitwise.torch.cauchy.n5"},
                      "3.1.0"})) {
     ids.push_back(each.id);
   }

@@ -142,8 +142,9 @@ TEST(Shards, HoldEachChunkOnceAndCostTheSame) {
 
 TEST(Waivers, OfALowLayerLeaveThoseAboveToBeTested) {
   Faulty backend;
-  RunOptions options{.selection = {Level::quick, {"bitwise.math.log.float32.*", "*.randn.n5"}},
-                     .waiver_file = waiving("bitwise.math.log.float32.*")};
+  RunOptions options{
+      .selection = {Level::quick, {"bitwise.math.log.float32.*", "*.triton.randn.n5"}},
+      .waiver_file = waiving("bitwise.math.log.float32.*")};
   const Report report = run_selection(backend, options);
   EXPECT_THAT(ids_with(Status::pass, report), ElementsAre("bitwise.triton.randn.n5"));
   EXPECT_EQ(verdict_of(report), Status::pass);

@@ -23,15 +23,16 @@ std::uint64_t digest_of_chunk(const Primitive& primitive, std::uint64_t chunk) {
   const std::uint64_t end = std::min(size, (chunk + 1) * kChunkSize);
   std::uint64_t digest = 0;
   for (std::uint64_t first = chunk * kChunkSize; first < end; first += batch) {
-    sweep_operands(first, views_of<View>(operands));
+    sweep_operands(primitive.name, first, views_of<View>(operands));
     evaluate(primitive.name, views_of(operands), {results.view()});
     digest += digest_of(results.view(), first);
   }
   return digest;
 }
 
-void expect_recorded_chunk(std::string_view name, DType dtype, std::uint64_t chunk) {
-  const std::vector<nlohmann::json> sweeps = recordings::recorded("sweeps.json")["sweeps"];
+void expect_recorded_chunk(std::string_view name, DType dtype, std::uint64_t chunk,
+                           const char* file = "sweeps.json") {
+  const std::vector<nlohmann::json> sweeps = recordings::recorded(file)["sweeps"];
   const auto sweep = std::ranges::find_if(sweeps, [&](const nlohmann::json& entry) {
     return entry["primitive"] == name && entry["dtype"] == name_of(dtype);
   });
@@ -57,6 +58,7 @@ TEST(SweepInputs, EachKindOfTupleGivesTheRecordedDigest) {
   expect_recorded_chunk("math.div_rn", DType::float32, 5);
   expect_recorded_chunk("math.fma", DType::float32, 31);
   expect_recorded_chunk("math.fma", DType::bfloat16, 20);
+  expect_recorded_chunk("cuda.pow", DType::float32, 63, "cuda-maths.json");
 }
 
 TEST(SweepInputs, MixIsSplitMix64s) {
@@ -94,9 +96,24 @@ TEST(SweepInputs, ShapedChunksReachWhatTheyAimAt) {
   EXPECT_GT(cancelled, 900);
 }
 
+TEST(SweepInputs, PowersAreOftenOrdinaryNumbersEvenOfNegativeBases) {
+  for (const std::uint64_t base :
+       {0x00400000U, 0x3F000000U, 0x3F7FF000U, 0x7E000000U, 0xBF000000U}) {
+    int ordinary = 0;
+    for (std::uint64_t index = base; index < base + 1000; ++index) {
+      const Tuple x = power_tuple(index);
+      ASSERT_EQ(x.a, index);
+      const double size = std::abs(std::log2(std::abs(std::pow(value_of(x.a), value_of(x.b)))));
+      ordinary += size > 0x1p-20 && size < 126 ? 1 : 0;
+    }
+    // A negative base needs an integer exponent, and a small one.
+    EXPECT_GT(ordinary, base >> 31 == 0 ? 100 : 25) << std::hex << base;
+  }
+}
+
 TEST(SweepInputs, RefusesWhatIsNoSweep) {
   const auto refuses = [](std::uint64_t first, std::vector<BitArray> operands, const char* reason) {
-    EXPECT_THAT([&] { sweep_operands(first, views_of<View>(operands)); },
+    EXPECT_THAT([&] { sweep_operands("math.abs", first, views_of<View>(operands)); },
                 testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(reason)));
   };
   refuses(0, {}, "at least one operand");

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iomanip>
 #include <iostream>
+#include <samebits/detail/inputs.hpp>
 #include <samebits/samebits.hpp>
 
 #include "checksum.hpp"
@@ -79,7 +80,13 @@ int replay_recipe(std::istream& file, bool whole) {
     parameters[key] = read_quoted(file);
     what.append(" --").append(key).append("=").append(parameters[key].text());
   }
-  const Recipe recipe(name, parameters);
+  detail::InputLists inputs;
+  for (int left = read<int>(file); left > 0; --left) {
+    std::vector<double>& list = inputs[read<std::string>(file)];
+    list.resize(read<std::size_t>(file) / sizeof(double));
+    file.ignore().read(reinterpret_cast<char*>(list.data()), 8 * std::ssize(list));
+  }
+  const Recipe recipe = detail::with_repeated_inputs({name, parameters}, inputs);
   const std::string next_offset = recipe.next_offset() ? std::to_string(*recipe.next_offset()) : "";
   const bool ends_as_recorded = read_quoted(file) == next_offset;
 

@@ -16,6 +16,7 @@ from samebits._backends.base import Backend, BackendFailure, Declaration, Unsupp
 
 FLAW = os.environ.get("STAND_IN", "")
 SMS, THREADS_PER_SM = 3, 256
+VERSIONS = {"triton": "3.6.0+git1a2b3c", "torch": "2.11.0+cu130"}
 
 
 def philox(seed, *counter):
@@ -52,7 +53,7 @@ class StandIn(Backend):
             ],
             device=device or "numpy",
             device_name="NumPy",
-            versions={name: os.environ.get("STAND_IN_VERSION", "3.6.0+git1a2b3c")},
+            versions={name: os.environ.get("STAND_IN_VERSION", VERSIONS[name])},
             nvidia=device == "cuda",
             gpu=(SMS, THREADS_PER_SM) if name == "torch" else None,
         )

@@ -69,6 +69,22 @@ def test_dropout(torch, cuda, dtype):
     assert_sound(mask, "bernoulli", p=0.75, dtype=dtype, device=cuda, waive=known)
 
 
+@pytest.mark.parametrize("rate", [5, 50, 500])
+def test_poisson(torch, cuda, rate):
+    def sampler(out, generator):
+        return torch.poisson(torch.full_like(out, rate), generator=generator)
+
+    known = {"correlated": "a call reserves 20 words, and a count of k reads k + 1"}
+    assert_sound(
+        sampler,
+        "poisson",
+        rate=rate,
+        dtype="float32",
+        device=cuda,
+        waive=known if rate == 50 else {},
+    )
+
+
 @floats
 def test_normal_on_the_cpu(torch, dtype):
     causes = {"float16": ["truncated-tail"], "bfloat16": ["wrong-distribution", "repeats"]}

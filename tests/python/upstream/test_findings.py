@@ -107,6 +107,15 @@ def test_pytorch_dropout_at_width_2_repeats_its_mask(torch, cuda, dtype_):
     assert torch.equal(first[step:], second[: step - 2])
 
 
+@pytest.mark.parametrize(("rate", "expected"), [(5, 0), (25, 0.21), (50, 0.6), (63, 0.68), (64, 0)])
+def test_pytorch_poisson_calls_correlate_below_a_rate_of_64(torch, cuda, rate, expected):
+    rates = torch.full((2**20,), float(rate), device=cuda)
+    calls = torch.stack([torch.poisson(rates), torch.poisson(rates)])
+    correlation = float(torch.corrcoef(calls)[0, 1])
+    print(f"at rate {rate}, successive calls correlate by {correlation:.3f}")
+    assert correlation == pytest.approx(expected, abs=0.01)  # That is 10 standard deviations.
+
+
 def test_pytorch_cpu_generator_drops_the_seeds_high_half(torch):
     first, second = (torch.Generator().manual_seed(seed) for seed in (1, 1 + 2**32))
     assert torch.equal(torch.rand(100, generator=first), torch.rand(100, generator=second))

@@ -93,12 +93,23 @@ def float_tuple(
 
 
 @triton.jit
+def power_tuple(index: tl.tensor) -> tl.tuple:
+    bits = random_words(index)[0].to(tl.int64, bitcast=True)
+    dice = bits >> 32
+    field = tl.where((dice & 4) == 0, 119 + ((dice >> 3) & 15), 127 + ((dice >> 3) & 31))
+    sized = tl.where((dice & 7) == 7, bits, with_exponent(bits, field, 8, 23))
+    dropped = tl.where(((dice >> 8) & 3) == 0, 23 - ((dice >> 10) & 7), 0)
+    return index.to(tl.int64), sized >> dropped << dropped
+
+
+@triton.jit
 def write_operands(
     out: tl.tensor,
     stride: tl.tensor,
     index: tl.tensor,
     dtype: tl.constexpr,
     arity: tl.constexpr,
+    is_power: tl.constexpr,
 ) -> None:
     """Stores operand n of each index at out + n * stride. `out` points to unsigned integers."""
     width: tl.constexpr = dtype.primitive_bitwidth
@@ -106,7 +117,9 @@ def write_operands(
         for n in tl.static_range(arity):
             tl.store(out + n * stride, index >> (width * (arity - 1 - n)))
     else:
-        if dtype.is_int():
+        if is_power:
+            operands = power_tuple(index)
+        elif dtype.is_int():
             operands = integer_tuple(index, width)
         else:
             m: tl.constexpr = dtype.fp_mantissa_width

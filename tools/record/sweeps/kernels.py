@@ -35,10 +35,16 @@ def stride() -> tl.tensor:
 
 @triton.jit(do_not_specialize=["first_chunk"])
 def make_operands(
-    operands: tl.tensor, first_chunk: tl.tensor, dtype: tl.constexpr, arity: tl.constexpr
+    operands: tl.tensor,
+    first_chunk: tl.tensor,
+    dtype: tl.constexpr,
+    arity: tl.constexpr,
+    is_power: tl.constexpr,
 ) -> None:
     index = ((first_chunk.to(tl.int64) << CHUNK_BITS) + positions()).to(tl.uint64)
-    write_operands(operands.to(pointer_to_bits(dtype)) + positions(), stride(), index, dtype, arity)
+    write_operands(
+        operands.to(pointer_to_bits(dtype)) + positions(), stride(), index, dtype, arity, is_power
+    )
 
 
 @triton.jit

@@ -26,7 +26,14 @@ DTYPES = {
     "float32": tl.float32,
     "float64": tl.float64,
 }
-ARITIES = {"umulhi": 2, "math.fdiv": 2, "math.div_rn": 2, "math.div_rn_ftz": 2, "math.fma": 3}
+ARITIES = {
+    "umulhi": 2,
+    "math.fdiv": 2,
+    "math.div_rn": 2,
+    "math.div_rn_ftz": 2,
+    "math.fma": 3,
+    "cuda.pow": 2,
+}
 
 
 @dataclass(frozen=True)

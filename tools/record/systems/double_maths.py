@@ -1,7 +1,8 @@
-"""CUDA's double log, exp, tan and sincospi, and the reciprocal that two of them start from.
+"""The double functions of CUDA's that PyTorch's samplers call, and the reciprocal that some use.
 
 A case is `count` inputs whose bits start at `first` and go up by `step`. Its checksum is the sum of
-(2i + 1) times the bits of result i, modulo 2^64, which any single wrong result changes.
+(2i + 1) times the bits of result i, modulo 2^64, which any single wrong result changes. A case
+of pow has one `exponent` for all its inputs.
 """
 
 from collections.abc import Sequence
@@ -20,19 +21,22 @@ FUNCTIONS = {
     "tan": "y = tan(x)",
     "sinpi": "double other; sincospi(x, &y, &other)",
     "cospi": "double other; sincospi(x, &other, &y)",
+    "log1p": "y = log1p(x)",
+    "pow": "y = pow(x, exponent)",
+    "erfinv": "y = erfinv(x)",
 }
 
 
-def evaluate(function: str, first: int, step: int, count: int) -> cupy.ndarray:
+def evaluate(function: str, first: int, step: int, count: int, exponent: float) -> cupy.ndarray:
     kernel = cupy.RawKernel(
-        f"""extern "C" __global__ void apply(double* values, int count) {{
+        f"""extern "C" __global__ void apply(double* values, int count, double exponent) {{
           int i = blockIdx.x * blockDim.x + threadIdx.x;
           if (i < count) {{ double x = values[i], y; {FUNCTIONS[function]}; values[i] = y; }}
         }}""",
         "apply",
     )
     values = cupy.arange(count, dtype="uint64") * cupy.uint64(step) + cupy.uint64(first)
-    kernel((count // 256 + 1,), (256,), (values, cupy.int32(count)))
+    kernel((count // 256 + 1,), (256,), (values, cupy.int32(count), cupy.float64(exponent)))
     return values
 
 
@@ -43,6 +47,9 @@ class DoubleMaths(System):
     def answer(self, question: Question) -> Answer:
         fields = question.fields
         first, step = int(fields["first"], 16), int(fields["step"], 16)
-        results = evaluate(fields["function"], first, step, fields["count"]).get().tolist()
+        exponent = fields.get("exponent", 0)
+        results = (
+            evaluate(fields["function"], first, step, fields["count"], exponent).get().tolist()
+        )
         checksum = sum((2 * i + 1) * result for i, result in enumerate(results)) % 2**64
         return Answer({"checksum": f"{checksum:016x}"}, self._source)

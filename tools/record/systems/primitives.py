@@ -1,4 +1,7 @@
-"""What Triton computes for each primitive: its types, its edge operands and its sweep's digests."""
+"""What Triton computes for each primitive: its types, its edge operands and its sweep's digests.
+
+PyTorch's operators answer for CUDA's own functions, which Triton would make flush subnormals.
+"""
 
 import functools
 import itertools
@@ -56,6 +59,11 @@ def launch_compiled(row: Row, release: Release, operands: Any, results: Any, cou
     release.launch(image, count // release_kernels.BLOCK, [results.data_ptr(), *addresses])
 
 
+def launch_operator(row: Row, operands: Any, results: Any, count: int) -> None:
+    operator = getattr(torch, row.name.removeprefix("cuda."))
+    operator(*operands.view(torch.float32).view(row.arity, count), out=results.view(torch.float32))
+
+
 def results_of(launch: Launch, row: Row, result: str, operands: Any, count: int) -> Any:
     results = poisoned(count * row.results * size_of(result), "uint8")
     launch(operands, results, count)
@@ -80,9 +88,10 @@ def sweep(launch: Launch, row: Row, result: str) -> Entry:
     grid = (count // BLOCK.value,)
     operands = poisoned(count * row.arity * size_of(row.dtype), "uint8")
     sums = poisoned(grid[0], "int64")
+    is_power = row.name == "cuda.pow"
     digests: list[int] = []
     for start in range(0, size, count):
-        make_operands[grid](operands, start // CHUNK, DTYPES[row.dtype], row.arity)
+        make_operands[grid](operands, start // CHUNK, DTYPES[row.dtype], row.arity, is_power)
         results = results_of(launch, row, result, operands, count)
         digest_blocks[grid](results, sums, start // CHUNK, DTYPES[result], size)
         by_chunk = sums.cpu().numpy().view(np.uint64).reshape(max(1, count // CHUNK), -1)
@@ -106,7 +115,12 @@ class Primitives(System):
     def __init__(self, questions: Sequence[Question], kernels: Path | None) -> None:
         self._gpu = Gpu()
         self._releases = releases_in(kernels)
-        rows = {row for each in questions for row in rows_of(each) if row.name not in ORIGINS}
+        rows = {
+            row
+            for each in questions
+            for row in rows_of(each)
+            if row.name not in ORIGINS and not row.name.startswith("cuda.")
+        }
         with pool_of(initializer=silence_compiler) as pool:
             types = pool.map(result_type, rows, itertools.repeat(self._gpu.capability))
             self._result_types = dict(zip(rows, types, strict=True))
@@ -122,6 +136,9 @@ class Primitives(System):
             release = find_release(self._releases, ORIGINS[row.name][0], self._gpu.capability)
             source["triton"] = f"{release.label} for {row.name}"
             result, launch = "float32", functools.partial(launch_compiled, row, release)
+        elif row.name.startswith("cuda."):
+            source = self._gpu.source | {"torch": str(torch.__version__)}
+            result, launch = "float32", functools.partial(launch_operator, row)
         elif accepted := self._result_types[row]:
             result, launch = accepted, functools.partial(launch_installed, row, accepted)
         else:

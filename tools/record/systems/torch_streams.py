@@ -1,5 +1,9 @@
-"""What PyTorch's samplers draw from its default generator. The largest cases need 40 GB."""
+"""What PyTorch's samplers draw from its default generator. The largest cases need 40 GB.
 
+The installed release is asked the cases that name it or none. The others are replayed.
+"""
+
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,12 +12,21 @@ import torch
 
 from record.backends import backend_module
 from record.gpu import Gpu, fields_of
+from record.releases.torch_replay import replay
+from record.releases.torch_trace import release_of
 from record.system import Answer, System
 from record.vectors import Entry, Question
 
 
+def repeated(numbers: list[float | str], shape: list[int]) -> torch.Tensor:
+    """An input that has the numbers over and over, in row-major order."""
+    once = torch.tensor([*map(float, numbers)], dtype=torch.float64, device="cuda")
+    if len(numbers) in (1, shape[-1]):
+        return once
+    return once.repeat(math.prod(shape) // len(numbers) + 1)[: math.prod(shape)].view(shape)
+
+
 def draw(recipe: str, params: Entry, inputs: Entry) -> Any:
-    """Each input is a list of numbers, which is broadcast along the last dimension."""
     shape = [int(size) for size in str(params.get("shape", params["count"])).split(",")]
     default = "int64" if recipe in ("torch.randint", "torch.randperm") else "float32"
     dtype = getattr(torch, params.get("dtype", default))
@@ -22,10 +35,8 @@ def draw(recipe: str, params: Entry, inputs: Entry) -> Any:
         x = torch.empty_strided(shape, strides, dtype=dtype, device="cuda")
     else:
         x = torch.empty(shape, dtype=dtype, device="cuda")
-    tensors = {
-        name: torch.tensor(values, dtype=torch.float64, device="cuda")
-        for name, values in inputs.items()
-    }
+    read = [*shape[:-1], int(params.get("categories", shape[-1]))]
+    tensors = {name: repeated(numbers, read) for name, numbers in inputs.items()}
     return backend_module("torch_calls").draw(recipe, params, x, **tensors)
 
 
@@ -33,9 +44,20 @@ class TorchStreams(System):
     def __init__(self, questions: Sequence[Question], kernels: Path | None) -> None:
         self._gpu = Gpu()
         self._source = self._gpu.source | {"torch": str(torch.__version__)}
+        self._release = release_of(torch.__version__)
+        self._kernels = kernels
+
+    def _replayed(self, question: Question) -> Answer:
+        values, trace = replay(self._kernels, question)
+        fields = fields_of(values, question.fields["params"])
+        if not question.fields["recipe"].startswith("torch.func."):  # They have no generator.
+            fields["next_offset"] = str(trace["next_offset"])
+        return Answer(fields, self._gpu.source | {"torch": trace["version"]})
 
     def answer(self, question: Question) -> Answer:
         recipe, params = question.fields["recipe"], question.fields["params"]
+        if params.get("torch", self._release) != self._release:
+            return self._replayed(question)
         state = question.fields.get("state_before")
         generator = self._gpu.generator
         torch.cuda.empty_cache()
@@ -55,7 +77,7 @@ class TorchStreams(System):
         }
         layout = backend_module("torch_calls").CALLS[recipe].layout.split()
         size = {name: value for name, value in size.items() if name in layout}
-        fields = {"params": params | size, **fields_of(values, params)}
+        fields = {"params": params | size | {"torch": self._release}, **fields_of(values, params)}
         fields["next_offset"] = str(generator.get_offset())
         if state:
             fields["state_after"] = bytes(generator.get_state().tolist()).hex()

@@ -131,6 +131,27 @@ constexpr TrueMaths with_arrays(TrueMaths truth, decltype(TrueMaths::on_arrays) 
   return truth;
 }
 
+/// Halley's method on erf, or on erfc where erf is near 1, from Winitzki's approximation.
+double inverse_erf(double y) {
+  constexpr double kSlope = 2 * std::numbers::inv_sqrtpi;
+  const double size = std::fabs(y);
+  if (size < 0x1p-27) {
+    return y / kSlope;
+  }
+  if (!(size < 1)) {
+    return size == 1 ? y * kInfinity : kNan;
+  }
+  const double log = std::log1p(-size * size);
+  const double middle = 4.33 + log / 2;
+  double x =
+      size < 0.125 ? size / kSlope : std::sqrt(std::sqrt(middle * middle - log / 0.147) - middle);
+  for (int step = 0; step < 3; ++step) {
+    const double excess = size < 0.5 ? std::erf(x) - size : (1 - size) - std::erfc(x);
+    x -= excess / (kSlope * std::exp(-x * x) + x * excess);
+  }
+  return std::copysign(x, y);
+}
+
 constexpr TrueMaths kExp = exponential<[](auto x) { return std::exp(x); }>();
 constexpr TrueMaths kExp2 = exponential<[](auto x) { return std::exp2(x); }>();
 constexpr TrueMaths kLog = logarithm<[](auto x) { return std::log(x); }>();
@@ -140,6 +161,9 @@ constexpr TrueMaths kSin =
 constexpr TrueMaths kCos =
     with_arrays(unary<[](auto x) { return std::cos(x); }>(), on_spaced_angles<false>);
 constexpr TrueMaths kErf = unary<[](auto x) { return std::erf(x); }>();
+constexpr TrueMaths kErfinv = unary<[](auto x) { return inverse_erf(static_cast<double>(x)); }>();
+constexpr TrueMaths kLog1p = unary<[](auto x) { return x < -1 ? kNan : std::log1p(x); }>();
+constexpr TrueMaths kPower = ternary<[](auto x, auto y, auto) { return std::pow(x, y); }>();
 constexpr TrueMaths kQuotient = ternary<[](auto a, auto b, auto) { return a / b; }>();
 // The product of two floats is exact in double. That of two doubles is not in long double.
 constexpr TrueMaths kFma = ternary<[](double a, double b, double c) { return a * b + c; },
@@ -226,6 +250,11 @@ constexpr std::array kBounds = std::to_array<ErrorBound>({
     {"math.abs", float32, kAbs, kRounded, kRoundedFtz},
     {"math.neg", float32, kNeg, kRounded, kRoundedFtz},
     {"math.neg_by_subtraction", float32, kZeroMinus, kRounded, kRoundedFtz},
+
+    {"cuda.exp", float32, kExp, cuda(2), opencl32(3)},
+    {"cuda.log1p", float32, kLog1p, cuda(1), opencl32(2)},
+    {"cuda.pow", float32, kPower, cuda(4), opencl32(16)},
+    {"cuda.erfinv", float32, kErfinv, cuda(2), flushing(cuda(2))},  // OpenCL has none.
 
     {"math.exp", float64, kExp, cuda(1), opencl(3)},
     {"math.exp2", float64, kExp2, cuda(1), opencl(3)},

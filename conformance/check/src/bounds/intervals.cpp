@@ -111,6 +111,12 @@ class Steps {
     return widened(product(sin, secant), errors_.divide);
   }
 
+  /// As tangent(), where nothing keeps the rounded angle from passing the pole.
+  Range unclamped_tangent(Wide u) const {
+    const Range range = tangent(u);
+    return std::isinf(range.high - range.low) ? Range{-kInfinity, kInfinity} : range;
+  }
+
   Range times(Range a, Range b) const { return widened(product(a, b), {roundings(1)}); }
 
   /// The parameter, its reciprocal and the product may each be rounded.
@@ -216,6 +222,35 @@ auto range_of(const detail::FlagGemsUniform& uniform, const Uniforms& u) {
 }
 
 template <typename Real>
+auto range_of(const detail::InductorQuantile<Real>& quantile, const Uniforms& u) {
+  using detail::InductorFormula;
+  const auto& steps = Steps<Real>::precise();
+  if (quantile.formula == InductorFormula::cauchy) {
+    return steps.affine(steps.unclamped_tangent(u.first), quantile.scale, quantile.shift);
+  }
+  const double argument = quantile.formula == InductorFormula::log ? u.first : 1 - u.first;
+  auto range = steps.affine(steps.minus_log(argument), -quantile.scale, 0);
+  if (quantile.formula == InductorFormula::geometric) {
+    range = {std::floor(range.low) + 1, std::floor(range.high) + 1};
+  }
+  return range;
+}
+
+template <typename Real>
+auto range_of(const detail::InductorLogNormal<Real>& log_normal, const Uniforms& u) {
+  const auto normal = range_of(detail::TritonNormal<std::uint32_t>{}, u);
+  const auto& steps = Steps<Real>::precise();
+  return steps.exp(steps.affine({normal.low, normal.high}, log_normal.std, log_normal.mean));
+}
+
+/// Its pairs are in the other order than cuRAND's.
+auto range_of(const detail::StatelessNormal<float>& normal, const Uniforms& u) {
+  const auto& steps = Steps<float>::approximate();
+  return steps.affine(steps.times(steps.radius(u.first), steps.turn(u.second, !u.sine)), normal.std,
+                      normal.mean);
+}
+
+template <typename Real>
 auto range_of(const detail::CurandNormal<Real>& normal, const Uniforms& u) {
   const auto& steps = Steps<Real>::precise();
   const auto turn = Steps<Real>::approximate().turn(u.second, u.sine);
@@ -240,6 +275,11 @@ auto range_of(const detail::TorchExponential<Real>& exponential, const Uniforms&
   const double highest = 1 - double{std::numeric_limits<Real>::epsilon()} / 2;
   const auto& steps = Steps<Real>::approximate();
   return steps.over(steps.minus_log(std::min(u.first, highest)), exponential.rate);
+}
+
+auto range_of(const detail::TorchFineExponential& exponential, const Uniforms& u) {
+  const auto& steps = Steps<float>::approximate();
+  return steps.over(steps.minus_log(u.first), exponential.rate);
 }
 
 template <typename Real, typename Value>

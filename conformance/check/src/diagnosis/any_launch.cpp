@@ -28,9 +28,10 @@ Outcome at_launch(Outcome outcome, const Candidate& launch) {
 
 std::uint64_t lanes_of(const Recipe& recipe) {
   if (const auto* whole = std::get_if<detail::WholePlan>(&detail::plan_of(recipe))) {
-    return lanes_of(whole->sources.front());
+    return whole->sources.empty() ? UINT64_MAX : lanes_of(whole->sources.front());
   }
-  return detail::block_plan_of(recipe).pieces.front().layout.lanes;
+  return detail::has_block_plan(recipe) ? detail::block_plan_of(recipe).pieces.front().layout.lanes
+                                        : UINT64_MAX;
 }
 
 Candidates candidates_of(const Recipe& recipe, Launches launches) {
@@ -166,7 +167,8 @@ Outcome judge_launches(const Recipe& recipe, Launches launches, const Slice& sli
   if (outcome.cause != Cause::unknown) {
     return outcome;
   }
-  const std::string_view open = recipe.traits().launch == Launch::gpu ? "gpu" : "block";
+  const std::string_view open =
+      (recipe.traits().launch == Launch::gpu ? detail::kGpuSetting : detail::kBlockSetting).name;
   outcome.reason += fmt::format("; no {0} fits, and the differences are those from {0} {1}", open,
                                 recipe.parameters().find(open)->second.text());
   return find_faulty_launch(recipe, slice, data, options).value_or(outcome);

@@ -27,7 +27,7 @@ void add_with_flags(Candidates& candidates, const Recipe& recipe, Explanation ex
 /// The word that a recipe's `seed` or `offset` stands for.
 std::uint64_t word_of(const Recipe& recipe, std::string_view parameter);
 
-/// How far the offset moves when the counter moves by 1.
+/// How far the offset moves when the counter moves by 1. It is 0 if the offset makes the key.
 std::uint64_t offsets_per_counter(const Recipe& recipe);
 
 /// Whether its offsets are 32-bit integers, which wrap.

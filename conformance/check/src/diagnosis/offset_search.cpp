@@ -199,7 +199,7 @@ std::int64_t search_offsets(const Recipe& recipe, const Slice& slice, const Data
                             const Rarity& rarity, std::int64_t reach, Target target,
                             const TryStream& try_stream) {
   const std::vector<Anchor> anchors = anchors_of(recipe, slice, data, rarity);
-  if (anchors.empty() || reach == 0) {
+  if (anchors.empty() || reach == 0 || offsets_per_counter(recipe) == 0) {
     return 0;
   }
   const bool counts_values = recipe.traits().system == System::curand;

@@ -106,7 +106,7 @@ class Inquiry {
     if (survey_.fit == Fit::bounded) {
       return "each within its bound, but they are too few or too coarse to show why";
     }
-    if (!detail::has_block_plan(recipe_)) {
+    if (!detail::has_block_plan(recipe_) || offsets_per_counter(recipe_) == 0) {
       return "and no known fault accounts for them all; this recipe's offsets cannot be searched";
     }
     if (reach_ < kShortReach) {
@@ -322,6 +322,13 @@ Recipe sample_of(const Recipe& /*recipe*/, detail::BlockPlan plan) {
   plan.seed = mix(plan.seed + kGoldenGamma);
   plan.rounds = kDefaultRounds;
   return bare_stream(plan, {detail::CounterRule::carried, 0, 1, 1, 1}, kSampleElements);
+}
+
+Recipe sample_of(const Recipe& /*recipe*/, detail::TilePlan plan) {
+  plan.seed = mix(plan.seed + kGoldenGamma);
+  plan.rounds = kDefaultRounds;
+  plan.columns = kSampleElements;  // In one row, no two elements have the same bits.
+  return bare_stream(std::move(plan), kSampleElements);
 }
 
 Recipe sample_of(const Recipe& /*recipe*/, detail::LanePlan plan) {

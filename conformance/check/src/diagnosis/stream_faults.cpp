@@ -8,9 +8,10 @@
 #include <utility>
 
 #include "diagnosis/candidates.hpp"
+#include "diagnosis/releases.hpp"
 #include "diagnosis/signed_multiply.hpp"
-#include "samebits/detail/gpu_size.hpp"
 #include "samebits/detail/inputs.hpp"
+#include "samebits/detail/setting.hpp"
 #include "samebits/detail/triton_release.hpp"
 #include "samebits/detail/variation.hpp"
 
@@ -27,10 +28,6 @@ using Columns64 = std::array<std::uint64_t*, 4>;
 std::int64_t sign_extended(std::uint64_t word) { return static_cast<std::int32_t>(word); }
 
 bool is_tritons(const Recipe& recipe) { return recipe.traits().system == System::triton; }
-
-const detail::TritonRelease& release_of(const Recipe& recipe) {
-  return detail::triton_release(recipe.parameters().at("triton").text());
-}
 
 void add_signed_multiplies(Candidates& candidates, const Recipe& recipe) {
   for (const SignedOperands which : kSignedOperands) {
@@ -110,7 +107,7 @@ void add_carries(Candidates& candidates, const Recipe& recipe) {
 
 void add_triton_releases(Candidates& candidates, const Recipe& recipe) {
   const auto releases = detail::triton_releases();
-  const auto* const own = &release_of(recipe);
+  const auto* const own = &detail::triton_release_of(recipe);
   for (const bool same_width : {true, false}) {
     std::string until = "on";
     for (const detail::TritonRelease& release : std::views::reverse(releases)) {
@@ -132,39 +129,84 @@ void add_triton_releases(Candidates& candidates, const Recipe& recipe) {
   }
 }
 
-void add_old_randint(Candidates& candidates, const Recipe& recipe) {
-  BlockPlan plan = detail::block_plan_of(recipe);
-  const auto* wide = std::get_if<detail::TorchRandint<std::uint64_t>>(&plan.transform);
-  if (wide == nullptr || high_half(wide->range) != 0 || plan.pieces.size() != 1) {
-    return;
+/// Nothing if the recipe refuses the flags, or then has another dtype.
+std::optional<Recipe> under_flags(const Recipe& recipe, const Parameters& flags) {
+  try {
+    Recipe changed = detail::with_parameters(recipe, detail::changed(recipe.parameters(), flags));
+    return changed.dtype() == recipe.dtype() ? std::optional(std::move(changed)) : std::nullopt;
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;  // Upstream refuses these too, so no data has come from them.
   }
-  plan.transform = detail::TorchRandint<std::uint32_t>{{}, wide->low, low_half(wide->range)};
-  plan.pieces.front().layout.outputs = 4;
-  candidates.push_back({{Cause::other_release,
-                         "each value comes from one word, as reported of PyTorch before 2.7",
-                         {{"torch", "before 2.7"}}},
-                        detail::with_plan(recipe, plan)});
+}
+
+void add_other_releases(Candidates& candidates, const Recipe& recipe,
+                        const detail::Setting& setting) {
+  const std::string name(setting.name);
+  const auto make = [&](const Parameters& flags) { return under_flags(recipe, flags); };
+  for (const auto& [other, releases] :
+       streams_by_release<Recipe>(setting, make, detail::same_values)) {
+    if (!detail::same_values(other, recipe)) {
+      const std::string words = in_words(setting, releases);
+      candidates.push_back({{Cause::other_release,
+                             fmt::format("this is the stream of {} {}", setting.title, words),
+                             {{name, words}},
+                             {{name, other.parameters().at(name)}}},
+                            other});
+    }
+  }
+}
+
+/// `wrong-rounds`, for a plan that has them.
+template <typename Plan>
+void add_rounds(Candidates& candidates, const Recipe& recipe) {
+  const Plan& own = std::get<Plan>(detail::plan_of(recipe));
+  for (int rounds = 0; rounds <= kMostRounds; ++rounds) {
+    Explanation explanation{Cause::wrong_rounds,
+                            fmt::format("Philox runs {} rounds, not {}", rounds, own.rounds),
+                            {{"rounds", std::to_string(rounds)}}};
+    Plan plan = own;
+    plan.rounds = rounds;
+    if (is_tritons(recipe) && detail::triton_release_of(recipe).any_rounds) {
+      explanation.flags["rounds"] = rounds;
+    }
+    candidates.push_back({std::move(explanation), detail::with_plan(recipe, plan)});
+  }
+}
+
+/// The masks of the other recipes of attention, each with the parameters that it takes.
+void add_attention_backends(Candidates& candidates, const Recipe& recipe) {
+  for (const RecipeInfo& other : recipes()) {
+    if (!other.traits.of_matrices || other.name == recipe.name() || takes(other, "backend")) {
+      continue;
+    }
+    Parameters parameters = recipe.parameters();
+    std::erase_if(parameters, [&](const auto& entry) {
+      return !takes(other, entry.first) && entry.first != "seed" && entry.first != "offset";
+    });
+    parameters["shape"] = recipe.shape();
+    for (const ParameterInfo& each : other.parameters) {
+      if (!each.example.empty() && !parameters.contains("gpu")) {
+        parameters.try_emplace(std::string(each.name), each.example);
+      }
+    }
+    try {
+      // Made first: GCC 12 destroys an aggregate's members twice if a later one throws.
+      const Recipe mask(other.name, parameters);
+      candidates.push_back({{Cause::other_attention,
+                             fmt::format("this is the mask of {}", other.name),
+                             {{"recipe", std::string(other.name)}}},
+                            mask});
+    } catch (const std::invalid_argument&) {
+      continue;  // That backend refuses the call, or needs a GPU to be named.
+    }
+  }
 }
 
 }  // namespace
 
 void add_with_flags(Candidates& candidates, const Recipe& recipe, Explanation explanation) {
-  Parameters parameters = recipe.parameters();
-  if (explanation.flags.contains("gpu") || explanation.flags.contains("sm-count")) {
-    for (const char* name : {"gpu", "sm-count", "threads-per-sm"}) {
-      parameters.erase(name);
-    }
-  }
-  for (const auto& [name, value] : explanation.flags) {
-    parameters[name] = value;
-  }
-  try {
-    if (Recipe changed = detail::with_parameters(recipe, parameters);
-        changed.dtype() == recipe.dtype()) {
-      candidates.push_back({std::move(explanation), std::move(changed)});
-    }
-  } catch (const std::invalid_argument&) {
-    return;  // Upstream refuses these too, so no data has come from them.
+  if (std::optional<Recipe> changed = under_flags(recipe, explanation.flags)) {
+    candidates.push_back({std::move(explanation), *std::move(changed)});
   }
 }
 
@@ -181,7 +223,8 @@ std::uint64_t offsets_per_counter(const Recipe& recipe) {
     return detail::block_plan_of(Recipe(recipe.name(), parameters)).pieces.front().layout.offset;
   };
   constexpr std::uint64_t kFar = std::uint64_t{1} << 30;
-  return kFar / (counter_at(kFar) - counter_at(0));
+  const std::uint64_t counters = counter_at(kFar) - counter_at(0);
+  return counters == 0 ? 0 : kFar / counters;
 }
 
 bool has_narrow_offsets(const Recipe& recipe) {
@@ -192,7 +235,10 @@ std::vector<AddCandidates> stream_faults_of(const Recipe& recipe) {
   if (detail::has_block_plan(recipe)) {
     return {add_truncated_seeds, add_philox_faults, add_truncated_offsets, add_releases};
   }
-  return {add_truncated_seeds};
+  if (std::holds_alternative<detail::TilePlan>(detail::plan_of(recipe))) {
+    return {add_truncated_seeds, add_rounds<detail::TilePlan>};
+  }
+  return {add_truncated_seeds, add_releases};
 }
 
 std::vector<AddCandidates> common_faults_of(const Recipe& recipe) {
@@ -200,6 +246,9 @@ std::vector<AddCandidates> common_faults_of(const Recipe& recipe) {
   faults.insert(faults.end(), {add_common_launches, add_common_offsets});
   if (detail::has_block_plan(recipe)) {
     faults.push_back(add_orders);
+  }
+  if (recipe.traits().of_matrices) {
+    faults.push_back(add_attention_backends);
   }
   return faults;
 }
@@ -219,18 +268,7 @@ void add_truncated_seeds(Candidates& candidates, const Recipe& recipe) {
 
 void add_philox_faults(Candidates& candidates, const Recipe& recipe) {
   add_signed_multiplies(candidates, recipe);
-  for (int rounds = 0; rounds <= kMostRounds; ++rounds) {
-    Explanation explanation{
-        Cause::wrong_rounds,
-        fmt::format("Philox runs {} rounds, not {}", rounds, detail::block_plan_of(recipe).rounds),
-        {{"rounds", std::to_string(rounds)}}};
-    BlockPlan plan = detail::block_plan_of(recipe);
-    plan.rounds = rounds;
-    if (is_tritons(recipe) && release_of(recipe).any_rounds) {
-      explanation.flags["rounds"] = rounds;
-    }
-    candidates.push_back({std::move(explanation), detail::with_plan(recipe, plan)});
-  }
+  add_rounds<BlockPlan>(candidates, recipe);
 }
 
 void add_truncated_offsets(Candidates& candidates, const Recipe& recipe) {
@@ -264,7 +302,11 @@ void add_releases(Candidates& candidates, const Recipe& recipe) {
   if (is_tritons(recipe)) {
     add_triton_releases(candidates, recipe);
   }
-  add_old_randint(candidates, recipe);
+  for (const detail::Setting* setting : detail::settings_of(recipe.name())) {
+    if (setting->search == detail::Search::releases) {
+      add_other_releases(candidates, recipe, *setting);
+    }
+  }
 }
 
 void add_offset(Candidates& candidates, const Recipe& recipe, std::uint64_t offset) {

@@ -2,6 +2,7 @@
 #include "backends/cuda_sweep.hpp"
 #include "samebits/conformance/detail/environment.hpp"
 #include "samebits/cuda/conj.hpp"
+#include "samebits/cuda/detail/inputs.hpp"
 #include "samebits/cuda/fill.hpp"
 #include "samebits/cuda/primitive.hpp"
 #include "view_bytes.hpp"
@@ -95,11 +96,11 @@ class CudaBackend final : public Backend {
     require_gpu();
     require_kernel(request.recipe);
     const Mirror mirror(outputs[0]);
+    const Recipe recipe = cuda::with_inputs_on_gpu(request.recipe);
     if (const auto* origin = std::get_if<Dims>(&request.start)) {
-      cuda::fill_shard(mirror.view(), request.recipe, *origin, nullptr);
+      cuda::fill_shard(mirror.view(), recipe, *origin, nullptr);
     } else {
-      cuda::fill_slice(mirror.view(), request.recipe, std::get<std::int64_t>(request.start),
-                       nullptr);
+      cuda::fill_slice(mirror.view(), recipe, std::get<std::int64_t>(request.start), nullptr);
     }
     mirror.copy_back(outputs[0]);
   }
@@ -107,7 +108,8 @@ class CudaBackend final : public Backend {
   std::shared_ptr<const HeldValues> hold(const RecipeRequest& request) override {
     require_gpu();
     require_kernel(request.recipe);
-    return request.start == Start{0} ? hold_on_gpu(request.recipe) : nullptr;
+    return request.start == Start{0} ? hold_on_gpu(cuda::with_inputs_on_gpu(request.recipe))
+                                     : nullptr;
   }
 
   void compute(const ConjRequest& request, std::span<Output> outputs) const {

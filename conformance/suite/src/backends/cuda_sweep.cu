@@ -64,7 +64,7 @@ void add_digest(const std::byte* words, std::size_t word_size, std::uint64_t fir
 
 std::uint64_t GpuSweeper::digest(const DigestRequest& request) {
   const Primitive& primitive = request.primitive;
-  const Draw draw = draw_of(primitive.operand_dtype, primitive.operands);
+  const Draw draw = draw_of(primitive);
   const auto count = static_cast<std::int64_t>(request.count);
   const std::size_t operand_bytes = request.count * size_of(primitive.operand_dtype);
   const std::size_t result_bytes = request.count * size_of(primitive.result_dtype);

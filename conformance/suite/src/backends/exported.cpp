@@ -84,7 +84,7 @@ class Recorder final : public Backend {
 
  private:
   void respond(const Request& request, std::span<Output> outputs) override {
-    note(question_of(request, outputs), outputs);
+    note(question_of(request, outputs, traits()), outputs);
     const auto* const function = std::get_if<PrimitiveRequest>(&request);
     if (function == nullptr || has_reference(function->name, function->operands[0].dtype())) {
       reference_->answer(request, outputs);
@@ -193,7 +193,7 @@ class AnswersBackend final : public Backend {
 
  private:
   void respond(const Request& request, std::span<Output> outputs) override {
-    const Question question = question_of(request, outputs);
+    const Question question = question_of(request, outputs, traits());
     const Json entry = entry_of(question, outputs);
     std::vector<fs::path> files;
     for (const Json& output : entry.at("outputs")) {

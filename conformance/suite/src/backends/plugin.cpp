@@ -40,10 +40,13 @@ samebits_plugin_description load(const std::string& path) {
     throw std::invalid_argument(fmt::format("it is for version {} of samebits/plugin.h, not {}",
                                             given->version, SAMEBITS_PLUGIN_VERSION));
   }
-  if (given->size < sizeof *given || given->supports == nullptr) {
+  // A plug-in may have been built before the last fields were added, which are then null.
+  if (given->size < offsetof(samebits_plugin_description, torch) || given->supports == nullptr) {
     throw std::invalid_argument("its samebits_plugin_description must have size and supports set");
   }
-  return *given;
+  samebits_plugin_description description{};
+  std::memcpy(&description, given, std::min(given->size, sizeof description));
+  return description;
 }
 
 /// Structs, and the array of pointers to them that a request has.
@@ -179,6 +182,7 @@ void serve_plugin(const std::string& path) {
                             plugin.triton != nullptr ? plugin.triton : "latest",
                             lines_of(plugin.configurations)};
     declaration.device = plugin.device != nullptr ? plugin.device : "";
+    declaration.torch = plugin.torch != nullptr ? plugin.torch : "";
     declaration.versions = versions_of(plugin);
     return {declaration, std::bind_front(call, plugin)};
   });

@@ -7,10 +7,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "backends/followed.hpp"
 #include "backends/worker.hpp"
 #include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/names.hpp"
-#include "samebits/detail/triton_release.hpp"
+#include "samebits/detail/setting.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -53,42 +54,46 @@ std::string package_beside(const std::filesystem::path& program) {
              : "";
 }
 
-std::string release_of(const Declaration& declaration, const std::string& given) {
-  const auto installed = declaration.versions.find("triton");
-  if (installed == declaration.versions.end()) {
-    return {};
-  }
+/// The release that the user gives, or else that of the installed `version`.
+template <typename Follow>
+std::string release_of(const std::string& version, const detail::Setting& setting,
+                       const std::string& given, Follow follow, BackendTraits& traits) {
   if (!given.empty()) {
-    return given;
+    traits.flags.insert(traits.flags.end(), {fmt::format("--{}", setting.name), given});
+    return follow(given, traits);
   }
   try {
-    detail::triton_release(installed->second);
-    return installed->second;
+    return follow(version, traits);
   } catch (const std::invalid_argument&) {
     throw std::invalid_argument(
-        fmt::format("Triton's version {} names no release; give the one it follows with --triton",
-                    in_quotes(installed->second)));
+        fmt::format("{}'s version {} names no release; give the one it follows with --{}",
+                    setting.title, in_quotes(version), setting.name));
   }
 }
 
-BackendTraits python_traits(const Worker& worker, const std::string& given_release) {
+BackendTraits python_traits(const Worker& worker, const PythonBackendOptions& options) {
   BackendTraits traits = worker.traits();
-  traits.triton = release_of(worker.declaration(), given_release);
   traits.flags.insert(traits.flags.begin(), {"--device", worker.declaration().device_flag});
-  if (!traits.triton.empty() && !given_release.empty()) {
-    traits.flags.insert(traits.flags.end(), {"--triton", traits.triton});
+  // Triton's backend has PyTorch too, but only for its memory.
+  const std::map<std::string, std::string>& versions = worker.declaration().versions;
+  if (versions.contains("triton")) {
+    traits.triton = release_of(versions.at("triton"), detail::kTritonSetting, options.triton,
+                               followed_triton, traits);
+  } else if (versions.contains("torch")) {
+    traits.torch = release_of(versions.at("torch"), detail::kTorchSetting, options.torch,
+                              followed_torch, traits);
   }
   return traits;
 }
 
 class PythonBackend final : public Backend {
  public:
-  PythonBackend(std::unique_ptr<Worker> worker, const std::string& given_release)
-      : Backend(python_traits(*worker, given_release)), worker_(std::move(worker)) {}
+  PythonBackend(std::unique_ptr<Worker> worker, const PythonBackendOptions& options)
+      : Backend(python_traits(*worker, options)), worker_(std::move(worker)) {}
 
  private:
   void respond(const Request& request, std::span<Output> outputs) override {
-    Question question = question_of(request, outputs);
+    Question question = question_of(request, outputs, traits());
     // These backends have a generator of their own.
     if (const auto* const fill = std::get_if<RecipeRequest>(&request)) {
       if (const std::optional<std::uint64_t> next = fill->recipe.next_offset()) {
@@ -120,7 +125,7 @@ std::unique_ptr<Backend> make_python_backend(std::string_view name,
       interpreter(), "-c", kBootstrap, package_beside(options.program), known, options.device};
   return std::make_unique<PythonBackend>(
       make_worker_backend(known, std::move(command), options.timeout_seconds, kSecondsToStart),
-      options.triton);
+      options);
 }
 
 }  // namespace samebits::conformance

@@ -7,8 +7,8 @@
 #include "elements.hpp"
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/names.hpp"
-#include "samebits/detail/triton_release.hpp"
-#include "samebits/gpu.hpp"
+#include "samebits/detail/setting.hpp"
+#include "samebits/detail/torch_release.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -45,16 +45,8 @@ Question spelled_out(const PrimitiveRequest& request, const View& /*out*/) {
 Question spelled_out(const RecipeRequest& request, const View& out) {
   const Recipe& recipe = request.recipe;
   Question question{Operation::fill, std::string(recipe.name()), {}};
-  for (const auto& [name, value] : recipe.parameters()) {
-    if (name == "gpu") {
-      const Gpu gpu = gpu_named(value.text());
-      question.parameters["sm-count"] = std::to_string(gpu.sm_count);
-      question.parameters["threads-per-sm"] = std::to_string(gpu.threads_per_sm);
-    } else if (name == "triton") {
-      question.parameters[name] = detail::triton_release(value.text()).first;
-    } else {
-      question.parameters[name] = value.text();
-    }
+  for (const auto& [name, value] : detail::spelled_out(recipe)) {
+    question.parameters[name] = value.text();
   }
   question.parameters["count"] = std::to_string(recipe.count());
   question.parameters["shape"] = Value(recipe.shape()).text();
@@ -86,6 +78,20 @@ Question spelled_out(const ConjRequest& request, const View& /*out*/) {
     question.inputs.push_back(*request.imag);
   }
   return question;
+}
+
+/// Whether the recipe names a release of PyTorch, and `release` gives the same answer.
+bool is_same_in(const Recipe& recipe, std::string_view release) {
+  const std::string name(detail::kTorchSetting.name);
+  if (!recipe.parameters().contains(name)) {
+    return false;
+  }
+  try {
+    const Recipe there(recipe.name(), detail::changed(recipe.parameters(), {{name, release}}));
+    return detail::same_values(there, recipe) && there.next_offset() == recipe.next_offset();
+  } catch (const std::invalid_argument&) {
+    return false;  // That release does not take the call.
+  }
 }
 
 }  // namespace
@@ -120,9 +126,16 @@ Question question_from(const nlohmann::json& json) {
   return question;
 }
 
-Question question_of(const Request& request, std::span<const Output> outputs) {
-  return std::visit([&](const auto& kind) { return spelled_out(kind, outputs[0].view()); },
-                    request);
+Question question_of(const Request& request, std::span<const Output> outputs,
+                     const BackendTraits& backend) {
+  Question question =
+      std::visit([&](const auto& kind) { return spelled_out(kind, outputs[0].view()); }, request);
+  const auto* const fill = std::get_if<RecipeRequest>(&request);
+  if (fill != nullptr &&
+      is_same_in(fill->recipe, backend.torch.empty() ? detail::kBaselineTorch : backend.torch)) {
+    question.parameters.erase(std::string(detail::kTorchSetting.name));
+  }
+  return question;
 }
 
 }  // namespace samebits::conformance

@@ -26,6 +26,7 @@ struct Question {
   std::string name;
   /// As the command line takes them, with the defaults filled in and with nothing left that needs
   /// a table: a GPU is its two figures, and a Triton version is the first that has its stream.
+  /// PyTorch's release is left out where the backend's own draws the same.
   std::map<std::string, std::string, std::less<>> parameters;
   /// Unset unless only a part of a recipe's tensor is wanted.
   std::optional<Start> start{};
@@ -34,7 +35,8 @@ struct Question {
   std::shared_ptr<const void> owner{};
 };
 
-Question question_of(const Request& request, std::span<const Output> outputs);
+Question question_of(const Request& request, std::span<const Output> outputs,
+                     const BackendTraits& backend);
 
 /// Up to `start`: the form of the rest depends on the way it travels.
 nlohmann::json json_of(const Question& question);

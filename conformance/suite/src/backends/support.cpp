@@ -72,7 +72,8 @@ nlohmann::json json_of(const Declaration& declaration) {
                       {"configurations", declaration.configurations},
                       {"device", declaration.device},
                       {"versions", declaration.versions},
-                      {"device_flag", declaration.device_flag}};
+                      {"device_flag", declaration.device_flag},
+                      {"torch", declaration.torch}};
   if (declaration.gpu) {
     json["gpu"] = {declaration.gpu->sm_count, declaration.gpu->threads_per_sm};
   }
@@ -83,6 +84,7 @@ Declaration declaration_from(const nlohmann::json& json) {
   Declaration declaration{json.at("flags"),          json.at("supports"), json.at("triton"),
                           json.at("configurations"), json.at("device"),   json.at("versions"),
                           json.at("device_flag")};
+  declaration.torch = json.value("torch", "");
   if (json.contains("gpu")) {
     declaration.gpu = Gpu{json.at("gpu").at(0), json.at("gpu").at(1)};
   }
@@ -109,7 +111,9 @@ void require_layout(std::uint32_t flags, const Question& question,
 
 Support::Support(const Declaration& declaration)
     : flags_(declaration.flags), configurations_(declaration.configurations) {
-  const std::string_view triton = detail::triton_release(declaration.triton).first;
+  const std::string_view triton = detail::triton_is_too_new(declaration.triton)
+                                      ? detail::triton_releases().back().first
+                                      : detail::triton_release(declaration.triton).first;
   for (const std::string& text : declaration.supports) {
     lines_.push_back(read_line(text, triton));
   }

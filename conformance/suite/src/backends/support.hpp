@@ -25,6 +25,8 @@ struct Declaration {
   std::string device_flag{};
   /// As in BackendTraits.
   std::optional<Gpu> gpu{};
+  /// The version of PyTorch that it is or follows, if it says.
+  std::string torch{};
 };
 
 nlohmann::json json_of(const Declaration& declaration);

@@ -1,6 +1,7 @@
 // The suite's side of worker.hpp.
 
 #include "backends/worker.hpp"
+#include "backends/followed.hpp"
 
 #include <fmt/format.h>
 
@@ -71,6 +72,10 @@ BackendTraits worker_traits(std::string name, const Declaration& declaration, Se
                        .requirement = nvidia ? Requirement::exact : Requirement::bounded,
                        .runs_on_nvidia = nvidia,
                        .gpu = declaration.gpu};
+  followed_triton(declaration.triton, traits);
+  if (!declaration.torch.empty()) {
+    traits.torch = followed_torch(declaration.torch, traits);
+  }
   if (timeout.count() != kDefaultTimeoutSeconds) {
     traits.flags = {"--timeout", fmt::format("{}", timeout.count())};
   }

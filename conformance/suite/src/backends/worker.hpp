@@ -26,7 +26,7 @@ class Worker : public Backend {
 
  private:
   void respond(const Request& request, std::span<Output> outputs) final {
-    ask(question_of(request, outputs), outputs);
+    ask(question_of(request, outputs, traits()), outputs);
   }
 };
 

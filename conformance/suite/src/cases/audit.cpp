@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <map>
 
 #include "cases/catalogue.hpp"
 #include "cases/primitive_case.hpp"
 #include "cases/recipe_case.hpp"
 #include "samebits/conformance/transform_audit.hpp"
+#include "samebits/detail/inputs.hpp"
 #include "samebits/detail/plan.hpp"
 
 namespace samebits::conformance {
@@ -26,18 +29,33 @@ std::uint64_t offsets_used(const Recipe& recipe) {
   return (recipe.count() + values_per_offset - 1) / values_per_offset;
 }
 
+/// The one value that every element of an input has, by the input's name.
+using Constants = std::map<std::string, double>;
+
+/// Enough matrices of 64 by 128 for `count` values. Their number is a power of two, since cuDNN
+/// compiles a kernel for each shape.
+Dims matrices_holding(std::int64_t count) {
+  const auto heads = std::bit_ceil(static_cast<std::uint64_t>(count + 8191) / 8192);
+  return {1, static_cast<std::int64_t>(heads), 64, 128};
+}
+
 /// A configuration is a block size.
-Sampler sampler_of(const Recipe& model, Backend& backend) {
-  return [&model, &backend](Output& out, Generator& generator, std::string_view block) {
+Sampler sampler_of(const Recipe& model, const Constants& constants, Backend& backend) {
+  Inputs inputs;
+  for (const auto& [name, value] : constants) {
+    inputs.emplace(name, ConstView(&value, Dims{}));
+  }
+  return [&model, &backend, inputs](Output& out, Generator& generator, std::string_view block) {
     Parameters parameters = model.parameters();
     parameters.erase("count");
-    parameters["shape"] = out.view().shape();
+    parameters["shape"] =
+        model.traits().of_matrices ? matrices_holding(out.view().count()) : out.view().shape();
     parameters["seed"] = generator.seed();
     parameters["offset"] = generator.offset();
     if (!block.empty()) {
       parameters["block"] = block;
     }
-    const Recipe recipe = on_gpu({model.name(), parameters}, backend);
+    const Recipe recipe = on_gpu(detail::with_inputs({model.name(), parameters}, inputs), backend);
     backend.answer(RecipeRequest{recipe}, out);
     generator.set_state({generator.seed(), recipe.next_offset().value_or(generator.offset())});
     generator.reserve(offsets_used(recipe));
@@ -51,6 +69,8 @@ struct AuditVariant {
   Level level = Level::quick;
   std::int64_t sample_size = kQuickSample;
   SamplerTraits traits{};
+  /// They are the distribution's parameters too.
+  Constants inputs{};
 };
 
 AuditVariant in_full(std::string suffix, Parameters parameters, SamplerTraits traits = {}) {
@@ -64,6 +84,7 @@ std::vector<std::pair<std::string_view, AuditVariant>> known_faults() {
   old_triton.traits.largest_offset = INT32_MAX;
   return {{"triton.rand", old_triton},
           {"flaggems.cauchy", {".block-1", {{"block", 1}}}},
+          {"torch.attention_flash", {".p-0.1", {{"p", 0.1}}, Level::full, 1 << 23}},
           {"torch.randint", {".range-2e8", {{"high", 200'000'000}}, Level::quick, 1 << 18}},
           {"torch.randint", in_full(".range-3e9", {{"high", 3'000'000'000}})}};
 }
@@ -100,8 +121,10 @@ Case sampler_case(const RecipeInfo& info, AuditVariant variant) {
   }
   const Recipe recipe = recipe_for_case(info, variant.parameters);
   variant.traits.dtypes = {recipe.dtype()};
+  Distribution law = recipe.distribution();
+  law.parameters.insert(variant.inputs.begin(), variant.inputs.end());
   Case result = recipe_case(id, Layer::distribution, recipe, [=](const Trial& trial) {
-    return audit_sampler(sampler_of(recipe, trial.backend), recipe.distribution(), variant.traits,
+    return audit_sampler(sampler_of(recipe, variant.inputs, trial.backend), law, variant.traits,
                          options_for(recipe.traits().includes_upper_bound, variant.sample_size))
         .outcome();
   });
@@ -155,6 +178,11 @@ void add_audit_cases(std::vector<Case>& cases) {
   }
   for (const auto& [recipe, variant] : known_faults()) {
     cases.push_back(sampler_case(recipe_info(recipe), variant));
+  }
+  for (const double rate : {5, 50, 500}) {
+    cases.push_back(
+        sampler_case(recipe_info("torch.poisson"),
+                     {.suffix = fmt::format(".rate-{}", rate), .inputs = {{"rate", rate}}}));
   }
   const std::array transforms = std::to_array<TransformRow>({
       {{"uniform.triton"}, "uniform"},

@@ -31,6 +31,7 @@ constexpr std::int64_t kLargeCount = std::int64_t{1} << 24;
 /// The format that the values were last rounded to, which widening does not change.
 stats::Format format_of(const Recipe& recipe) {
   const bool made_in_float32 =
+      detail::has_block_plan(recipe) &&
       std::visit([]<typename Transform>(
                      const Transform&) { return std::is_same_v<typename Transform::Value, float>; },
                  detail::block_plan_of(recipe).transform);
@@ -142,10 +143,10 @@ void add_ks_cases(std::vector<Case>& cases) {
   // Bonferroni over every level's cases, so that no filter or level changes a verdict.
   const double threshold = kFalseAlarmBudget / static_cast<double>(samples.size());
   for (const auto& [id, recipe] : samples) {
-    cases.push_back(recipe_case(id, Layer::distribution, recipe,
-                                [recipe = recipe, threshold](const Trial& trial) {
-                                  return test_distribution(recipe, threshold, trial);
-                                }));
+    cases.push_back(recipe_case(
+        id, Layer::distribution, recipe, [recipe = recipe, threshold](const Trial& trial) {
+          return test_distribution(as_run_by(recipe, trial.backend), threshold, trial);
+        }));
     cases.back().level = recipe.count() > kQuickCount ? Level::full : Level::quick;
     cases.back().cost += 10 * static_cast<double>(recipe.count());
   }

@@ -24,6 +24,10 @@ constexpr std::array kUses = std::to_array<Use>({
     {"math.sqrt.float32", "sfu.sqrt.float32"},
     {"math.rsqrt.float32", "sfu.rsqrt.float32"},
     {"math.fdiv.float32", "sfu.rcp.float32"},
+    {"cuda.exp.float32", "sfu.ex2.float32"},
+    {"cuda.pow.float32", "sfu.rcp.float32"},
+    {"cuda.erfinv.float32", "sfu.lg2.float32"},
+    {"cuda.erfinv.float32", "sfu.rsqrt.float32"},
     {"box_muller.radius.uint32", "uniform.triton.uint32"},
     {"box_muller.radius.uint32", "math.log.float32"},
     {"box_muller.radius.uint32", "sfu.sqrt.float32"},
@@ -55,6 +59,9 @@ const char* triton_uniform(detail::UniformRule rule) {
   }
   if (rule == detail::UniformRule::folded) {
     return "uniform.triton.uint32";
+  }
+  if (rule == detail::UniformRule::curand_complement) {
+    return "uniform.curand.uint32";
   }
   return rule == detail::UniformRule::mantissa ? "uniform.triton_1_1.uint32"
                                                : "uniform.triton_1_1_1.uint32";
@@ -95,7 +102,8 @@ Names used_by(const Transform& transform, std::uint32_t outputs) {
   Names names = listed_by(transform, outputs);
   if constexpr (kVariate == Variate::triton_uniform || kVariate == Variate::triton_pair) {
     names.emplace_back(triton_uniform<typename Transform::Word>(transform.rule));
-  } else if constexpr (kVariate == Variate::curand_uniform || kVariate == Variate::curand_pair) {
+  } else if constexpr (kVariate == Variate::curand_uniform || kVariate == Variate::curand_pair ||
+                       kVariate == Variate::curand_complement) {
     if (std::is_same_v<typename Transform::Real, float>) {
       names.emplace_back("uniform.curand.uint32");
     }
@@ -112,6 +120,8 @@ Names used_by(const detail::BlockPlan& plan) {
   names.emplace_back(uses_philox4x64(plan) ? "philox4x64.uint64" : "philox4x32.uint32");
   return names;
 }
+
+Names used_by(const detail::TilePlan& /*plan*/) { return {"philox4x32.uint32"}; }
 
 Names used_by(const detail::LanePlan& plan) {
   Names names = std::visit([](const auto& sampler) { return used_by(sampler, 4); }, plan.sampler);

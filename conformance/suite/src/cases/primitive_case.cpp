@@ -14,7 +14,7 @@ Layer layer_of(std::string_view name) {
       return layer;
     }
   }
-  return name.starts_with("narrow.") ? Layer::math : Layer::transform;
+  return name.starts_with("narrow.") || name.starts_with("cuda.") ? Layer::math : Layer::transform;
 }
 
 Case primitive_case(std::string_view kind, const Primitive& primitive, std::string_view suffix,

@@ -9,7 +9,10 @@
 #include "cases/recipe_case.hpp"
 #include "compare.hpp"
 #include "diagnosis/recipe.hpp"
+#include "diagnosis/releases.hpp"
+#include "samebits/detail/inputs.hpp"
 #include "samebits/detail/plan.hpp"
+#include "samebits/detail/torch_release.hpp"
 #include "samebits/detail/triton_release.hpp"
 
 namespace samebits::conformance {
@@ -34,9 +37,10 @@ reports::Outcome check(const RecipeRequest& request, const Dims& shape, const Di
 
 /// One value more than the GPU's threads take from their first blocks.
 Recipe past_thread_limit(const RecipeInfo& info, const Gpu& gpu) {
-  return recipe_for_case(info, {{"sm-count", gpu.sm_count},
-                                {"threads-per-sm", gpu.threads_per_sm},
-                                {"count", 4 * gpu.sm_count * gpu.threads_per_sm + 1}});
+  return recipe_for_case(
+      info, {{"sm-count", gpu.sm_count},
+             {"threads-per-sm", gpu.threads_per_sm},
+             {"count", 4 * gpu.sm_count * gpu.threads_per_sm / columns_read(info) + 1}});
 }
 
 class RecipeCases {
@@ -47,6 +51,7 @@ class RecipeCases {
     add_counts();
     add_seeds_and_offsets();
     add_parts();
+    add_choices();
     if (info_.traits.system == System::triton) {
       add_triton();
     } else {
@@ -58,6 +63,9 @@ class RecipeCases {
     if (info_.traits.launch == Launch::gpu) {
       add_gpus();
     }
+    if (takes(info_, detail::kTorchSetting.name)) {
+      add_releases();
+    }
     if (takes(info_, "strides")) {
       add("channels-last", {{"shape", Dims{3, 5, 23, 29}}, {"strides", Dims{3335, 1, 145, 5}}});
     }
@@ -68,7 +76,8 @@ class RecipeCases {
   void add(std::string_view name, const RecipeRequest& request, const Dims& shape,
            const Dims& strides) {
     const auto run = [=](const Trial& trial) {
-      return check({on_gpu(request.recipe, trial.backend), request.start}, shape, strides, trial);
+      return check({as_run_by(request.recipe, trial.backend), request.start}, shape, strides,
+                   trial);
     };
     cases_.push_back(recipe_case(fmt::format("bitwise.{}.{}", info_.name, name), Layer::recipe,
                                  request.recipe, run));
@@ -116,6 +125,34 @@ class RecipeCases {
     add("shard.transposed", {shaped, Dims{2, 0, 0}}, {3, 50, 70}, {1, 3, 160});
   }
 
+  void add_choices() {
+    for (const ParameterInfo& parameter : info_.parameters) {
+      for (const std::string_view choice : parameter.choices) {
+        add(fmt::format("{}-{}", parameter.name, choice),
+            {{std::string(parameter.name), choice}, {"shape", Dims{30, 41, 6}}});
+      }
+    }
+  }
+
+  /// Each stream that another release of PyTorch draws for an ordinary call.
+  void add_releases() {
+    const Recipe ordinary = recipe_for_case(info_, {});
+    const auto make = [&](const Parameters& release) -> std::optional<Recipe> {
+      try {
+        return detail::with_parameters(ordinary, detail::changed(ordinary.parameters(), release));
+      } catch (const std::invalid_argument&) {
+        return std::nullopt;
+      }
+    };
+    for (const auto& [recipe, releases] :
+         streams_by_release<Recipe>(detail::kTorchSetting, make, detail::same_values)) {
+      if (!detail::same_values(recipe, ordinary)) {
+        add(fmt::format("torch-{}", detail::kTorchReleases.at(*releases.begin())),
+            recipe.parameters());
+      }
+    }
+  }
+
   void add_dtypes() {
     for (std::size_t i = 1; i < info_.dtypes.size(); ++i) {
       const DType dtype = info_.dtypes[i];
@@ -155,7 +192,7 @@ class RecipeCases {
     add("past-thread-limit", past_thread_limit(info_, t4).parameters());
     cases_.back().run = [info = info_, t4](const Trial& trial) {
       const Recipe recipe = past_thread_limit(info, trial.backend.traits().gpu.value_or(t4));
-      return check({recipe}, recipe.shape(), {1}, trial);
+      return check({as_run_by(recipe, trial.backend)}, {recipe.count()}, {1}, trial);
     };
   }
 

@@ -46,7 +46,7 @@ Chunks edges_of_function(std::string_view name) {
 
 Chunks sample_of(const Primitive& primitive) {
   const DType dtype = primitive.operand_dtype;
-  if (draw_of(dtype, primitive.operands) != Draw::digits) {
+  if (const Draw draw = draw_of(primitive); draw != Draw::digits && draw != Draw::float32_power) {
     return first_chunks(primitive.operands == 3 ? kMultiplyAddShapes : kShapes);
   }
   if (dtype == DType::float16) {

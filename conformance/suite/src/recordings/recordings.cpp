@@ -4,6 +4,9 @@
 
 #include "recordings/vectors.hpp"
 #include "samebits/detail/inputs.hpp"
+#include "samebits/detail/setting.hpp"
+#include "samebits/detail/torch_release.hpp"
+#include "samebits/detail/value.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -26,16 +29,23 @@ Recording recording_of(const json& entry) {
   if (entry.contains("next_offset")) {
     recording.next_offset = std::stoull(text_of(entry.at("next_offset")));
   }
-  recording.inputs = entry.value("inputs", recording.inputs);
+  for (const auto& [name, list] : entry.value("inputs", json::object_t{})) {
+    for (const json& element : list) {  // JSON has an infinity or a NaN only as text.
+      recording.inputs[name].push_back(detail::as_real(text_of(element)).value());
+    }
+  }
   return recording;
 }
 
 }  // namespace
 
 Recipe recipe_of(const Recording& recording) {
-  const auto lists = std::make_shared<const decltype(recording.inputs)>(recording.inputs);
-  return detail::with_inputs({recording.recipe, recording.parameters},
-                             Inputs(lists->begin(), lists->end()), lists);
+  Parameters parameters = recording.parameters;
+  if (takes(recipe_info(recording.recipe), detail::kTorchSetting.name)) {
+    parameters.emplace(detail::kTorchSetting.name, detail::kBaselineTorch);
+  }
+  return detail::with_repeated_inputs({recording.recipe, parameters},
+                                      {recording.inputs.begin(), recording.inputs.end()});
 }
 
 std::vector<Recording> recordings() {

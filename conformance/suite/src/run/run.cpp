@@ -73,6 +73,7 @@ reports::Report empty_report(std::span<Backend* const> backends, const RunOption
   reports::Report report{describe_environment(options.execution, options.command_line), {}};
   for (const Backend* backend : backends) {
     report.environment.backends.push_back(backend->traits().description);
+    std::ranges::copy(backend->traits().notes, std::back_inserter(report.notes));
   }
   const Selection& selection = options.selection;
   report.settings = {std::string(name_of(selection.level)),

@@ -12,7 +12,7 @@ std::uint64_t Backend::digest(const DigestRequest& request) {
   for (std::uint64_t done = 0; done < request.count; done += kRequestSize) {
     const auto count = static_cast<std::int64_t>(std::min(kRequestSize, request.count - done));
     const Columns operands(primitive.operands, primitive.operand_dtype, count);
-    sweep_operands(request.first + done, operands.views());
+    sweep_operands(primitive.name, request.first + done, operands.views());
     Columns results(1, primitive.result_dtype, count);
     answer(PrimitiveRequest{std::string(primitive.name), operands.const_views()},
            results.outputs());

@@ -57,8 +57,13 @@ std::uint64_t sweep_size(DType dtype, std::size_t arity) {
   return std::uint64_t{1} << std::min(kIndexBits, 8 * size_of(dtype) * arity);
 }
 
-Draw draw_of(DType dtype, std::size_t arity) {
+Draw draw_of(const Primitive& primitive) {
   using enum DType;
+  const DType dtype = primitive.operand_dtype;
+  const std::size_t arity = primitive.operands;
+  if (primitive.name == "cuda.pow") {
+    return Draw::float32_power;
+  }
   if (arity <= 2 && 8 * size_of(dtype) * arity <= kIndexBits) {
     return Draw::digits;
   }
@@ -75,7 +80,8 @@ Draw draw_of(DType dtype, std::size_t arity) {
                               std::string(name_of(dtype)));
 }
 
-void sweep_operands(std::uint64_t first, std::span<const View> operands) {
+void sweep_operands(std::string_view primitive, std::uint64_t first,
+                    std::span<const View> operands) {
   if (operands.empty()) {
     throw std::invalid_argument("a sweep has at least one operand");
   }
@@ -92,7 +98,7 @@ void sweep_operands(std::uint64_t first, std::span<const View> operands) {
     throw std::invalid_argument("the sweep has only " + std::to_string(size) + " indices");
   }
   using enum Draw;
-  switch (draw_of(dtype, operands.size())) {
+  switch (draw_of({primitive, dtype, operands.size(), dtype})) {
     case digits:
       write_any_width<digits>(first, operands);
       break;
@@ -101,6 +107,9 @@ void sweep_operands(std::uint64_t first, std::span<const View> operands) {
       break;
     case float32_quotient:
       write_tuples<float32_quotient, std::uint32_t, 2>(first, operands);
+      break;
+    case float32_power:
+      write_tuples<float32_power, std::uint32_t, 2>(first, operands);
       break;
     case float32_multiply_add:
       write_tuples<float32_multiply_add, std::uint32_t, 3>(first, operands);

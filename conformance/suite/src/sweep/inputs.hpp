@@ -15,6 +15,7 @@
 #include "digest.hpp"
 #include "samebits/detail/visit_bits.hpp"
 #include "samebits/dtype.hpp"
+#include "samebits/primitive.hpp"
 #include "samebits/view.hpp"
 
 namespace samebits::conformance {
@@ -27,22 +28,24 @@ inline constexpr std::uint64_t kRequestSize = std::uint64_t{1} << 17;
 /// The number of indices in the sweep of `arity` operands of type `dtype`: 2^32 at most.
 std::uint64_t sweep_size(DType dtype, std::size_t arity);
 
-/// Fills `operands`, packed arrays of one type and length, for the indices from `first` on.
-/// Throws std::invalid_argument if there is no such sweep or the indices leave it.
-void sweep_operands(std::uint64_t first, std::span<const View> operands);
+/// Fills a primitive's `operands`, packed arrays of one type and length, for the indices from
+/// `first` on. Throws std::invalid_argument if there is no such sweep or the indices leave it.
+void sweep_operands(std::string_view primitive, std::uint64_t first,
+                    std::span<const View> operands);
 
 /// How an index becomes operands.
 enum class Draw : std::uint8_t {
   digits,
   integers,
   float32_quotient,
+  float32_power,
   float32_multiply_add,
   float16_multiply_add,
   bfloat16_multiply_add,
 };
 
 /// Throws std::invalid_argument if there is no such sweep.
-Draw draw_of(DType dtype, std::size_t arity);
+Draw draw_of(const Primitive& primitive);
 
 /// After this many chunks the shapes of drawn tuples repeat.
 inline constexpr std::size_t kShapes = 8;
@@ -161,6 +164,18 @@ using Float16Tuples = FloatTuples<5, 10>;
 using BFloat16Tuples = FloatTuples<8, 7>;
 using Float32Tuples = FloatTuples<8, 23>;
 
+/// Operands of pow. The base is the index, so each float32 has its turn. Half of the exponents are
+/// 2^-8 to 2^8 in size, for any base, and most others 1 to 2^32, for those near 1. A quarter have
+/// so few digits that many are integers, as a negative base needs.
+constexpr Tuple power_tuple(std::uint64_t index) {
+  const std::uint64_t bits = mix((2 * index + 1) * kGoldenGamma);
+  const std::uint64_t dice = bits >> 32;
+  const std::uint64_t field = (dice & 4) == 0 ? 119 + ((dice >> 3) & 15) : 127 + ((dice >> 3) & 31);
+  const std::uint64_t sized = (dice & 7) == 7 ? bits : (bits & 0x807FFFFF) | field << 23;
+  const std::uint64_t dropped = ((dice >> 8) & 3) == 0 ? 23 - ((dice >> 10) & 7) : 0;
+  return {index, sized >> dropped << dropped, 0};
+}
+
 /// The `arity` operands of `width` bits that belong to an index.
 constexpr Tuple sweep_tuple(Draw draw, int width, int arity, std::uint64_t index) {
   switch (draw) {
@@ -168,6 +183,8 @@ constexpr Tuple sweep_tuple(Draw draw, int width, int arity, std::uint64_t index
       return integer_tuple(index, width);
     case Draw::float32_quotient:
       return Float32Tuples::quotient(index);
+    case Draw::float32_power:
+      return power_tuple(index);
     case Draw::float32_multiply_add:
       return Float32Tuples::multiply_add(index);
     case Draw::float16_multiply_add:

@@ -38,7 +38,7 @@ class ReferencePiece {
         target_(target) {}
 
   void move_to(std::uint64_t first) {
-    sweep_operands(first, operands_.views());
+    sweep_operands(request_.name, first, operands_.views());
     evaluate(request_.name, request_.operands, results_.views(), {1, target_});
   }
 
@@ -75,7 +75,7 @@ double Sweep::cost() const {
 
 double Sweep::shared_cost() const {
   const Primitive& primitive = recording_.primitive;
-  const bool drawn = draw_of(primitive.operand_dtype, primitive.operands) != Draw::digits;
+  const bool drawn = draw_of(primitive) != Draw::digits;
   const double each = kDigestCost + (drawn ? kDrawCost : 0) +
                       (bound_ != nullptr ? kAccuracyCost : 0) +
                       (has_distance() ? kDistanceCost : 0);
@@ -153,7 +153,7 @@ double Sweep::measure_distance(const std::vector<Survey>& surveys, Target target
   const auto compute = [&](std::size_t piece, std::span<float> values) {
     // The values take the place of their words.
     const View words(values.data(), DType::uint32, Dims{std::ssize(values)});
-    sweep_operands(piece * kPieceSize, {&words, 1});
+    sweep_operands(recording_.primitive.name, piece * kPieceSize, {&words, 1});
     evaluate(recording_.primitive.name, {words}, {values}, {1, target});
   };
   return kolmogorov_distance({ranges, kPieceSize, compute}, *ideal_, threads, progress);

@@ -4,9 +4,8 @@
 
 #include <cstdint>
 
-#include "samebits/detail/wording.hpp"
+#include "samebits/detail/setting.hpp"
 #include "samebits/gpu.hpp"
-#include "samebits/recipe.hpp"
 
 namespace samebits::detail {
 
@@ -17,16 +16,13 @@ inline constexpr std::uint64_t kThreadsPerBlock = 256;
 /// GPU.
 std::uint64_t resident_threads(Gpu gpu);
 
+/// The row of gpus() that gpu_named() finds.
+const NamedGpu& gpu_row(std::string_view name);
+
 /// The least of those among gpus(). A launch of no more threads is the same on every named GPU.
 std::uint64_t fewest_resident_threads();
 
-/// No GPU was named, and two of gpus() disagree on what was asked for.
-class GpuNeeded : public ParameterError {
- public:
-  using ParameterError::ParameterError;
-};
-
-/// The recipe's next offset, or `otherwise` where it has none or that needs a GPU to be named.
-std::uint64_t next_offset_or(const Recipe& recipe, std::uint64_t otherwise);
+/// The parameters that give a GPU by its size.
+Parameters figures_of(Gpu gpu);
 
 }  // namespace samebits::detail

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -17,12 +18,23 @@
 
 namespace samebits::detail {
 
+/// The numbers from `least` to `greatest`.
+struct Limits {
+  double least;
+  double greatest;
+
+  constexpr bool admit(double number) const { return least <= number && number <= greatest; }
+};
+
 /// One of the tensors that a recipe reads.
 struct Input {
   /// Broadcast to the recipe's shape.
   ConstView view;
-  /// The view's dimensions, by which an index of the stream finds its element.
+  /// The dimensions along which the element changes, merged where they can be, with the least step
+  /// first. By them an index of the stream finds its element.
   std::vector<Axis> axes;
+  /// None if an element may be anything, even a NaN.
+  std::optional<Limits> limits;
 };
 
 /// What every kind of plan says of the tensor that it fills.
@@ -50,7 +62,7 @@ enum class CounterRule : std::uint8_t {
 /// Maps an index to a counter and an output.
 ///
 /// Values are dealt to `lanes` lanes in turn, `run` at a time. Each lane draws one block a step
-/// and uses its first `outputs` outputs in order. `run` is 1 or a multiple of `outputs`.
+/// and uses its first `outputs` outputs in order. `run` is 1, 2 or a multiple of `outputs`.
 struct Layout {
   CounterRule rule = CounterRule::carried;
   std::uint64_t offset = 0;
@@ -60,6 +72,9 @@ struct Layout {
   std::uint32_t outputs = 4;
   /// Values dealt before the first one that is kept. Below 2^62.
   std::uint64_t skip = 0;
+  /// Each value that is dealt serves this many indices in a row, as a channel's mask does in
+  /// feature dropout. It is above 1 only for a transform with inputs.
+  std::uint64_t repeat = 1;
 };
 
 /// Values `first` to `first + count - 1` of the stream, which are values 0 on of `layout`.
@@ -81,6 +96,27 @@ struct BlockPlan : Tensor {
   std::vector<Piece> pieces;
   /// Null in every recipe that has a name.
   std::shared_ptr<const Variation> variation{};
+};
+
+/// How a kernel of attention deals Philox's blocks over a tile of its matrix.
+enum class TileRule : std::uint8_t {
+  /// Tiles of 16 rows by 32 columns. An element is a byte of a block.
+  flash,
+  /// Tiles of 16 rows by 16 columns. An element is a half-word of a block.
+  cudnn,
+};
+
+/// A mask over a stack of row-major matrices, one for each head. An element's counter, and the bits
+/// that it takes from that block, follow from its head, row and column, so it costs only itself.
+struct TilePlan : Tensor {
+  std::uint64_t seed = 0;
+  std::uint64_t offset = 0;
+  int rounds = 7;
+  TileRule rule = TileRule::flash;
+  std::uint64_t rows = 1;
+  std::uint64_t columns = 1;
+  /// An element is 1 where its bits are at most this, else 0.
+  std::uint32_t threshold = 0;
 };
 
 /// Each lane is a thread of the GPU's with a cuRAND state, from which it draws its values in turn.
@@ -125,17 +161,18 @@ class Memo {
   mutable std::atomic<const Bytes*> values_ = nullptr;
 };
 
-/// The values are one function of all the outputs of other recipes. Any value costs them all, so
-/// the first call computes the tensor, and the recipe keeps it for the next.
+/// The values are one function of the inputs and of other recipes' outputs. Any value costs them
+/// all, so the first call computes the tensor, and the recipe keeps it for the next.
 struct WholePlan : Tensor {
   std::uint64_t count = 0;
-  /// The first is the one whose launch depends on the GPU's size, if any does.
+  /// Rows of so many values do not depend on each other.
+  std::uint64_t row_length = 0;
   std::vector<Recipe> sources;
   WholeFunction function;
   Memo memo{};
 };
 
-using Plan = std::variant<BlockPlan, LanePlan, WholePlan>;
+using Plan = std::variant<BlockPlan, TilePlan, LanePlan, WholePlan>;
 
 const Plan& plan_of(const Recipe& recipe);
 Recipe with_plan(const Recipe& recipe, Plan plan);

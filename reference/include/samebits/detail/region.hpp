@@ -21,6 +21,10 @@ struct Axis {
   std::int64_t stride;
 };
 
+/// With the largest step first, without the axes of one value unless there is no other, and with
+/// neighbours merged where they can be.
+std::vector<Axis> simplified(std::vector<Axis> axes);
+
 /// A non-empty box of values. It has at least one axis, and the largest step comes first.
 struct Region {
   std::int64_t first;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "samebits/detail/transform.hpp"
+#include "samebits/recipe.hpp"
 
 namespace samebits::detail {
 
@@ -24,13 +25,22 @@ struct TritonRelease {
   WideOffsets wide_offsets;
 };
 
+/// The last release that was compared with the table. "latest" means it.
+inline constexpr std::string_view kNewestTriton = "3.9";
+
 /// Oldest first.
 std::span<const TritonRelease> triton_releases();
 
 /// The row of a version such as "3.1", "2.3.1", "3.6.0+git1a2b3c" or "latest". Throws
-/// std::invalid_argument for anything else, and for a version from before Triton had random
-/// numbers.
+/// std::invalid_argument for anything else, for a version from before Triton had random
+/// numbers, and for one that is too new.
 const TritonRelease& triton_release(std::string_view version);
+
+/// The row that a recipe of System::triton follows.
+const TritonRelease& triton_release_of(const Recipe& recipe);
+
+/// Whether `version` is of a later release than kNewestTriton.
+bool triton_is_too_new(std::string_view version);
 
 /// Compares two versions as triton_release reads them, and throws as it does.
 bool triton_is_before(std::string_view version, std::string_view other);

@@ -24,6 +24,7 @@ enum class Cause : std::uint8_t {
   other_release,
   wrong_block,
   other_gpu,
+  other_attention,
   wrong_dtype,
   nan_bits,
   signed_zero,

@@ -90,6 +90,10 @@ struct BackendTraits {
   std::optional<Gpu> gpu{};
   /// What a command that repeats one of its cases needs besides --backend.
   std::vector<std::string> flags{};
+  /// Set if it is, or follows, this release of PyTorch. The cases then name that one.
+  std::string torch{};
+  /// Sentences that qualify any verdict on it.
+  std::vector<std::string> notes{};
 };
 
 class HeldValues;

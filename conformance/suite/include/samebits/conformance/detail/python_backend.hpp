@@ -29,6 +29,8 @@ struct PythonBackendOptions {
   std::string triton{};
   /// For each answer, apart from compiling.
   double timeout_seconds = kDefaultTimeoutSeconds;
+  /// The release that PyTorch is taken for. Empty believes its own version.
+  std::string torch{};
 };
 
 /// Starts the Python that the variable SAMEBITS_PYTHON names, or else python3. Throws

@@ -1,0 +1,86 @@
+#include "inputs.cuh"
+
+#include <algorithm>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "box.cuh"
+#include "launch.cuh"
+#include "samebits/detail/inputs.hpp"
+
+namespace samebits::cuda {
+namespace {
+
+/// The least index whose element is outside the limits, and that element.
+struct Outlier {
+  unsigned long long index = UINT64_MAX;
+  double element = 0;
+};
+
+__global__ void find_outlier(Operand input, detail::Limits limits, Box box, std::uint64_t first,
+                             Outlier* outlier) {
+  for (const std::int64_t number : GridStride(box.count)) {
+    const std::uint64_t index = first + box.distance_of(number).in_stream;
+    if (!limits.admit(input.at(index))) {
+      atomicMin(&outlier->index, index);
+    }
+  }
+}
+
+__global__ void read_outlier(Operand input, Outlier* outlier) {
+  if (threadIdx.x == 0 && outlier->index != UINT64_MAX) {
+    outlier->element = input.at(outlier->index);
+  }
+}
+
+Outlier outlier_of(const detail::Input& input, const std::vector<detail::Region>& regions,
+                   Stream stream) {
+  Outlier outlier;
+  const auto bytes = std::as_writable_bytes(std::span(&outlier, 1));
+  const Buffer buffer(bytes);
+  auto* const on_gpu = reinterpret_cast<Outlier*>(buffer.data());
+  const Operand operand(input);
+  for (const detail::Region& region : regions) {
+    const Box box(region);
+    launch("find_outlier", find_outlier, box.count, stream, operand, *input.limits, box,
+           static_cast<std::uint64_t>(region.first), on_gpu);
+  }
+  launch("read_outlier", read_outlier, 1, stream, operand, on_gpu);
+  synchronize(stream);
+  buffer.download(bytes);
+  return outlier;
+}
+
+}  // namespace
+
+Operand::Operand(const detail::Input& input)
+    : data_(input.view.data()),
+      dtype_(input.view.dtype()),
+      rank_(static_cast<int>(input.axes.size())) {
+  if (reinterpret_cast<std::uintptr_t>(data_) % size_of(dtype_) != 0) {
+    throw std::invalid_argument("an input must be aligned to its " +
+                                std::to_string(size_of(dtype_)) + " bytes");
+  }
+  if (input.axes.size() > axes_.size()) {
+    throw std::invalid_argument("an input on the GPU may have at most " +
+                                std::to_string(axes_.size()) +
+                                " dimensions that its strides keep apart");
+  }
+  std::ranges::copy(input.axes, axes_.begin());
+}
+
+void check_inputs(const Recipe& recipe, const std::vector<detail::Region>& regions, Stream stream) {
+  detail::require_inputs(recipe);
+  const std::vector<detail::Input>& inputs = detail::tensor_of(recipe).inputs;
+  for (std::size_t n = 0; n < inputs.size(); ++n) {
+    if (inputs[n].limits && !regions.empty()) {
+      if (const Outlier outlier = outlier_of(inputs[n], regions, stream);
+          outlier.index != UINT64_MAX) {
+        detail::refuse_element(recipe, n, outlier.index, outlier.element);
+      }
+    }
+  }
+}
+
+}  // namespace samebits::cuda

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "samebits/cuda/device.hpp"
+#include "samebits/detail/plan.hpp"
+
+namespace samebits::cuda {
+
+void fill_region(const detail::TilePlan& plan, const detail::Region& region, Stream stream);
+
+}  // namespace samebits::cuda

@@ -1,0 +1,115 @@
+// Plans are plain data, and are compared field by field. A transform's fields are found from its
+// type, so a new one needs no line here.
+
+#include "recipes/same_plan.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <exception>
+#include <ranges>
+#include <tuple>
+#include <type_traits>
+
+#include "samebits/detail/setting.hpp"
+
+namespace samebits {
+namespace {
+
+struct AnyField {
+  template <typename T>
+  operator T() const {
+    std::terminate();
+  }
+};
+
+/// How many initializers an aggregate takes, its base counting as one.
+template <typename T, typename... Fields>
+constexpr std::size_t initializers() {
+  if constexpr (requires { T{Fields{}..., AnyField{}}; }) {
+    return initializers<T, Fields..., AnyField>();
+  } else {
+    return sizeof...(Fields);
+  }
+}
+
+template <typename T>
+auto fields_of(const T& x) {
+  constexpr bool kHasBase = requires { typename T::Word; };  // detail::Maps, which is empty.
+  constexpr std::size_t kFields = initializers<T>() - (kHasBase ? 1 : 0);
+  // clang-format off
+  if constexpr (kFields == 0) { return std::tie(); }
+  else if constexpr (kFields == 1) { const auto& [a] = x; return std::tie(a); }
+  else if constexpr (kFields == 2) { const auto& [a, b] = x; return std::tie(a, b); }
+  else if constexpr (kFields == 3) { const auto& [a, b, c] = x; return std::tie(a, b, c); }
+  else if constexpr (kFields == 4) { const auto& [a, b, c, d] = x; return std::tie(a, b, c, d); }
+  else if constexpr (kFields == 5) { const auto& [a, b, c, d, e] = x; return std::tie(a, b, c, d, e); }
+  else if constexpr (kFields == 6) { const auto& [a, b, c, d, e, f] = x; return std::tie(a, b, c, d, e, f); }
+  else if constexpr (kFields == 7) { const auto& [a, b, c, d, e, f, g] = x; return std::tie(a, b, c, d, e, f, g); }
+  else if constexpr (kFields == 8) { const auto& [a, b, c, d, e, f, g, h] = x; return std::tie(a, b, c, d, e, f, g, h); }
+  else if constexpr (kFields == 9) { const auto& [a, b, c, d, e, f, g, h, i] = x; return std::tie(a, b, c, d, e, f, g, h, i); }
+  else { const auto& [a, b, c, d, e, f, g, h, i, j] = x; return std::tie(a, b, c, d, e, f, g, h, i, j); }
+  // clang-format on
+}
+
+// A binding cannot name the fields of a base and of its heir together, so the plans list theirs.
+static_assert(initializers<detail::Tensor>() == 5 && initializers<detail::BlockPlan>() == 6 &&
+                  initializers<detail::LanePlan>() == 6 && initializers<detail::WholePlan>() == 6 &&
+                  initializers<detail::TilePlan>() == 8,
+              "list the plan's new field below");
+
+auto fields_of(const detail::Tensor& x) { return std::tie(x.dtype, x.parts, x.steps); }
+
+auto fields_of(const detail::BlockPlan& x) {
+  return std::tie(static_cast<const detail::Tensor&>(x), x.seed, x.rounds, x.transform, x.pieces,
+                  x.variation);
+}
+
+auto fields_of(const detail::TilePlan& x) {
+  return std::tie(static_cast<const detail::Tensor&>(x), x.seed, x.offset, x.rounds, x.rule, x.rows,
+                  x.columns, x.threshold);
+}
+
+auto fields_of(const detail::LanePlan& x) {
+  return std::tie(static_cast<const detail::Tensor&>(x), x.seed, x.offset, x.sampler, x.width,
+                  x.depth);
+}
+
+auto fields_of(const detail::WholePlan& x) {
+  return std::tie(static_cast<const detail::Tensor&>(x), x.count, x.row_length, x.sources,
+                  x.function);
+}
+
+template <typename T>
+bool is_same(const T& a, const T& b) {
+  if constexpr (std::is_same_v<T, Recipe>) {
+    return detail::same_values(a, b);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return std::memcmp(&a, &b, sizeof a) == 0;  // NOLINT(bugprone-suspicious-memory-comparison)
+  } else if constexpr (std::ranges::range<T>) {
+    return std::ranges::equal(a, b, [](auto& x, auto& y) { return is_same(x, y); });
+  } else if constexpr (requires { a.valueless_by_exception(); }) {
+    return a.index() == b.index() &&
+           std::visit([&]<typename Held>(const Held& x) { return is_same(x, std::get<Held>(b)); },
+                      a);
+  } else if constexpr (requires { a.has_value(); }) {
+    return a && b ? is_same(*a, *b) : !a && !b;
+  } else if constexpr (requires { a == b; }) {
+    return a == b;
+  } else {
+    return std::apply(
+        [&](auto&... x) {
+          return std::apply([&](auto&... y) { return (is_same(x, y) && ...); }, fields_of(b));
+        },
+        fields_of(a));
+  }
+}
+
+}  // namespace
+
+bool same_plan(const detail::Plan& a, const detail::Plan& b) { return is_same(a, b); }
+
+bool detail::same_values(const Recipe& a, const Recipe& b) {
+  return a.shape() == b.shape() && (a.count() == 0 || same_plan(plan_of(a), plan_of(b)));
+}
+
+}  // namespace samebits

@@ -1,0 +1,36 @@
+#pragma once
+
+// The samplers of lane plans. `draw(sampler, cursor, inputs...)` is a lane's next value.
+//
+// A sampler must return whatever its inputs hold. Only those of the wanted values have been
+// checked, and their neighbours are drawn too.
+
+#include "samebits/detail/transform.hpp"
+#include "scalar/cursor.hpp"
+#include "scalar/math.hpp"
+#include "scalar/math64.hpp"
+
+namespace samebits::scalar {
+
+template <typename Real>
+Real draw(const detail::TorchGamma<Real>& gamma, Cursor& cursor, double concentration);
+
+template <typename Real>
+Real draw(const detail::TorchPoisson<Real>& poisson, Cursor& cursor, double rate);
+
+template <typename Real>
+Real draw(const detail::TorchBinomial<Real>& binomial, Cursor& cursor, double count, double prob);
+
+/// The Poisson count of a large rate, from a standard normal. It is a uint32, so it stops at 2^32
+/// - 1.
+double poisson_from_normal(double rate, double z);
+
+// CUDA's double functions by the names of its float ones, for the operands that the samplers have.
+
+inline double log(double x) {
+  return x == 0 ? -double{float_from(kInfinityBits)} : f64::log_of_normal(x);
+}
+inline double log1p(double x) { return f64::log1p_of_negative(x); }
+inline double pow(double x, double y) { return f64::pow_of_fraction(x, y); }
+
+}  // namespace samebits::scalar

@@ -1,0 +1,109 @@
+// A vector of cuRAND states, as scalar/cursor.hpp states one, and what lets a sampler be written
+// once for floats and doubles. A vector of doubles has half the lanes, so beside it only the lower
+// half of a vector of floats or words counts.
+
+HWY_BEFORE_NAMESPACE();
+namespace samebits::vector::HWY_NAMESPACE {
+
+template <typename Real>
+using Reals = hn::Vec<hn::ScalableTag<Real>>;
+template <typename Real>
+using MaskOf = hn::Mask<hn::ScalableTag<Real>>;
+
+template <typename Real>
+HWY_INLINE bool any(MaskOf<Real> mask) {
+  return !hn::AllFalse(hn::ScalableTag<Real>(), mask);
+}
+
+template <typename Real>
+HWY_INLINE Reals<Real> from_floats(F32 x) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return x;
+  } else {
+    return to_doubles(x).lower;
+  }
+}
+
+HWY_INLINE F32 to_floats(F32 x) { return x; }
+HWY_INLINE F32 to_floats(F64 x) { return to_floats(x, x); }
+
+/// `function` of the operands as doubles, rounded back to their own type.
+template <typename Function, typename V, typename... More>
+HWY_INLINE V in_double(Function function, V x, More... more) {
+  if constexpr (std::is_same_v<V, F64>) {
+    return function(x, more...);
+  } else {
+    return to_floats(function(to_doubles(x).lower, to_doubles(more).lower...),
+                     function(to_doubles(x).upper, to_doubles(more).upper...));
+  }
+}
+
+/// Replaces each element with `function(element, lane)`.
+template <typename V, typename Function>
+HWY_INLINE V lane_by_lane(V x, Function function) {
+  using Real = hn::TFromV<V>;
+  HWY_ALIGN std::array<Real, sizeof(V) / sizeof(Real)> elements;
+  hn::Store(x, hn::DFromV<V>(), elements.data());
+  for (std::size_t lane = 0; lane < elements.size(); ++lane) {
+    elements[lane] = static_cast<Real>(function(elements[lane], lane));
+  }
+  return hn::Load(hn::DFromV<V>(), elements.data());
+}
+
+/// Every lane's blocks are drawn at once, as far as the foremost lane has read, and each lane keeps
+/// its own place in them.
+template <typename Real>
+class Cursors {
+ public:
+  Cursors(std::uint64_t seed, std::uint64_t offset) : seed_(seed), offset_(offset) {}
+
+  /// Puts lane i at the plan's offset in subsequence `first + i`.
+  void start(std::uint64_t first) {
+    first_ = first;
+    drawn_ = 0;
+    places_ = all(static_cast<Real>(offset_ % 4));
+  }
+
+  /// Each lane's next word. Only the `moving` lanes go on to the one after it.
+  HWY_INLINE U32 word(MaskOf<Real> moving) {
+    if (any<Real>(places_ >= all(static_cast<Real>(drawn_)))) {
+      draw_blocks();
+    }
+    const I32 row = hn::ConvertTo(kI32, to_floats(places_) * f32(kLanes));
+    places_ = places_ + hn::IfThenElseZero(moving, all(Real{1}));
+    return hn::GatherIndex(kU32, words_.data(), row + hn::Iota(kI32, 0));
+  }
+
+  HWY_INLINE F32 uniform(MaskOf<Real> moving) { return curand_uniform(word(moving)); }
+
+ private:
+  HWY_NOINLINE void draw_blocks() {
+    using detail::high_half;
+    using detail::low_half;
+    words_.resize(std::max(words_.size(), (drawn_ + 4) * kLanes));
+    const std::uint64_t counter = offset_ / 4 + drawn_ / 4;
+    const U32 low = u32(low_half(first_)) + hn::Iota(kU32, 0);
+    const U32 carry = hn::IfThenElseZero(low < u32(low_half(first_)), u32(1));
+    const BlockVector counters{u32(low_half(counter)), u32(high_half(counter)), low,
+                               u32(high_half(first_)) + carry};
+    philox_rounds<kDefaultRounds, 1>(
+        [&](std::size_t /*i*/) HWY_ATTR { return counters; }, 0, kLanes,
+        {low_half(seed_), high_half(seed_)}, kDefaultRounds,
+        [&](std::size_t /*i*/, const BlockVector& b) HWY_ATTR {
+          for (const U32 word : {middle_swapped(b.c0), middle_swapped(b.c1), b.c2, b.c3}) {
+            hn::StoreU(word, kU32, &words_[drawn_++ * kLanes]);
+          }
+        });
+  }
+
+  Reals<Real> places_{};
+  std::uint64_t seed_;
+  std::uint64_t offset_;
+  std::uint64_t first_ = 0;
+  /// How many words of each lane `words_` holds, with the lanes side by side.
+  std::size_t drawn_ = 0;
+  std::vector<std::uint32_t> words_;
+};
+
+}  // namespace samebits::vector::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
