@@ -83,6 +83,9 @@ TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
          std::span(info.dtypes)
              .first(info.traits.system == System::triton ? 1 : info.dtypes.size())) {
       parameters["dtype"] = dtype;
+      if (dtype == DType::boolean && parameters.contains("high")) {
+        parameters["high"] = 2;
+      }
       const Recipe recipe(info.name, parameters);
       for (const auto& [first, margin] :
            {std::pair{0, 0}, {0, 1}, {0, 2}, {3, 0}, {5, 1}, {8, 4}}) {

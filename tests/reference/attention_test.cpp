@@ -68,7 +68,11 @@ void expect_answer(Parameters call, int minor, std::size_t number) {
   } else {
     ASSERT_EQ(choice, kNames.at(number / 8));
   }
-  // Release 2.1 does not say which backends could take a call.
+  // Release 2.1 does not say which backends could take a call, nor do later ones for a call that
+  // they first give a batch.
+  if (minor >= 14 && std::ranges::count(call.at("shape").text(), ',') == 2) {
+    return;
+  }
   for (std::size_t backend = 1; minor > 1 && backend < (minor < 11 ? 3 : 4); ++backend) {
     call["backend"] = kNames.at(backend);
     const bool could = backend == 3 ? cudnn_could : (number & backend) != 0;

@@ -38,6 +38,8 @@ constexpr TorchChange kCudnnBatchLimit{"2.13"};
 constexpr TorchChange kWiderGroups{"2.14"};
 /// cuDNN's heads of up to 256 on Blackwell too, and in training only in some sizes.
 constexpr TorchChange kCudnnHeadsOf256{"2.14"};
+/// Tensors of three dimensions count as one batch.
+constexpr TorchChange kUnbatched{"2.14"};
 constexpr TorchChange kFlashBatchLimit{"2.15"};
 
 /// The most blocks that a grid has in its second or third dimension.
@@ -112,8 +114,9 @@ class AttentionCall {
       arguments_.reject(kTorchVersion.name,
                         "2.2 or later for the choice of a 16-bit attention's backend");
     }
-    if (arguments_.shape.size() != 4 || matrices_.queries == 0 || matrices_.keys == 0 ||
-        (capability_ > 90 && !since(kBlackwell))) {
+    const std::size_t rank = arguments_.shape.size();
+    if (!(rank == 4 || (rank == 3 && since(kUnbatched))) || matrices_.queries == 0 ||
+        matrices_.keys == 0 || (capability_ > 90 && !since(kBlackwell))) {
       return false;
     }
     if (backend == AttentionBackend::efficient) {
@@ -148,7 +151,8 @@ class AttentionCall {
 
   bool suits_cudnn() const {
     const std::int64_t mask_rank = arguments_.integer("mask-rank");
-    const bool takes_mask = mask_rank % 2 == 0 && !is_set("mask-requires-grad");
+    const bool takes_mask = (mask_rank % 2 == 0 || mask_rank == std::ssize(arguments_.shape)) &&
+                            !is_set("mask-requires-grad");
     const bool takes_lengths = matrices_.keys > 1 && (matrices_.queries > 1 || takes_one_query());
     return takes_mask && takes_lengths && cudnn_takes_head_sizes() && !is_set("deterministic") &&
            cudnn_takes_probability(arguments_) && (fits_grid() || !since(kCudnnBatchLimit));

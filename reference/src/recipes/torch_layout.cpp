@@ -154,18 +154,19 @@ bool is_dense(const Dims& shape, const Dims& strides) {
   return true;
 }
 
-/// The elements that a dropout thread loads at once: up to 16 bytes, aligned, and leaving no
-/// remainder.
+/// The elements that a dropout thread loads at once, aligned and leaving no remainder.
 std::uint32_t dropout_width(const Arguments& arguments) {
   const Dims strides = strides_of(arguments);
   const std::uint64_t start =
       arguments.has(kStorageOffset.name) ? arguments.word(kStorageOffset.name) : 0;
-  auto width = static_cast<std::uint32_t>(16 / size_of(arguments.dtype));
-  while (arguments.count % width != 0 || start % width != 0) {
-    width /= 2;
-  }
+  const auto up_to = [&](std::size_t width) {
+    while (arguments.count % width != 0 || start % width != 0) {
+      width /= 2;
+    }
+    return static_cast<std::uint32_t>(width);
+  };
   return is_dense(arguments.shape, strides)
-             ? by_release(arguments, kEightAtOnce, std::min(width, 4U), width)
+             ? by_release(arguments, kEightAtOnce, up_to(4), up_to(16 / size_of(arguments.dtype)))
              : 1;
 }
 

@@ -37,8 +37,8 @@ inline constexpr TorchChange kCompiledExponentialByLog{"2.5"};
 /// An integer takes two words from a range of 2^28 on, in any dtype. Before, from 2^32 on, and only
 /// in int64, float64, float32 and bfloat16.
 inline constexpr TorchChange kWideFrom2To28{"2.7"};
-/// A thread of fused dropout loads up to 8 elements at once, and one of binomial draws 8.
-/// Before, 4.
+/// A thread of fused dropout loads up to 16 bytes at once, and one of binomial draws 8 elements.
+/// Before, each takes 4 elements.
 inline constexpr TorchChange kEightAtOnce{"2.7"};
 /// A compiled rand_like numbers its elements in the order of memory. Before, in row-major order.
 inline constexpr TorchChange kLikeInMemoryOrder{"2.9"};

@@ -74,7 +74,8 @@ def test_poisson(torch, cuda, rate):
     def sampler(out, generator):
         return torch.poisson(torch.full_like(out, rate), generator=generator)
 
-    known = {"correlated": "a call reserves 20 words, and a count of k reads k + 1"}
+    reason = "a call reserves 20 words, and a count of k reads k + 1"
+    known = dict.fromkeys(["correlated", "stream-overlap"], reason)
     assert_sound(
         sampler,
         "poisson",

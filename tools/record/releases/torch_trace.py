@@ -97,6 +97,7 @@ class Tracer:
             c_void_p.in_dll(self._runtime, name).value = ctypes.cast(callback, c_void_p).value
         c_int.in_dll(self._runtime, "capability").value = capability
         self._next_address = c_size_t.in_dll(self._runtime, "next_address")
+        self._next_address.value = BASE
 
     def set_size(self, sm_count: int, threads_per_sm: int) -> None:
         """PyTorch asks only once."""
