@@ -25,7 +25,7 @@ struct ListCommand {
 std::string parameter_lines(const std::vector<ParameterInfo>& parameters) {
   std::string text;
   for (const ParameterInfo& each : parameters) {
-    text += fmt::format("  --{:16}{}{}{}\n", each.name, each.help,
+    text += fmt::format("  --{:15} {}{}{}\n", each.name, each.help,
                         each.limits == "text" ? "" : ": " + each.limits,
                         default_note(each.default_value));
   }

@@ -26,7 +26,7 @@ function(samebits_configure target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endfunction()
 
-# samebits_sources(TARGET PATTERNS... [HOT] [OPTIONS options...]) adds the C++ sources that match and
+# samebits_sources(TARGET PATTERNS... [HOT] [OPTIONS options...]) adds the sources that match and
 # that the target does not have yet. OPTIONS are for GCC and Clang.
 #
 # They are compiled as one batch, since most of a source's cost is the templates that it shares with
@@ -57,11 +57,12 @@ function(samebits_sources target)
     string(REGEX REPLACE "[^a-z0-9]+" _ name "${target}/${name}")
     list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
     list(JOIN sources "" includes)
-    set(sources ${CMAKE_CURRENT_BINARY_DIR}/batches/${name}.cpp)
+    string(REGEX MATCH "[a-z]+$" extension ${name})
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/batches/${name}.${extension})
     file(CONFIGURE OUTPUT ${sources} CONTENT "${includes}" @ONLY)
     set_property(SOURCE ${sources} APPEND PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR})
     # GCC takes an included source for a header.
-    list(APPEND options $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    list(APPEND options $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   endif()
   target_sources(${target} PRIVATE ${sources})
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)

@@ -1,15 +1,7 @@
 if(SAMEBITS_HAS_CUDA)
-  samebits_library(device
-    src/buffer.cpp
-    src/conj.cu
-    src/device.cu
-    src/fill.cu
-    src/fill_tuned.cu
-    src/flaggems.cu
-    src/inputs.cu
-    src/lanes.cu
-    src/primitive.cu
-    src/tiles.cu)
+  samebits_library(device src/buffer.cpp)
+  samebits_sources(samebits_device src/fill_tuned.cu HOT)
+  samebits_sources(samebits_device src/*.cu HOT)
   set_target_properties(samebits_device PROPERTIES CUDA_RUNTIME_LIBRARY Static)
   target_link_libraries(samebits_device PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()

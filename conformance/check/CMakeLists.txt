@@ -5,5 +5,4 @@ samebits_sources(samebits_check src/bounds/accuracy.cpp src/bounds/bounds.cpp HO
   OPTIONS -fno-math-errno -fno-trapping-math)
 samebits_sources(samebits_check src/compare.cpp src/bounds/*.cpp src/diagnosis/fit.cpp
   src/diagnosis/offset_search.cpp src/diagnosis/permutation.cpp src/diagnosis/survey.cpp HOT)
-samebits_sources(samebits_check src/diagnosis/*.cpp)
-samebits_sources(samebits_check src/*.cpp)
+samebits_sources(samebits_check src/diagnosis/*.cpp src/*.cpp)

@@ -13,10 +13,7 @@ add_custom_command(OUTPUT ${embedded_vectors}
 target_sources(samebits_suite PRIVATE ${embedded_vectors})
 
 if(SAMEBITS_HAS_CUDA)
-  set(cuda_sources src/backends/cuda_held.cu src/backends/cuda_sweep.cu)
-  target_sources(samebits_suite PRIVATE ${cuda_sources})
-  set_source_files_properties(${cuda_sources} PROPERTIES
-    INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/device/src)
+  samebits_sources(samebits_suite src/backends/*.cu HOT OPTIONS -I${PROJECT_SOURCE_DIR}/device/src)
 else()
   samebits_sources(samebits_suite src/backends/no_cuda/sweep.cpp)
 endif()
@@ -30,7 +27,4 @@ set_source_files_properties(src/waivers/file.cpp PROPERTIES
 samebits_sources(samebits_suite src/waivers/file.cpp OPTIONS -O0)
 
 samebits_sources(samebits_suite src/sweep/inputs.cpp src/sweep/distance.cpp HOT)
-samebits_sources(samebits_suite src/sweep/*.cpp src/recordings/*.cpp)
-samebits_sources(samebits_suite src/backends/*.cpp)
-samebits_sources(samebits_suite src/cases/*.cpp)
-samebits_sources(samebits_suite src/run/*.cpp src/shards/*.cpp src/waivers/*.cpp)
+samebits_sources(samebits_suite src/*/*.cpp)

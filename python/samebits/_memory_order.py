@@ -1,5 +1,6 @@
 """PyTorch draws in the order of a tensor's memory, so a call on one of its tensors follows that."""
 
+import contextlib
 import itertools
 import sys
 from collections.abc import Mapping
@@ -63,5 +64,6 @@ def memory_order_for(
     if is_dropout:  # A dropout's result has its input's order, and never has gaps.
         return {"strides": sys.modules["torch"].empty_like(out, device="meta").stride()}
     if name == "torch.bernoulli_tensor":
-        return {"strides": _shared_order(out, inputs)}
+        with contextlib.suppress(ValueError):  # The recipe says why the input does not fit.
+            return {"strides": _shared_order(out, inputs)}
     return {"strides": out.stride()}

@@ -230,7 +230,8 @@ def test_results_go_to_pytorch_with_no_copy(torch, name):
     case = next(
         case
         for case in streams("torch.normal", most=5000)
-        if case["type"] == name and not {"slice", "strides"} & case["params"].keys()
+        if (case["recipe"], case["type"]) == ("torch.normal", name)
+        and not {"slice", "strides"} & case["params"].keys()
     )
     given = keywords(case) | {"dtype": getattr(torch, name)}
     values = samebits.generate("torch.normal", **given)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import samebits
+from ports import causes_in, failure_of, reproducers_in
 from recordings import ROOT, raw, streams
+from samebits.testing import assert_same_bits
 from samebits.torch import Generator
 
 
@@ -91,3 +93,46 @@ def test_a_dtensors_shard_is_no_box_of_the_whole():
     assert generator.get_offset() == 8 + 72
     assert raw(local) == raw(samebits.generate("torch.normal", seed=5, offset=8 + 64, shape=(1, 7)))
     assert raw(local) != raw(Generator(5).set_offset(8).randn(10, 7, shard=np.s_[9:]))
+
+
+def test_a_dropouts_mask_follows_the_dtype_of_its_input():
+    x, generator = np.ones(64, np.float16), Generator(5, torch="2.11")
+    output = generator.dropout(x)
+    assert raw(generator.set_offset(0).dropout_gradient(x, np.ones(64, np.float32))) == raw(output)
+    with pytest.raises(ValueError, match="float16"):
+        generator.dropout(x, out=np.empty(64, np.float32))
+
+
+def test_an_assertion_follows_the_place_of_a_dropouts_input(torch):
+    x = torch.ones(65)[1:]
+    output = Generator(5).dropout(x)
+    assert_same_bits(output, "torch.dropout_output", seed=5, inputs={"x": x})
+    failure_of(assert_same_bits, output, "torch.dropout_output", seed=5, inputs={"x": x.clone()})
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        (
+            "multinomial",
+            {"shape": (4,), "categories": 10, "inputs": {"weights": np.arange(1.0, 11)}},
+        ),
+        ("dirichlet", {"shape": (4, 3), "inputs": {"concentration": np.ones((4, 3))}}),
+        ("binomial", {"shape": (512,), "inputs": {"count": 100, "prob": 0.3}}),
+    ],
+)
+def test_a_reproducer_passes_with_the_right_bits_where_elements_depend_on_others(name, call):
+    call = call | {"seed": 5, "torch": "2.11", "dtype": "float32"}
+    right = samebits.generate(f"torch.{name}", **call)
+    wrong = right.copy()
+    wrong.flat[-2] += 1
+    (source,) = reproducers_in(failure_of(assert_same_bits, wrong, f"torch.{name}", **call))
+    failure_of(exec, source, {})
+    mended = re.sub(r"(?m)^actual = .*", "", source)
+    exec(mended, {"actual": right.ravel()[-2:-1]})
+
+
+def test_a_stream_that_sits_on_a_pole_explains_nothing():
+    other = samebits.generate("torch.compile.cauchy", seed=2, count=128, torch="2.11")
+    message = failure_of(assert_same_bits, other, "torch.compile.cauchy", seed=1, torch="2.11")
+    assert causes_in(message) == ["unknown"]

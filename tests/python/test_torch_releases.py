@@ -65,6 +65,15 @@ def test_check_names_the_releases_that_fit(tmp_path, torch, fits):
     assert f"PyTorch {fits}" in verdict
 
 
+@pytest.mark.parametrize("high", [1000, np.inf])
+def test_a_release_that_refuses_the_call_does_not_end_the_search(high):
+    call = {"seed": 1, "low": 3, "high": high}
+    values = samebits.generate("torch.trunc_normal", count=100, torch="2.11", **call)
+    assert_same_bits(values, "torch.trunc_normal", **call)
+    with pytest.raises(ValueError, match=r"from PyTorch 2\.12 on"):
+        samebits.generate("torch.trunc_normal", count=100, torch="2.12", **call)
+
+
 def test_a_failure_names_the_release_that_fits():
     call = (assert_same_bits, waits("2.16"), "torch.exponential")
     message = failure_of(*call, seed=3, torch="2.11")

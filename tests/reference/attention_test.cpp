@@ -56,6 +56,10 @@ void expect_answer(Parameters call, int minor, std::size_t number) {
   constexpr std::array kNames{"math", "flash", "efficient", "cudnn"};
   const bool cudnn_could = (number & 4) != 0;
   const bool is_16_bit = call.at("dtype").text().ends_with("16");
+  const bool is_unbatched = minor >= 14 && std::ranges::count(call.at("shape").text(), ',') == 2;
+  if (is_unbatched) {  // _fused_sdp_choice adds the batch below autograd, and so sees no gradient.
+    call["requires-grad"] = call["mask-requires-grad"] = 0;
+  }
   const std::string choice = backend_or_refusal(call);
   if (minor == 1 && is_16_bit) {
     ASSERT_THAT(choice, HasSubstr("2.2 or later"));
@@ -68,12 +72,9 @@ void expect_answer(Parameters call, int minor, std::size_t number) {
   } else {
     ASSERT_EQ(choice, kNames.at(number / 8));
   }
-  // Release 2.1 does not say which backends could take a call, nor do later ones for a call that
-  // they first give a batch.
-  if (minor >= 14 && std::ranges::count(call.at("shape").text(), ',') == 2) {
-    return;
-  }
-  for (std::size_t backend = 1; minor > 1 && backend < (minor < 11 ? 3 : 4); ++backend) {
+  // Release 2.1 does not say which backends could take a call, nor do they for an unbatched one.
+  for (std::size_t backend = 1; minor > 1 && !is_unbatched && backend < (minor < 11 ? 3 : 4);
+       ++backend) {
     call["backend"] = kNames.at(backend);
     const bool could = backend == 3 ? cudnn_could : (number & backend) != 0;
     ASSERT_EQ(backend_or_refusal(call) == kNames.at(backend), could) << kNames.at(backend);

@@ -137,8 +137,8 @@ std::optional<std::string> precision_of(const ArrayReader& file) {
 
 /// Whether the decimals of one file are too coarse for the values that the other has.
 bool shows_too_little(const ArrayReader& file, const ArrayReader& other) {
-  constexpr std::int64_t kSampleElements = 4096;
-  const ArrayChunk sample = other.read(0, std::min(other.count(), kSampleElements));
+  constexpr std::int64_t kFirstElements = 4096;
+  const ArrayChunk sample = other.read(0, std::min(other.count(), kFirstElements));
   return is_too_coarse(data_of(file), Rarity(sample.view()));
 }
 

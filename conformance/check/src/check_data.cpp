@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <stdexcept>
 
 #include "bounds/intervals.hpp"
@@ -90,15 +91,33 @@ Claim claim_of(std::string_view recipe, Parameters flags) {
     } else if (setting->search == detail::Search::releases &&
                (is_any(*setting, flags) || !setting->is_given(flags))) {
       open_release = setting;
-      parameters[name] = setting->candidates().back();
     }
   }
-  try {
-    return {flags, Recipe(recipe, parameters), launches, open_release};
-  } catch (const detail::SettingNeeded& needed) {
-    parameters[std::string(needed.setting().name)] = needed.setting().candidates().front();
-    return {std::move(flags), Recipe(recipe, parameters), Launches::real_gpus, open_release};
+  const auto made = [&]() -> Claim {
+    try {
+      const Recipe stream(recipe, parameters);
+      return {flags, stream, launches, open_release};
+    } catch (const detail::SettingNeeded& needed) {
+      const detail::Setting& open = needed.setting();
+      const Recipe stream(
+          recipe,
+          detail::changed(parameters, {{std::string(open.name), open.candidates().front()}}));
+      return {flags, stream, Launches::real_gpus, open_release};
+    }
+  };
+  if (open_release != nullptr) {
+    // The newest release that takes the call stands for them all.
+    const std::vector<Value> releases = open_release->candidates();
+    for (const Value& release : std::views::reverse(releases)) {
+      try {
+        parameters[std::string(open_release->name)] = release;
+        return made();
+      } catch (const std::invalid_argument&) {
+        parameters[std::string(open_release->name)] = releases.back();
+      }
+    }
   }
+  return made();
 }
 
 Claim claim_of(std::string_view recipe, Parameters flags, const Inputs& inputs) {

@@ -10,6 +10,7 @@ from samebits import _core
 from samebits._arguments import shape_of
 from samebits._arrays import Array, BFloat16Array, dtype_name, is_tensor
 from samebits._inputs import Inputs, arrays_of, shape_for
+from samebits._memory_order import placement_of
 from samebits._recipes import Recipe, box_of, is_sized, takes, with_dtype, with_gpu_spelled_out
 from samebits._spelling import as_keywords
 from samebits.testing._host import on_host, place_of
@@ -112,6 +113,8 @@ def assert_same_bits(
             if isinstance(expected, str) and is_tensor(actual) and takes(name, "torch"):
                 keywords["torch"] = keywords.get("torch") or _installed_torch(assertion)
             arrays = arrays_of(inputs, on_host)
+            if isinstance(expected, str) and inputs and takes(name, "storage_offset"):
+                keywords = placement_of(inputs.get("x")) | keywords
             if arrays and not is_sized(keywords) and (shard is not None or slice is not None):
                 keywords["shape"] = shape_for(arrays)
             region = _flat_text(slice) if shard is None else _box_text(shard, keywords)
@@ -174,11 +177,7 @@ def _check_recipe(
             keywords["shape"] = values.shape or (1,)
         keywords["slice"] = f"{part.tensor_index}:{part.tensor_index + part.count}"
         keywords["require"] = None if require == "exact" else require
-        size = keywords.get("shape", keywords.get("count"))
-        lines = [
-            input_source(name, array, shape_of(size), part.tensor_index, part.count)
-            for name, array in inputs.items()
-        ]
+        lines = [input_source(name, array) for name, array in inputs.items()]
         keywords["inputs"] = {name: Name(name) for name in inputs} or None
         return [*lines, call_source("assert_same_bits", ["actual", repr(recipe)], keywords)]
 

@@ -13,6 +13,7 @@ import numpy as np
 from samebits._arrays import Array, BFloat16Array, stored
 
 _WIDTH = 92
+_MOST_INPUT_ELEMENTS = 256
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,13 @@ def array_source(array: Array, first: int, count: int) -> str:
     return bits if array.dtype.kind == "u" else f"{bits}.view('{array.dtype.name}')"
 
 
-def input_source(name: str, array: Array, shape: tuple[int, ...], first: int, count: int) -> str:
-    """Binds `name` to a flat input of a tensor of `shape`, with only those elements kept."""
-    size, whole = math.prod(shape), np.asarray(array)
-    elements = (whole if whole.size == size else np.broadcast_to(whole, shape)).flat
-    kept = _list_source([repr(each) for each in elements[first : first + count].tolist()])
-    return f"{name} = np.zeros({size})\n{name}[{first}:{first + count}] = {kept}"
+def input_source(name: str, array: Array) -> str:
+    """Binds `name` to all of an input, since an element may depend on any of it."""
+    whole = np.asarray(array)
+    if whole.size > _MOST_INPUT_ELEMENTS:
+        return f"# `{name}` is the input that the test gave."
+    elements = _list_source([_source(each) for each in whole.ravel().tolist()])
+    return f"{name} = np.reshape({elements}, {whole.shape})"
 
 
 def calls_source(calls: Sequence[Call]) -> str:

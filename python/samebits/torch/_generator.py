@@ -61,6 +61,12 @@ def _dtype_asked(options: Options) -> str | None:
     return None if options.get("out") is None else name_of(writable(options["out"]))
 
 
+def _typed_like(x: Any, options: Options) -> Options:
+    """For a call whose stream depends on the dtype of `x`, whatever its other tensors have."""
+    stated = next(iter(dtypes_of({"x": x}, arrays_of({"x": x}))), None)
+    return options | {"dtype": options.get("dtype") or stated}
+
+
 def _refuse_promotion(inputs: dict[str, Any], options: Options) -> None:
     """With an input that the result's dtype cannot hold, PyTorch computes in a wider one."""
     if options.get("dtype") is not None:
@@ -291,11 +297,10 @@ class Generator:
             raise ValueError(f"weights must have 1 or 2 dimensions, not {len(shape)}")
         *rows, categories = shape
         by_columns = is_tensor(weights) and bool(rows) and 0 < weights.stride(0) < weights.stride(1)
-        stated = next(iter(dtypes_of(inputs, arrays_of(inputs))), None)
         return self._draw(
             "torch.multinomial",
             (*rows, integer(num_samples, "num_samples", 1, 2**31 - 1)),
-            options | {"dtype": options.get("dtype") or stated},
+            _typed_like(weights, options),
             inputs,
             categories=categories,
             replacement=int(replacement),
@@ -325,6 +330,7 @@ class Generator:
         """`torch.dropout(x, p, True)`, or another `operator` of that kind, such as "dropout_" or
         "feature_alpha_dropout". The strides and storage offset of `x` count if it is PyTorch's."""
         parameters = {"p": p, "operator": operator} | placement_of(x)
+        options = _typed_like(x, options)
         return self._draw("torch.dropout_output", _shape_of(x), options, {"x": x}, **parameters)
 
     def dropout_gradient(
@@ -339,7 +345,7 @@ class Generator:
         """The gradient of `x` in that call, from the `gradient` of its output. The generator must
         be where it was before that call, and moves on in the same way."""
         parameters = {"p": p, "operator": operator} | placement_of(x)
-        inputs = {"gradient": gradient}
+        inputs, options = {"gradient": gradient}, _typed_like(x, options)
         return self._draw("torch.dropout_gradient", _shape_of(x), options, inputs, **parameters)
 
     def dropout_mask(
@@ -365,7 +371,9 @@ class Generator:
         (batches, heads, queries, keys), and `dtype` is the query's. Beside `Options`, it takes the
         parameters of the recipe `torch.attention`, which a single `backend` does not need."""
         options: Any = {name: call.pop(name) for name in call.keys() & Options.__annotations__}
-        if "head_size" in call or backend == "auto" or "," in backend:
+        if not isinstance(backend, str):
+            raise TypeError(f"backend must be a name such as 'flash', not {backend!r}")
+        if "head_size" in call or backend not in ("math", "efficient", "flash", "cudnn"):
             mask = self._draw("torch.attention", size, options, p=p, backend=backend, **call)
         else:
             mask = self._draw(f"torch.attention_{backend}", size, options, p=p, **call)

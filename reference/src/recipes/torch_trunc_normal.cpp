@@ -91,6 +91,12 @@ Planned by_rejecting_uniforms(const Arguments& arguments) {
   const double mean = arguments.real("mean");
   const double std = arguments.real("std");
   const double z = (std::clamp(mean, arguments.real("low"), arguments.real("high")) - mean) / std;
+  // The density is within reach of its peak over about 1/(|z| + 0.4) deviations.
+  if (!((arguments.real("high") - arguments.real("low")) / std * (std::abs(z) + 0.4) < 1000)) {
+    arguments.reject("high",
+                     "closer to low, since from PyTorch 2.12 on fewer than one draw in 1000 "
+                     "would be accepted");
+  }
   return rejecting(
       arguments,
       {sampler_for(arguments, "torch.uniform",

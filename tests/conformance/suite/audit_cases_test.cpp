@@ -30,7 +30,7 @@ TEST(AuditCases, PassOrAreWaived) {
 TEST(AuditCases, NeedEveryWaiver) {
   WrappedBackend backend;
   for (const BuiltInWaiver& waiver : built_in_waivers()) {
-    if (!waiver.backend.empty() || !waiver.first_triton.empty() || !waiver.end_triton.empty()) {
+    if (!waiver.backend.empty() || !waiver.end_triton.empty()) {
       continue;  // Only that backend has the fault.
     }
     const std::string pattern(waiver.cases);

@@ -127,6 +127,17 @@ class Inquiry {
     explanations_.push_back(std::move(explanation));
   }
 
+  /// Whether any value is near the data's. The bounds of a stream that sits on a pole allow
+  /// anything.
+  bool comes_near(const Prediction& prediction) const {
+    const Stretch stretch = stretch_of(prediction, start_.first, start_.actual);
+    return stretch.is_exact() || std::ranges::any_of(wrong_, [&](std::int64_t i) {
+             const auto [low, high] = rarity_.reach(stretch.actual, i, Fit::bounded);
+             const double x = part_at(stretch.expected.view(), i * parts_of(data_.dtype));
+             return !(x < low || x > high);
+           });
+  }
+
   struct Survivor {
     const Candidate* candidate;
     Prediction prediction;
@@ -147,7 +158,8 @@ class Inquiry {
           kEvidenceBits + std::log2(tried[candidate.explanation.cause] * tried_before);
       Survivor survivor{&candidate, prediction_of(candidate.recipe, slice_, options_.execution),
                         bounded >= needed ? Fit::bounded : Fit::exact};
-      if (exact >= needed && screen_.fit(survivor.prediction) >= survivor.least) {
+      if (exact >= needed && screen_.fit(survivor.prediction) >= survivor.least &&
+          comes_near(survivor.prediction)) {
         survivors.push_back(std::move(survivor));
       }
     }

@@ -9,7 +9,6 @@
 namespace samebits::conformance {
 namespace {
 
-using nlohmann::json;
 using Words = std::vector<std::uint64_t>;
 
 Words parse_words(const std::string& text) {
@@ -32,8 +31,8 @@ void for_each_entry(std::string_view key, const char* section, Visit visit) {
     if (file.json.find(key) == std::string_view::npos) {
       continue;
     }
-    const json document = json::parse(file.json);
-    for (const json& entry : document.at(section)) {
+    const nlohmann::json document = nlohmann::json::parse(file.json);
+    for (const nlohmann::json& entry : document.at(section)) {
       if (!entry.at("dtype").get<std::string>().starts_with("float8")) {
         visit(document, entry);
       }
@@ -41,12 +40,12 @@ void for_each_entry(std::string_view key, const char* section, Visit visit) {
   }
 }
 
-DType dtype_at(const json& entry, const char* key) {
+DType dtype_at(const nlohmann::json& entry, const char* key) {
   return dtype_named(entry.at(key).get<std::string>());
 }
 
-Words members_of(const json& document, const json& name) {
-  for (const json& list : document.at("operands")) {
+Words members_of(const nlohmann::json& document, const nlohmann::json& name) {
+  for (const nlohmann::json& list : document.at("operands")) {
     if (list.at("name") == name) {
       return parse_words(list.at("bits"));
     }
@@ -82,21 +81,25 @@ std::vector<Words> by_result(const Words& words, std::size_t tuples) {
 
 std::vector<EdgeRecording> edge_recordings() {
   std::vector<EdgeRecording> all;
-  for_each_entry("\"arity\"", "cases", [&](const json& document, const json& entry) {
-    const auto operands = all_tuples(members_of(document, entry.at("operands")), entry.at("arity"));
-    all.push_back({entry.at("primitive"), dtype_at(entry, "dtype"), dtype_at(entry, "result_dtype"),
-                   operands, by_result(parse_words(entry.at("results")), operands[0].size())});
-  });
+  for_each_entry("\"arity\"", "cases",
+                 [&](const nlohmann::json& document, const nlohmann::json& entry) {
+                   const auto operands =
+                       all_tuples(members_of(document, entry.at("operands")), entry.at("arity"));
+                   all.push_back({entry.at("primitive"), dtype_at(entry, "dtype"),
+                                  dtype_at(entry, "result_dtype"), operands,
+                                  by_result(parse_words(entry.at("results")), operands[0].size())});
+                 });
   return all;
 }
 
 std::vector<SweepRecording> sweep_recordings() {
   std::vector<SweepRecording> all;
-  for_each_entry("\"digests\"", "sweeps", [&](const json& /*document*/, const json& entry) {
-    all.push_back(
-        {primitive_named(entry.at("primitive").get<std::string>(), dtype_at(entry, "dtype")),
-         parse_words(entry.at("digests"))});
-  });
+  for_each_entry("\"digests\"", "sweeps",
+                 [&](const nlohmann::json& /*document*/, const nlohmann::json& entry) {
+                   all.push_back({primitive_named(entry.at("primitive").get<std::string>(),
+                                                  dtype_at(entry, "dtype")),
+                                  parse_words(entry.at("digests"))});
+                 });
   return all;
 }
 

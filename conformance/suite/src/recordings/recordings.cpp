@@ -11,13 +11,11 @@
 namespace samebits::conformance {
 namespace {
 
-using nlohmann::json;
-
-std::string text_of(const json& value) {
+std::string text_of(const nlohmann::json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-Recording recording_of(const json& entry) {
+Recording recording_of(const nlohmann::json& entry) {
   Recording recording{
       entry.at("recipe"), {}, entry.at("params").value("slice", ""), entry.at("type"),
       entry.at("sha256"), {}};
@@ -29,8 +27,8 @@ Recording recording_of(const json& entry) {
   if (entry.contains("next_offset")) {
     recording.next_offset = std::stoull(text_of(entry.at("next_offset")));
   }
-  for (const auto& [name, list] : entry.value("inputs", json::object_t{})) {
-    for (const json& element : list) {  // JSON has an infinity or a NaN only as text.
+  for (const auto& [name, list] : entry.value("inputs", nlohmann::json::object_t{})) {
+    for (const nlohmann::json& element : list) {  // JSON has an infinity or a NaN only as text.
       recording.inputs[name].push_back(detail::as_real(text_of(element)).value());
     }
   }
@@ -53,8 +51,8 @@ std::vector<Recording> recordings() {
   for (const VectorFile& file : vector_files()) {
     // The files of primitives and sweeps name no recipe.
     if (file.json.find("\"recipe\"") != std::string_view::npos) {
-      const json document = json::parse(file.json);
-      for (const json& entry : document.at("cases")) {
+      const nlohmann::json document = nlohmann::json::parse(file.json);
+      for (const nlohmann::json& entry : document.at("cases")) {
         all.push_back(recording_of(entry));
       }
     }

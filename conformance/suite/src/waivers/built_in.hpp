@@ -19,8 +19,7 @@ struct BuiltInWaiver {
   std::string_view link{};
   /// With neither this nor any of the following, `cpu` has the fault too.
   std::string_view backend{};
-  /// Only for a backend that is Triton from this release on, and before `end_triton`.
-  std::string_view first_triton{};
+  /// Only for a backend that is Triton before this release.
   std::string_view end_triton{};
   bool only_on_nvidia = false;
 };

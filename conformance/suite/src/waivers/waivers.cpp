@@ -36,7 +36,7 @@ bool is_for(const Waiver& waiver, const BackendDescription& backend) {
 /// `stated` is the value of --triton, which overrules the backend's own version.
 bool is_for_its_release(const BuiltInWaiver& row, const BackendDescription& backend,
                         const std::string& stated) {
-  if (row.first_triton.empty() && row.end_triton.empty()) {
+  if (row.end_triton.empty()) {
     return true;
   }
   const auto own = backend.versions.find("triton");
@@ -45,8 +45,7 @@ bool is_for_its_release(const BuiltInWaiver& row, const BackendDescription& back
   }
   const std::string& version = stated.empty() ? own->second : stated;
   try {
-    return (row.first_triton.empty() || !detail::triton_is_before(version, row.first_triton)) &&
-           (row.end_triton.empty() || detail::triton_is_before(version, row.end_triton));
+    return detail::triton_is_before(version, row.end_triton);
   } catch (const std::invalid_argument&) {
     return false;  // A fork with its own numbering is no release.
   }
