@@ -85,7 +85,7 @@ def add_answers(device: str | None) -> None:
     source = [torch.__version__.split("+")[0], capability, device or torch.cuda.get_device_name()]
     answers = {key: [s for s in found if s != source] for key, found in data["answers"].items()}
     answers.setdefault(letters, []).append(source)
-    rows = ",\n".join(json.dumps(list(call.values()), separators=",:") for call in asked)
+    rows = ",\n".join(json.dumps(list(call.values()), separators=(",", ":")) for call in asked)
     entries = ",\n".join(
         f'"{key}":\n{json.dumps(found)}' for key, found in answers.items() if found
     )

@@ -15,7 +15,8 @@ template <typename Value>
 __device__ Value output(const detail::InductorMask<Value>& mask, const Words<std::uint32_t>& block,
                         unsigned j) {
   const float u = uint_to_uniform_float(block[j], mask.rule);
-  return (mask.above ? u > mask.bound : u < mask.bound) ? 1 : 0;
+  const bool is_set = mask.above ? u > mask.bound : u < mask.bound;
+  return is_set ? 1 : 0;
 }
 
 /// u - 1/2. In float32, Triton fuses its uniform's scaling with the difference.

@@ -122,8 +122,10 @@ __device__ inline unsigned poisson_under_hat(float rate, ThreadState& state) {
   for (;;) {
     const float k = floorf(hat.quantile(state.uniform()));
     const float height = 1.3F * (hat.cdf(k + 1) - hat.cdf(k));
+    // NOLINTBEGIN(concurrency-mt-unsafe): the device's lgamma sets no sign.
     const float log_mass =
         __fmaf_rn(k, PoissonHat::log(rate), -rate) - __double2float_rn(::lgamma(k + 1.0));
+    // NOLINTEND(concurrency-mt-unsafe)
     if (state.uniform() * height < PoissonHat::exp(log_mass) && height >= 1e-20) {
       return __float2uint_rz(k);
     }

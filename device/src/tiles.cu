@@ -22,8 +22,8 @@ struct Tiles {
 };
 
 /// The thread of a warp that holds an element of an accumulator.
-__device__ unsigned lane_of(std::uint64_t row, std::uint64_t column) {
-  return (row & 7) << 2 | (column & 7) >> 1;
+__device__ unsigned lane_of(std::uint64_t down, std::uint64_t across) {
+  return (down & 7) << 2 | (across & 7) >> 1;
 }
 
 /// Field `number` of a block that is cut into fields of `bits` bits, lowest first.

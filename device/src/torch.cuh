@@ -109,7 +109,7 @@ __device__ Real output(const detail::TorchExponential<Real>& exponential, const 
 /// standard_exponential of PyTorch 2.16, and its scaling.
 __device__ inline float output(const detail::TorchFineExponential& exponential,
                                const Words32& block, unsigned j) {
-  const float u = curand_uniform<float>(block, j);
+  const auto u = curand_uniform<float>(block, j);
   const float standard = u < 0x1p-8F ? __fmul_rn(u, __fmaf_rn(u, __fmaf_rn(u, 1.0F / 3, 0.5F), 1))
                                      : -__logf(curand_uniform<float>({~block[j], 0, 0, 0}, 0));
   return __fmul_rn(__frcp_rn(exponential.rate), fmaxf(standard, exponential.least));

@@ -49,7 +49,7 @@ struct InDType {
 template <typename Value>
 __device__ Value output(const detail::TorchBernoulliTensor<Value>& /*bernoulli*/,
                         const Words32& block, unsigned j, double p) {
-  const float u = curand_uniform<float>(block, j);
+  const auto u = curand_uniform<float>(block, j);
   return static_cast<Value>(sizeof(Value) == 8 ? u <= p : u <= __double2float_rn(p));
 }
 

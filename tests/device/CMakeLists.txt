@@ -23,6 +23,10 @@ if(SAMEBITS_HAS_CUDA)
   target_compile_definitions(full_gpu_test PRIVATE SAMEBITS_PROGRAM_DIR="$<TARGET_FILE_DIR:samebits>")
   add_dependencies(full_gpu_test samebits)
 
+  # The recorder compiles it for itself. This shows that it still compiles, and serves the lint.
+  add_library(torch_runtime OBJECT ${PROJECT_SOURCE_DIR}/tools/record/releases/torch_runtime.c)
+  target_link_libraries(torch_runtime PRIVATE CUDA::toolkit)
+
   add_library(old_driver MODULE old_driver.c)
   set_target_properties(old_driver PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/old_driver)

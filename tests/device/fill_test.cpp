@@ -1,4 +1,5 @@
 #include "samebits/cuda/fill.hpp"
+#include "example_parameters.hpp"
 #include "samebits/detail/plan.hpp"
 
 #include <cuda_runtime.h>
@@ -61,15 +62,8 @@ TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
     if (info.traits.launch == Launch::gpu) {
       parameters.insert({{"sm-count", 3}, {"threads-per-sm", 256}});
     }
-    if (info.traits.system == System::torch) {
-      parameters.emplace("torch", "2.16");
-    }
-    for (const ParameterInfo& parameter : info.parameters) {
-      if (!parameter.example.empty()) {
-        parameters.emplace(parameter.name, parameter.example);
-      }
-    }
-    if (const Recipe recipe(info.name, parameters); !can_fill(recipe)) {
+    if (const Recipe recipe(info.name, with_examples(info, info.dtypes[0], parameters));
+        !can_fill(recipe)) {
       const Buffer buffer(size_of(recipe.dtype()));
       EXPECT_THROW(cuda::fill_slice(View(buffer.data(), recipe.dtype(), {1}), recipe, 0, nullptr),
                    Error);
@@ -82,11 +76,7 @@ TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
     for (const DType dtype :
          std::span(info.dtypes)
              .first(info.traits.system == System::triton ? 1 : info.dtypes.size())) {
-      parameters["dtype"] = dtype;
-      if (dtype == DType::boolean && parameters.contains("high")) {
-        parameters["high"] = 2;
-      }
-      const Recipe recipe(info.name, parameters);
+      const Recipe recipe(info.name, with_examples(info, dtype, parameters));
       for (const auto& [first, margin] :
            {std::pair{0, 0}, {0, 1}, {0, 2}, {3, 0}, {5, 1}, {8, 4}}) {
         EXPECT_TRUE(filled_on_gpu(recipe, first, count, margin, 1) ==

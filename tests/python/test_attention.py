@@ -1,5 +1,7 @@
 """Attention's masks in Python, in the diagnosis and in the suite."""
 
+import shlex
+
 import numpy as np
 import pytest
 
@@ -46,7 +48,7 @@ def test_a_refused_mask_leaves_the_generator_alone():
 
 
 def test_the_command_names_the_backend_and_its_scale():
-    words = "attention --shape 2,3,37,75 --head-size 64 --p 0.1 --dtype float16 --gpu".split()
+    words = shlex.split("attention --shape 2,3,37,75 --head-size 64 --p 0.1 --dtype float16 --gpu")
     scale = attention_scale("efficient", 0.1, "float16")
     told = program(*words, "t4", "--torch", "2.11")
     assert told.out.split()[1::2] == ["efficient", "torch.attention_efficient", str(scale)]

@@ -73,7 +73,7 @@ void expect_answer(Parameters call, int minor, std::size_t number) {
     ASSERT_EQ(choice, kNames.at(number / 8));
   }
   // Release 2.1 does not say which backends could take a call, nor do they for an unbatched one.
-  for (std::size_t backend = 1; minor > 1 && !is_unbatched && backend < (minor < 11 ? 3 : 4);
+  for (std::size_t backend = 1; minor > 1 && !is_unbatched && backend < (minor < 11 ? 3U : 4U);
        ++backend) {
     call["backend"] = kNames.at(backend);
     const bool could = backend == 3 ? cudnn_could : (number & backend) != 0;
@@ -89,9 +89,8 @@ TEST(AttentionBackend, IsPyTorchsOwnChoiceInEveryReleaseAndArchitecture) {
   for (const auto& row : data.at("calls")) {
     Parameters& call = calls.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
-      call[data.at("names")[i]] = row[i].is_array()    ? Value(row[i].get<Dims>())
-                                  : row[i].is_string() ? Value(row[i].get<std::string>())
-                                                       : Value(row[i].dump());
+      const std::string text = row[i].is_string() ? row[i].get<std::string>() : row[i].dump();
+      call[data.at("names")[i]] = row[i].is_array() ? Value(row[i].get<Dims>()) : Value(text);
     }
   }
   int sources = 0;

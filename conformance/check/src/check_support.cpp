@@ -5,7 +5,6 @@
 
 #include <stdexcept>
 
-
 namespace samebits::conformance {
 
 void describe_comparison(reports::Outcome& outcome, const std::optional<std::string>& precision) {

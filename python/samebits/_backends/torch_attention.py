@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -10,8 +10,8 @@ import torch
 from .base import Unsupported
 
 
-def attention_backends(names: str) -> AbstractContextManager[Any]:
-    """Enables only the backends that are named."""
+def attention_backends(names: str) -> Any:
+    """A context that enables only the backends that are named."""
     if names == "auto":
         return nullcontext()
     if not hasattr(torch.nn, "attention"):  # Before 2.3.
@@ -75,7 +75,7 @@ def backend_mask(
     backend: str, x: torch.Tensor, p: float, capability: float = 0, *, generator: None
 ) -> torch.Tensor:
     """The mask of one backend, all of which want four dimensions."""
-    *heads, queries, keys = (1, *x.shape)
+    *heads, queries, keys = x[None].shape
     matrices = x if x.ndim == 4 else x.view(1, math.prod(heads), queries, keys)
     return attention_mask(matrices, p, capability, backend).view(x.shape)
 

@@ -6,10 +6,11 @@ float64. A parameter that may be left out comes as text, which is then empty.
 
 import math
 import warnings
+from typing import TypeAlias
 
 import torch
 
-Generator = torch.Generator | None
+Generator: TypeAlias = torch.Generator | None
 
 
 def loaded(x: torch.Tensor, values: torch.Tensor) -> torch.Tensor:

@@ -64,7 +64,7 @@ def _dtype_asked(options: Options) -> str | None:
 def _typed_like(x: Any, options: Options) -> Options:
     """For a call whose stream depends on the dtype of `x`, whatever its other tensors have."""
     stated = next(iter(dtypes_of({"x": x}, arrays_of({"x": x}))), None)
-    return options | {"dtype": options.get("dtype") or stated}
+    return {**options, "dtype": options.get("dtype") or stated}
 
 
 def _refuse_promotion(inputs: dict[str, Any], options: Options) -> None:
@@ -282,7 +282,7 @@ class Generator:
     def dirichlet(
         self, concentration: Any, size: _Size = None, **options: Unpack[Options]
     ) -> Array:
-        """`torch._sample_dirichlet(concentration)`, which `distributions.Dirichlet` and `Beta` call.
+        """`torch._sample_dirichlet(concentration)`, behind `distributions.Dirichlet` and `Beta`.
         With a size, the concentration is first expanded to it."""
         return self._draw("torch.dirichlet", size, options, {"concentration": concentration})
 

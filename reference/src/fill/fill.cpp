@@ -118,7 +118,8 @@ void check_region(const Recipe& recipe, const Region& region, unsigned threads) 
   share_out(count_of(region.axes), kValuesPerThread, threads,
             [&](std::uint64_t begin, std::uint64_t end) {
               for (auto i = static_cast<std::int64_t>(begin); std::cmp_less(i, end);) {
-                const std::int64_t count = std::min<std::int64_t>(end - i, row - i % row);
+                const std::int64_t count =
+                    std::min(static_cast<std::int64_t>(end) - i, row - i % row);
                 const std::int64_t first = region.first + distance_of(i, region.axes, &Axis::step);
                 check_inputs(recipe, first, first + count);
                 i += count;

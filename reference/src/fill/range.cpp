@@ -98,7 +98,8 @@ void fill_values(const detail::LanePlan& plan, std::uint64_t first, std::uint64_
     // The vector form runs whole rows, which a few values do not repay.
     if (execution.target != Target::scalar &&
         end - begin > std::max<std::uint64_t>(plan.width / 4, 2)) {
-      return vector::fill(execution.target, plan, first + begin, first + end, share);
+      vector::fill(execution.target, plan, first + begin, first + end, share);
+      return;
     }
 #endif
     scalar::fill(plan, first + begin, first + end, share);

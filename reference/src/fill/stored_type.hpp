@@ -31,27 +31,30 @@ void visit_stored_type(DType dtype, Visit visit) {
   }
 }
 
-/// The function that writes one `Value` as `dtype`, at any alignment. A NaN, which must be quiet,
-/// keeps its sign and its leading bits, so that one from an input comes through.
+/// A NaN, which must be quiet, keeps its sign and its leading bits, so that one from an input comes
+/// through.
+template <typename Stored, typename Value>
+void store_as(Value value, std::byte* out) {
+  Stored stored{};
+  if constexpr (std::is_same_v<Stored, Float16>) {
+    const std::uint32_t bits = scalar::bits_of(value);
+    const auto nan = static_cast<std::uint16_t>((bits >> 16 & 0x8000) | (bits >> 13 & 0x7FFF));
+    stored = scalar::is_nan(value) ? Float16{nan} : to_float16(value);
+  } else if constexpr (std::is_same_v<Stored, BFloat16>) {
+    const auto nan = static_cast<std::uint16_t>(scalar::bits_of(value) >> 16);
+    stored = scalar::is_nan(value) ? BFloat16{nan} : to_bfloat16(value);
+  } else {
+    stored = static_cast<Stored>(value);
+  }
+  std::memcpy(out, &stored, sizeof stored);
+}
+
+/// The function that writes one `Value` as `dtype`, at any alignment.
 template <typename Value>
 auto storer_of(DType dtype) {
   void (*storer)(Value, std::byte*) = nullptr;
-  visit_stored_type<Value>(dtype, [&]<typename Stored>(Stored) {
-    storer = [](Value value, std::byte* out) {
-      Stored stored{};
-      if constexpr (std::is_same_v<Stored, Float16>) {
-        const std::uint32_t bits = scalar::bits_of(value);
-        const auto nan = static_cast<std::uint16_t>((bits >> 16 & 0x8000) | (bits >> 13 & 0x7FFF));
-        stored = scalar::is_nan(value) ? Float16{nan} : to_float16(value);
-      } else if constexpr (std::is_same_v<Stored, BFloat16>) {
-        const auto nan = static_cast<std::uint16_t>(scalar::bits_of(value) >> 16);
-        stored = scalar::is_nan(value) ? BFloat16{nan} : to_bfloat16(value);
-      } else {
-        stored = static_cast<Stored>(value);
-      }
-      std::memcpy(out, &stored, sizeof stored);
-    };
-  });
+  visit_stored_type<Value>(dtype,
+                           [&]<typename Stored>(Stored) { storer = store_as<Stored, Value>; });
   return storer;
 }
 

@@ -115,8 +115,9 @@ class AttentionCall {
                         "2.2 or later for the choice of a 16-bit attention's backend");
     }
     const std::size_t rank = arguments_.shape.size();
-    if (!(rank == 4 || (rank == 3 && since(kUnbatched))) || matrices_.queries == 0 ||
-        matrices_.keys == 0 || (capability_ > 90 && !since(kBlackwell))) {
+    const bool has_rank = rank == 4 || (rank == 3 && since(kUnbatched));
+    if (!has_rank || matrices_.queries == 0 || matrices_.keys == 0 ||
+        (capability_ > 90 && !since(kBlackwell))) {
       return false;
     }
     if (backend == AttentionBackend::efficient) {
@@ -133,7 +134,8 @@ class AttentionCall {
   }
 
   bool suits_efficient() const {
-    const int alignment = is_16_bit() && capability_ >= 70 ? 8 : capability_ >= 80 ? 4 : 1;
+    const int of_floats = capability_ >= 80 ? 4 : 1;
+    const int alignment = is_16_bit() && capability_ >= 70 ? 8 : of_floats;
     return arguments_.dtype != DType::float64 &&
            (arguments_.dtype != DType::bfloat16 || capability_ >= 80) && size_ % alignment == 0 &&
            value_size_ % alignment == 0 && (key_heads_ == heads_ || since(kWiderGroups));
@@ -145,7 +147,7 @@ class AttentionCall {
     const bool overflows = is_small_card && is_set("requires-grad") && size_ > 192 &&
                            (size_ <= 224 || drops() || !since(kFlashHeadsOf256));
     return !is_set("mask-rank") && size_ == value_size_ && size_ <= 256 && !overflows &&
-           !(is_set("causal") && matrices_.queries != matrices_.keys) &&
+           (!is_set("causal") || matrices_.queries == matrices_.keys) &&
            (fits_grid() || !since(kFlashBatchLimit));
   }
 
@@ -160,7 +162,7 @@ class AttentionCall {
 
   bool takes_one_query() const {
     const bool is_2_14 = since(TorchChange{"2.14"}) && !since(TorchChange{"2.15"});
-    return !drops() && !(is_2_14 && capability_ / 10 == 10);
+    return !drops() && (!is_2_14 || capability_ / 10 != 10);
   }
 
   bool cudnn_takes_head_sizes() const {

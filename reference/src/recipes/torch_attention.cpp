@@ -11,6 +11,7 @@
 #include "samebits/detail/names.hpp"
 #include "scalar/float_mode.hpp"
 #include "scalar/ieee.hpp"
+#include "scalar/torch.hpp"
 
 namespace samebits {
 namespace {

@@ -139,7 +139,7 @@ detail::Reduction reduction_of(const Arguments& arguments) {
   // Two threads have only one order.
   const bool is_reordered = length < 4 || torch_has(arguments, kSumsByHalves);
   std::uint32_t vector = 1;
-  if (length >= (is_reordered ? 128 : 129)) {
+  if (length >= (is_reordered ? 128U : 129U)) {
     vector = is_reordered && size_of(arguments.dtype) == 2 ? 8 : 4;
   }
   const std::uint64_t widest = std::bit_floor(length / vector);

@@ -86,7 +86,7 @@ std::string_view variant_of(const Arguments& arguments) {
         "give " +
         detail::spelled("variant") +
         " as rand4x if that kernel's code calls triton_helpers.rand4x or randn4x, and else as "
-        "plain");
+        "plain; cauchy is known only as plain");
   }
   return "plain";
 }
@@ -203,7 +203,6 @@ Planned plan_compiled_exponential(const Arguments& arguments) {
 
 template <typename Real>
 Planned plan_compiled_cauchy(const Arguments& arguments) {
-  refuse_fusion_after_rand4x(arguments);
   const Real median = real<Real>(arguments, "median");
   const double sigma = arguments.real("sigma");
   return plan_quantile<Real>(arguments, InductorFormula::cauchy, "sigma", sigma, median,
@@ -244,14 +243,16 @@ constexpr Parameter kOp{
     "op", "how many random operators come before it in its graph", Kind::integer, "0", 0, 6143};
 constexpr auto kVariants = std::to_array<std::string_view>({"plain", "aligned", "rand4x"});
 
-constexpr Parameter kVariant{.name = "variant",
-                             .help = "Inductor's way to draw; aligned is its align_random_eager",
-                             .kind = Kind::text,
-                             .choices = kVariants};
+constexpr Parameter variant_among(std::size_t count) {
+  return {.name = "variant",
+          .help = "Inductor's way to draw; aligned is its align_random_eager",
+          .kind = Kind::text,
+          .choices = std::span(kVariants).first(count)};
+}
 
 template <typename... Own>
 constexpr auto in_graph(Own... own) {
-  return parameters(own..., kOp, kVariant);
+  return parameters(own..., kOp, variant_among(3));
 }
 
 constexpr auto kCompiledPlain = in_graph();
@@ -268,8 +269,10 @@ constexpr auto kCompiledBernoulli =
     in_graph(Parameter{"p", "the probability of 1", Kind::probability, "0.5"});
 constexpr auto kCompiledExponential =
     in_graph(Parameter{"rate", "the rate, which PyTorch calls lambd", Kind::positive, "1"});
-constexpr auto kCompiledCauchy = in_graph(Parameter{"median", "the location", Kind::real, "0"},
-                                          Parameter{"sigma", "the scale", Kind::positive, "1"});
+/// Under rand4x, its last bits can depend on the autotuner.
+constexpr auto kCompiledCauchy =
+    parameters(Parameter{"median", "the location", Kind::real, "0"},
+               Parameter{"sigma", "the scale", Kind::positive, "1"}, kOp, variant_among(2));
 constexpr auto kCompiledGeometric =
     in_graph(Parameter{.name = "p",
                        .help = "the probability of success, neither 0 nor 1",

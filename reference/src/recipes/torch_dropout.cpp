@@ -218,9 +218,10 @@ Planned plan_dropout_pass(const Arguments& arguments) {
                  {"dropout", {{"p", arguments.real("p")}}});
 }
 
-template <Pass kPass>
-constexpr auto kPlanDropout =
-    by_precision<plan_dropout_pass<float, kPass>, plan_dropout_pass<double, kPass>>;
+constexpr auto kPlanOutput =
+    by_precision<plan_dropout_pass<float, Pass::forward>, plan_dropout_pass<double, Pass::forward>>;
+constexpr auto kPlanGradient = by_precision<plan_dropout_pass<float, Pass::backward>,
+                                            plan_dropout_pass<double, Pass::backward>>;
 
 constexpr Parameter kDropoutP{"p", "the probability of dropping, which gives 0", Kind::probability,
                               "0.5"};
@@ -248,9 +249,9 @@ constexpr std::array kDropoutRows = std::to_array<RecipeRow>({
     {"torch.dropout", "the uint8 mask of PyTorch's dropout on an input of the dtype", kDropoutMask,
      {}, kFloats, plan_dropout_mask, on_grid(true, true)},
     {"torch.dropout_output", "the output of any of PyTorch's dropouts", kAnyDropout, kDropoutInput,
-     kFloats, kPlanDropout<Pass::forward>, on_grid(false)},
+     kFloats, kPlanOutput, on_grid(false)},
     {"torch.dropout_gradient", "the gradient of the input of any of PyTorch's dropouts",
-     kAnyDropout, kDropoutGradient, kFloats, kPlanDropout<Pass::backward>, on_grid(false)},
+     kAnyDropout, kDropoutGradient, kFloats, kPlanGradient, on_grid(false)},
 });
 // clang-format on
 

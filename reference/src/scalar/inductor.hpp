@@ -13,7 +13,8 @@ template <typename Value>
 Value output(const detail::InductorMask<Value>& mask, const Block<std::uint32_t>& block,
              unsigned j) {
   const float u = uint_to_uniform_float(block[j], mask.rule);
-  return (mask.above ? u > mask.bound : u < mask.bound) ? 1 : 0;
+  const bool is_set = mask.above ? u > mask.bound : u < mask.bound;
+  return is_set ? 1 : 0;
 }
 
 /// Nothing guards a uniform of 0 or 1, so a logarithm can be infinite.

@@ -45,7 +45,7 @@ std::vector<Entrant> gathered(std::span<const double> scores, std::size_t k) {
   std::vector<std::int64_t> keys(scores.size());
   const auto key_of = [](double score) { return static_cast<std::int64_t>(bits_of(score)); };
   std::ranges::transform(scores, keys.begin(), key_of);
-  std::ranges::nth_element(keys, keys.begin() + std::ptrdiff_t(k) - 1, std::greater{});
+  std::ranges::nth_element(keys, keys.begin() + static_cast<std::ptrdiff_t>(k) - 1, std::greater{});
   std::vector<Entrant> top;
   for (const bool ties : {false, true}) {
     for (std::size_t i = 0; i < scores.size() && top.size() < k; ++i) {

@@ -5,6 +5,8 @@
 // A sampler must return whatever its inputs hold. Only those of the wanted values have been
 // checked, and their neighbours are drawn too.
 
+#include <limits>
+
 #include "samebits/detail/transform.hpp"
 #include "scalar/cursor.hpp"
 #include "scalar/math.hpp"
@@ -28,7 +30,7 @@ double poisson_from_normal(double rate, double z);
 // CUDA's double functions by the names of its float ones, for the operands that the samplers have.
 
 inline double log(double x) {
-  return x == 0 ? -double{float_from(kInfinityBits)} : f64::log_of_normal(x);
+  return x == 0 ? -std::numeric_limits<double>::infinity() : f64::log_of_normal(x);
 }
 inline double log1p(double x) { return f64::log1p_of_negative(x); }
 inline double pow(double x, double y) { return f64::pow_of_fraction(x, y); }

@@ -68,8 +68,9 @@ double thread_sum(std::span<const double> row, std::uint64_t position, std::size
 /// The total of a block's threads, whose lines of `width` lie one after another.
 double lines_first(const Sums& threads, std::size_t width, Add add) {
   Sums lines;
-  for (auto first = threads.begin(); first != threads.end(); first += std::ptrdiff_t(width)) {
-    Sums line(first, first + std::ptrdiff_t(width));
+  for (auto first = threads.begin(); first != threads.end();
+       first += static_cast<std::ptrdiff_t>(width)) {
+    Sums line(first, first + static_cast<std::ptrdiff_t>(width));
     fold_halves(line, 1, add);
     lines.push_back(line.front());
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "audit_samples.hpp"
+#include "example_parameters.hpp"
 #include "samebits/fill.hpp"
 
 namespace samebits::conformance {
@@ -96,21 +97,7 @@ TEST(AuditSound, OurRecipesInEveryDtype) {
       if (takes(info, "gpu")) {
         parameters["gpu"] = "h100-sxm";
       }
-      if (takes(info, "torch")) {
-        parameters["torch"] = "2.11";
-      }
-      for (const ParameterInfo& each : info.parameters) {
-        if (!each.example.empty()) {
-          parameters.emplace(each.name, each.example);
-        }
-      }
-      if (dtype == DType::boolean && parameters.contains("high")) {
-        parameters["high"] = 2;
-      }
-      if (!info.name.starts_with("triton")) {
-        parameters["dtype"] = dtype;
-      }
-      const Recipe recipe(info.name, parameters);
+      const Recipe recipe(info.name, with_examples(info, dtype, parameters));
       std::vector<std::byte> bytes(recipe.count() * size_of(recipe.dtype()));
       const View out(bytes.data(), recipe.dtype(), recipe.shape());
       fill(out, recipe);

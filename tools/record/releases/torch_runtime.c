@@ -28,6 +28,9 @@ static Kernel kernels[1 << 18];
 static size_t kernel_count;
 static Shape pushed;
 
+// The names and the parameters are CUDA's.
+// NOLINTBEGIN(*-reserved-identifier, *-identifier-naming, *-unused-parameters, *-macro-parentheses)
+
 // The wrapper is two words, and then the address of the images.
 void* __cudaRegisterFatBinary(void** wrapper) { return wrapper[1]; }
 
@@ -169,3 +172,5 @@ int cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* active) {
   *active = 1;
   return 0;
 }
+
+// NOLINTEND(*-reserved-identifier, *-identifier-naming, *-unused-parameters, *-macro-parentheses)

@@ -134,7 +134,7 @@ class Inquiry {
     return stretch.is_exact() || std::ranges::any_of(wrong_, [&](std::int64_t i) {
              const auto [low, high] = rarity_.reach(stretch.actual, i, Fit::bounded);
              const double x = part_at(stretch.expected.view(), i * parts_of(data_.dtype));
-             return !(x < low || x > high);
+             return low <= x && x <= high;
            });
   }
 

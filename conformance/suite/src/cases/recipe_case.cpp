@@ -1,11 +1,12 @@
 #include "cases/recipe_case.hpp"
-#include "diagnosis/survey.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "cases/needs.hpp"
+#include "compare.hpp"
+#include "diagnosis/survey.hpp"
 #include "samebits/detail/gpu_size.hpp"
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/torch_release.hpp"

@@ -38,9 +38,10 @@ reports::Outcome check(const RecipeRequest& request, const Dims& shape, const Di
 /// One value more than the GPU's threads take from their first blocks.
 Recipe past_thread_limit(const RecipeInfo& info, const Gpu& gpu) {
   return recipe_for_case(
-      info, {{"sm-count", gpu.sm_count},
-             {"threads-per-sm", gpu.threads_per_sm},
-             {"count", 4 * gpu.sm_count * gpu.threads_per_sm / columns_read(info) + 1}});
+      info,
+      {{"sm-count", gpu.sm_count},
+       {"threads-per-sm", gpu.threads_per_sm},
+       {"count", std::int64_t{4} * gpu.sm_count * gpu.threads_per_sm / columns_read(info) + 1}});
 }
 
 class RecipeCases {

@@ -39,6 +39,8 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
      "PyTorch reduces a 32-bit word modulo any range below 2^28"},
     {"audit.torch.dropout*", Cause::stream_overlap,
      "at a width of 2 or 8, PyTorch's dropout uses more blocks than it reserves"},
+    {"audit.torch.attention_math.float64", Cause::stream_overlap,
+     "math attention calls dropout, which at a width of 2 uses more blocks than it reserves"},
     {"audit.torch.poisson.rate-50", Cause::correlated,
      "PyTorch's poisson reserves 20 words, and below a rate of 64 a count of k reads k + 1"},
     {"audit.torch.attention_cudnn*", Cause::repeats,
