@@ -12,6 +12,9 @@ inline Parameters with_examples(const RecipeInfo& info, DType dtype, Parameters 
   if (info.traits.system == System::torch) {
     parameters.emplace("torch", "2.16");
   }
+  if (info.name == "torch.random") {
+    parameters.emplace("high", 2);  // Some dtypes need a bound.
+  }
   for (const ParameterInfo& each : info.parameters) {
     if (!each.example.empty()) {
       parameters.emplace(each.name,

@@ -39,6 +39,7 @@ class Samebits:
     def fill(self, recipe: str, out: torch.Tensor, peer: Peer) -> None:
         dtype = str(out.dtype).removeprefix("torch.")
         given = (("seed", peers.SEED), ("count", COUNT), ("dtype", dtype), *peer.parameters)
+        given += (("torch", torch.__version__),) if recipe.startswith("torch.") else ()
         words = [recipe.encode(), *(str(word).encode() for pair in given for word in pair), None]
         array = (ctypes.c_char_p * len(words))(*words)
         self._call("bridge_fill", ctypes.c_void_p(out.data_ptr()), array)

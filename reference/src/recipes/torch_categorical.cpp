@@ -84,12 +84,14 @@ Planned plan_inversion(const Arguments& arguments, std::uint64_t rows) {
     reject("count", "small enough for PyTorch to number its threads in an int", arguments.count);
   }
   const std::uint64_t offset = generator_offset(arguments);
-  const TorchInversion inversion{arguments.dtype,
-                                 computed_in(arguments),
-                                 arguments.word("seed"),
-                                 offset,
-                                 threads,
-                                 rows > 1 ? scan_chunk(arguments, rows) : 0};
+  const TorchInversion inversion{
+      arguments.dtype,
+      computed_in(arguments),
+      arguments.word("seed"),
+      offset,
+      threads,
+      rows > 1 ? scan_chunk(arguments, rows) : 0,
+      by_release(arguments, kMultinomialWidens, false, arguments.dtype == DType::float64)};
   return {
       detail::WholePlan{{DType::int64}, arguments.count, row_length_of(arguments), {}, inversion},
       {"categorical", {}},

@@ -66,7 +66,7 @@ inline constexpr TorchChange kFineExponential{"2.16"};
 inline constexpr TorchChange kCompiledExponentialByLog1p{"2.16"};
 /// Fused dropout and align_random_eager use all of each block, and reserve all that they use.
 inline constexpr TorchChange kDropoutReservesAll{"2.16"};
-/// multinomial computes in float32 what it is given in 16 bits.
+/// multinomial computes in float32 what it is given in 16 bits, and draws doubles for doubles.
 inline constexpr TorchChange kMultinomialWidens{"2.16"};
 /// cumsum chooses its chunks in signed arithmetic. Before, very many short rows wrap round.
 inline constexpr TorchChange kSignedScanChunks{"2.16"};

@@ -178,7 +178,9 @@ std::vector<std::uint64_t> compute(const detail::TorchInversion& inversion,
     for (std::uint64_t j = 0; j < plan.row_length; ++j) {
       Cursor cursor(inversion.seed, row % TorchInversion::kRowsAtOnce * inversion.threads + j,
                     inversion.offset + 4 * (row / TorchInversion::kRowsAtOnce));
-      const double u = held_as(cursor.uniform(), inversion.dtype);
+      const double u = inversion.draws_doubles
+                           ? curand_uniform<double>({cursor.word(), cursor.word()}, 0)
+                           : held_as(cursor.uniform(), inversion.dtype);
       samples.push_back(category_at(u, low, high.empty() ? low : high, last_possible));
       if (samples.back() == shares.size()) {
         throw std::invalid_argument(

@@ -495,6 +495,8 @@ struct TorchInversion {
   std::uint64_t threads = 0;
   /// The weights that are summed at a time, or 0 for the single row that CUB sums.
   std::uint32_t chunk = 0;
+  /// Whether a uniform is a double of two words. Otherwise it is a float in any dtype.
+  bool draws_doubles = false;
 };
 
 /// How PyTorch shares out the sum of a row.
