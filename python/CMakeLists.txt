@@ -3,6 +3,10 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/samebits)
 
 # In a domain of its own, its way with exceptions reaches no other module's.
 nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS NB_DOMAIN samebits)
+get_target_property(nanobind_library samebits_core LINK_LIBRARIES)
+list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
+set_target_properties(${nanobind_library} PROPERTIES
+  UNITY_BUILD ${SAMEBITS_BATCHES} UNITY_BUILD_BATCH_SIZE 0)
 # nanobind optimises its bindings for size.
 samebits_sources(samebits_core src/*.cpp HOT)
 samebits_configure(samebits_core)

@@ -1,9 +1,8 @@
 samebits_library(reference)
 # The tests put a copy with planted faults in this one's place.
 samebits_sources(samebits_reference src/scalar/sfu.cpp HOT)
-samebits_sources(samebits_reference src/scalar/*.cpp HOT)
-samebits_sources(samebits_reference src/fill/*.cpp src/conj/*.cpp src/dtype.cpp src/view.cpp HOT)
-samebits_sources(samebits_reference src/primitives/*.cpp HOT)
+samebits_sources(samebits_reference src/scalar/*.cpp src/fill/*.cpp src/conj/*.cpp
+  src/primitives/*.cpp src/dtype.cpp src/view.cpp HOT)
 # Each system's rows have the same names for their own things.
 foreach(system curand flaggems triton)
   samebits_sources(samebits_reference src/recipes/${system}.cpp HOT)

@@ -1,5 +1,4 @@
 samebits_library(stats)
-samebits_sources(samebits_stats src/correlation.cpp src/durbin.cpp HOT)
 samebits_sources(samebits_stats src/*.cpp HOT)
 target_link_libraries(samebits_stats PRIVATE Boost::headers Eigen3::Eigen)
 
