@@ -33,7 +33,7 @@ void write_stream(std::ostream& file, const RecordedSlice& slice) {
   const detail::InputLists inputs = recorded_inputs(slice.entry);
   file << ' ' << inputs.size();
   for (const auto& [name, list] : inputs) {
-    file << ' ' << name << ' ';
+    file << ' ' << name << ' ' << detail::inputs_of(recipe).at(name).count() << ' ';
     write_array(file, list);
   }
   file << ' ' << std::quoted(slice.entry.value("next_offset", ""));

@@ -2,10 +2,11 @@
 // case it computes only the windows, unless told otherwise. It needs only the reference, so it
 // builds wherever that does.
 
+#include <cstring>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
-#include <samebits/detail/inputs.hpp>
+#include <map>
 #include <samebits/samebits.hpp>
 
 #include "checksum.hpp"
@@ -58,6 +59,16 @@ std::string read_quoted(std::istream& file) {
   return text;
 }
 
+/// A count, and a list that is repeated up to it.
+std::vector<double> read_input(std::istream& file) {
+  std::vector<double> elements(read<std::size_t>(file));
+  const std::vector<char> list = read_arrays(file, DType::float64, 1).front().bytes;
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    std::memcpy(&elements[i], &list[i * sizeof(double) % list.size()], sizeof(double));
+  }
+  return elements;
+}
+
 /// Returns the number of targets on which `matches` is false.
 template <typename Matches>
 int count_failures(std::string_view what, Matches matches) {
@@ -80,13 +91,13 @@ int replay_recipe(std::istream& file, bool whole) {
     parameters[key] = read_quoted(file);
     what.append(" --").append(key).append("=").append(parameters[key].text());
   }
-  detail::InputLists inputs;
+  std::map<std::string, std::vector<double>> lists;
   for (int left = read<int>(file); left > 0; --left) {
-    std::vector<double>& list = inputs[read<std::string>(file)];
-    list.resize(read<std::size_t>(file) / sizeof(double));
-    file.ignore().read(reinterpret_cast<char*>(list.data()), 8 * std::ssize(list));
+    std::vector<double>& list = lists[read<std::string>(file)];
+    list = read_input(file);
   }
-  const Recipe recipe = detail::with_repeated_inputs({name, parameters}, inputs);
+  const Inputs inputs(lists.begin(), lists.end());
+  const Recipe recipe(name, parameters);
   const std::string next_offset = recipe.next_offset() ? std::to_string(*recipe.next_offset()) : "";
   const bool ends_as_recorded = read_quoted(file) == next_offset;
 
@@ -99,7 +110,7 @@ int replay_recipe(std::istream& file, bool whole) {
     if (i > 0 || windows == 0 || whole) {
       failures += count_failures(what, [&](Execution execution) {
         Array out = poisoned(recipe.dtype(), count * size_of(recipe.dtype()));
-        fill_slice(out.view(), recipe, first, execution);
+        fill_slice(out.view(), recipe, first, inputs, execution);
         return ends_as_recorded && checksum(out.bytes.data(), out.bytes.size()) == expected;
       });
     }
