@@ -31,6 +31,15 @@ constexpr std::array kAttentionBackends = std::to_array<NamedBackend>({
 /// Flash trains heads of 232 to 256 on every card, if it drops nothing.
 constexpr TorchChange kFlashHeadsOf256{"2.3"};
 constexpr TorchChange kEnableGqa{"2.5"};
+/// cuDNN comes early in the order, until kCudnnLast.
+constexpr TorchChange kCudnnEarly{"2.5"};
+constexpr TorchChange kCudnnLast{"2.6"};
+/// On Hopper and B200 it comes first again: at first only if nothing is dropped, and then always.
+constexpr TorchChange kCudnnFirstWithoutDropout{"2.9"};
+constexpr TorchChange kCudnnFirst{"2.10"};
+/// cuDNN takes no single query on a B200, until kB200SingleQueryAgain.
+constexpr TorchChange kNoB200SingleQuery{"2.14"};
+constexpr TorchChange kB200SingleQueryAgain{"2.15"};
 constexpr TorchChange kBlackwell{"2.7"};
 constexpr TorchChange kCudnnInSixteenths{"2.12"};
 constexpr TorchChange kCudnnBatchLimit{"2.13"};
@@ -83,7 +92,7 @@ class AttentionCall {
   }
   bool is_set(std::string_view name) const { return arguments_.integer(name) != 0; }
   bool since(TorchChange change) const { return torch_has(arguments_, change); }
-  bool is_2_5() const { return since(TorchChange{"2.5"}) && !since(TorchChange{"2.6"}); }
+  bool is_2_5() const { return since(kCudnnEarly) && !since(kCudnnLast); }
   bool drops() const { return arguments_.real("p") > 0; }
   bool is_16_bit() const { return size_of(arguments_.dtype) == 2; }
   bool is_hopper_or_b200() const { return capability_ >= 90 && capability_ < 110; }
@@ -97,8 +106,7 @@ class AttentionCall {
   /// 2.9 and 2.10 that bring a later cuDNN than the default wheels.
   std::array<AttentionBackend, 4> priority_order() const {
     using enum AttentionBackend;
-    const bool prefers_cudnn =
-        since(TorchChange{"2.10"}) || (since(TorchChange{"2.9"}) && !drops());
+    const bool prefers_cudnn = since(kCudnnFirst) || (since(kCudnnFirstWithoutDropout) && !drops());
     if (is_hopper_or_b200() && (is_2_5() || prefers_cudnn)) {
       return {cudnn, flash, efficient, math};
     }
@@ -161,7 +169,7 @@ class AttentionCall {
   }
 
   bool takes_one_query() const {
-    const bool is_2_14 = since(TorchChange{"2.14"}) && !since(TorchChange{"2.15"});
+    const bool is_2_14 = since(kNoB200SingleQuery) && !since(kB200SingleQueryAgain);
     return !drops() && (!is_2_14 || capability_ / 10 != 10);
   }
 
