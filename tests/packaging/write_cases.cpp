@@ -8,6 +8,7 @@
 #include "consumer/checksum.hpp"
 #include "primitive_vectors.hpp"
 #include "reference/stream_recordings.hpp"
+#include "samebits/detail/plan.hpp"
 #include "samebits/primitive.hpp"
 
 namespace samebits {
@@ -45,7 +46,12 @@ void write_stream(std::ostream& file, const RecordedSlice& slice) {
   };
   const std::int64_t count = slice.last - slice.first;
   const int windows = count > kWindow * kWindows ? kWindows : 0;
-  file << ' ' << windows;
+  // No window of a whole plan costs less than its tensor, and the older releases add no arithmetic.
+  const std::string release = slice.entry.at("params").value("torch", "2.16");
+  const std::int64_t read = inputs.empty() ? 0 : detail::inputs_of(recipe).begin()->second.count();
+  const bool is_slow =
+      release != "2.16" || (detail::has_whole_plan(recipe) && std::max(count, read) > kWindow);
+  file << ' ' << is_slow << ' ' << windows;
   write_range(0, count);
   for (int i = 0; i < windows; ++i) {
     write_range((count - kWindow) * i / (windows - 1), kWindow);

@@ -1,6 +1,6 @@
 // replay CASES [--whole]: holds every target to the file that write_cases.cpp makes. Of a large
-// case it computes only the windows, unless told otherwise. It needs only the reference, so it
-// builds wherever that does.
+// case it computes only the windows, and of a slow one nothing, unless told otherwise. It needs
+// only the reference, so it builds wherever that does.
 
 #include <cstring>
 #include <fstream>
@@ -101,13 +101,14 @@ int replay_recipe(std::istream& file, bool whole) {
   const std::string next_offset = recipe.next_offset() ? std::to_string(*recipe.next_offset()) : "";
   const bool ends_as_recorded = read_quoted(file) == next_offset;
 
+  const bool is_slow = read<bool>(file);
   const int windows = read<int>(file);
   int failures = 0;
   for (int i = 0; i <= windows; ++i) {
     const auto first = read<std::int64_t>(file);
     const auto count = read<std::size_t>(file);
     const auto expected = read<std::uint64_t>(file);
-    if (i > 0 || windows == 0 || whole) {
+    if (whole || (!is_slow && (i > 0 || windows == 0))) {
       failures += count_failures(what, [&](Execution execution) {
         Array out = poisoned(recipe.dtype(), count * size_of(recipe.dtype()));
         fill_slice(out.view(), recipe, first, inputs, execution);
