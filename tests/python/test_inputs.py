@@ -108,16 +108,16 @@ def test_an_assertion_holds_values_to_their_input():
 
 
 @pytest.mark.parametrize("p", [P, P[0]])
-def test_a_reproducer_has_its_part_of_the_input(p):
+def test_a_reproducer_has_a_small_input_and_asks_for_a_large_one(p):
     right = coins(np.broadcast_to(p, P.shape))
     wrong = right.copy()
     wrong[2, 9] = 1 - right[2, 9]
     with pytest.raises(AssertionError) as failure:
         assert_same_bits(wrong, COINS, seed=7, inputs={"p": p})
     script = "if True:" + str(failure.value).partition("element 91:")[2]
-    assert f"p[91:92] = [{float(np.broadcast_to(p, P.shape)[2, 9])}]" in script
+    assert ("`p` is the input that the test gave" in script) == (p.size > 256)
     with pytest.raises(AssertionError, match="1 of 1"):
-        exec(script)
+        exec(script, {"p": p} if p.size > 256 else {})
 
 
 @pytest.fixture
