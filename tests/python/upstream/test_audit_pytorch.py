@@ -88,9 +88,6 @@ def test_poisson(torch, cuda, rate):
 
 @floats
 def test_normal_on_the_cpu(torch, dtype):
-    causes = {
-        "float16": ["truncated-tail", "wrong-distribution"],
-        "bfloat16": ["wrong-distribution", "repeats"],
-    }
+    causes = {"float16": ["wrong-distribution"], "bfloat16": ["wrong-distribution", "repeats"]}
     waive = dict.fromkeys(causes.get(dtype, []), "its uniforms have only the bits of the dtype")
     assert_sound(torch.Tensor.normal_, "normal", dtype=dtype, device="cpu", waive=waive)
