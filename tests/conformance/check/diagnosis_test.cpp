@@ -113,14 +113,14 @@ TEST(Layers, AFailedMultiplySkipsWhatIsBuiltOnItAndNamesIt) {
 
 TEST(Layers, AFailedLogarithmSkipsOnlyTheRecipesThatTakeOne) {
   Swapped backend("math.log", "math.log2");
-  const auto skipped = ids_with(Status::skipped, run_matching(backend, kSomeOfEachLayer));
-  EXPECT_THAT(skipped,
-              testing::IsSupersetOf({"bitwise.triton.randn.n5", "bitwise.triton.randn4x.n5",
-                                     "bitwise.torch.normal.n5", "bitwise.torch.log_normal.n5",
-                                     "bitwise.torch.gamma.n5", "bitwise.curand.normal.n5",
-                                     "ks.triton.randn"}));
-  EXPECT_THAT(skipped,
-              Each(testing::Not(testing::ContainsRegex("uniform|\\.rand(int)?\\.|dropout"))));
+  EXPECT_THAT(
+      ids_with(Status::skipped, run_matching(backend, kSomeOfEachLayer)),
+      testing::UnorderedElementsAre(
+          "bitwise.triton.randn.n5", "bitwise.triton.randn4x.n5", "bitwise.torch.normal.n5",
+          "bitwise.torch.normal_tensor.n5", "bitwise.torch.normal_mean.n5",
+          "bitwise.torch.log_normal.n5", "bitwise.torch.gamma.n5", "bitwise.torch.binomial.n5",
+          "bitwise.torch.dirichlet.n5", "bitwise.torch.compile.randn.n5",
+          "bitwise.torch.compile.log_normal.n5", "bitwise.curand.normal.n5", "ks.triton.randn"));
 }
 
 TEST(Layers, AFailedErfSkipsNothing) {
