@@ -31,9 +31,9 @@ struct Fingerprint {
 };
 
 struct RecordedCase {
-  explicit RecordedCase(const Recording& recorded)
+  RecordedCase(const Recording& recorded, Recipe call)
       : recording(recorded),
-        recipe(recipe_of(recorded)),
+        recipe(std::move(call)),
         slice(recorded.slice.empty() ? whole(recipe) : parse_slice(recorded.slice, recipe)),
         count(element_count(slice.shape)) {}
 
@@ -135,11 +135,14 @@ std::string tag_of(const Recording& recording) {
 void add_recorded_cases(std::vector<Case>& cases) {
   std::set<std::string> ids;
   for (const Recording& recording : recordings()) {
-    const RecordedCase check(recording);
+    // The inputs can be large, so only a case that runs makes them.
+    const RecordedCase check(recording, call_of(recording));
     const std::string id = fmt::format("bitwise.{}.recorded.n{}.{}", recording.recipe,
                                        check.recipe.count(), tag_of(recording));
     if (ids.insert(id).second) {
-      cases.push_back(recipe_case(id, Layer::recipe, check.recipe, check));
+      cases.push_back(recipe_case(id, Layer::recipe, check.recipe, [recording](const Trial& trial) {
+        return RecordedCase(recording, recipe_of(recording))(trial);
+      }));
       cases.back().cost += static_cast<double>(check.count);
       cases.back().level = check.count > kChunkElements ? Level::full : Level::quick;
     }

@@ -37,12 +37,16 @@ Recording recording_of(const nlohmann::json& entry) {
 
 }  // namespace
 
-Recipe recipe_of(const Recording& recording) {
+Recipe call_of(const Recording& recording) {
   Parameters parameters = recording.parameters;
   if (takes(recipe_info(recording.recipe), detail::kTorchSetting.name)) {
     parameters.emplace(detail::kTorchSetting.name, detail::kBaselineTorch);
   }
-  return detail::with_repeated_inputs({recording.recipe, parameters},
+  return {recording.recipe, parameters};
+}
+
+Recipe recipe_of(const Recording& recording) {
+  return detail::with_repeated_inputs(call_of(recording),
                                       {recording.inputs.begin(), recording.inputs.end()});
 }
 

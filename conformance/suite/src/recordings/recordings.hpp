@@ -24,7 +24,10 @@ struct Recording {
   std::map<std::string, std::vector<double>> inputs{};
 };
 
-/// The recipe that was recorded, holding its inputs.
+/// The recipe that was recorded, without its inputs.
+Recipe call_of(const Recording& recording);
+
+/// The same, holding them.
 Recipe recipe_of(const Recording& recording);
 
 /// Those of every vector file that has any.
