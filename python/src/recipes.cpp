@@ -13,6 +13,7 @@
 #include "module.hpp"
 #include "parameters.hpp"
 #include "samebits/attention.hpp"
+#include "samebits/detail/gpu_size.hpp"
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/detail/setting.hpp"
@@ -142,6 +143,9 @@ void bind_recipes(nb::module_& module) {
   module.def("gpus", gpu_rows);
   module.def(
       "gpu_named", [](std::string_view name) { return tuple_of(gpu_named(name)); }, "name"_a);
+  module.def(
+      "gpu_capability", [](std::string_view name) { return detail::gpu_row(name).capability; },
+      "name"_a);
 }
 
 }  // namespace samebits::python

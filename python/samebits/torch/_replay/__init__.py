@@ -1,0 +1,1 @@
+"""A CUDA program on the CPU. docs/architecture.md has the design."""

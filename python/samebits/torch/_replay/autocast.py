@@ -1,0 +1,97 @@
+"""CUDA's autocast, for the stand-in device. The state stays where PyTorch keeps it, under "cuda"."""
+
+import functools
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from samebits.torch._replay import device, private
+from samebits.torch._replay.private import Operator, Patch
+from samebits.torch._replay.refusal import refusal
+
+# The lists of autocast_mode.h (PyTorch 2.11).
+_LOWER = """_convolution _scaled_dot_product_flash_attention _thnn_fused_gru_cell
+    _thnn_fused_lstm_cell addbmm addmm addmv addr baddbmm bmm chain_matmul conv1d conv2d conv3d
+    conv_tbc conv_transpose1d conv_transpose2d conv_transpose3d convolution cudnn_convolution
+    cudnn_convolution_transpose einsum gru_cell linalg_multi_dot linalg_vecdot linear lstm_cell matmul
+    mm mv prelu rnn_relu_cell rnn_tanh_cell scaled_dot_product_attention""".split()
+_FLOAT32 = """_upsample_bicubic2d_aa _upsample_bilinear2d_aa _upsample_nearest_exact1d
+    _upsample_nearest_exact2d _upsample_nearest_exact3d acos asin binary_cross_entropy_with_logits
+    cdist cosh cosine_embedding_loss cosine_similarity cumprod cumsum dist erfinv exp expm1
+    frobenius_norm group_norm hinge_embedding_loss huber_loss kl_div l1_loss layer_norm
+    linalg_matrix_norm linalg_vector_norm log log10 log1p log2 log_softmax logsumexp
+    margin_ranking_loss mse_loss multi_margin_loss multilabel_margin_loss native_layer_norm nll_loss
+    nll_loss2d norm nuclear_norm pdist poisson_nll_loss pow prod reciprocal renorm rms_norm rsqrt sinh
+    smooth_l1_loss soft_margin_loss softmax softplus sum tan triplet_margin_loss upsample_bicubic2d
+    upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d upsample_nearest3d
+    upsample_trilinear3d""".split()
+_WIDEST = """addcdiv addcmul atan2 bilinear cross dot grid_sampler index_put scatter_add tensordot
+    vdot""".split()
+
+_set_enabled, _clear_cache = torch.set_autocast_enabled, torch.clear_autocast_cache
+_thread = threading.local()
+
+
+def _is_eligible(value: Any) -> bool:
+    is_float = isinstance(value, Tensor) and value.is_floating_point()
+    return is_float and value.is_cuda and value.dtype != torch.float64
+
+
+def _cast(value: Any, dtype: torch.dtype) -> Any:
+    if isinstance(value, list):
+        return [_cast(each, dtype) for each in value]
+    if not _is_eligible(value) or value.dtype == dtype:
+        return value
+    is_weight = value.dtype == torch.float32 and value.requires_grad and value.is_leaf
+    if not (is_weight and torch.is_autocast_cache_enabled()) or torch.is_inference_mode_enabled():
+        return value.to(dtype)
+    # A weight is cast once in a region, so a change to it goes unseen there, as on the GPU.
+    cache = vars(_thread)
+    if id(value) not in cache:
+        cache[id(value)] = value, value.to(dtype)
+    return cache[id(value)][1]
+
+
+def _dtype_for(name: str, args: tuple[Any, ...]) -> torch.dtype:
+    if name == "binary_cross_entropy":
+        raise RuntimeError(f"{name} and BCELoss are unsafe to autocast: use the forms with logits")
+    if name in _FLOAT32 or (
+        name in _WIDEST and any(_is_eligible(x) and x.dtype == torch.float32 for x in args)
+    ):
+        return torch.float32
+    if name in _LOWER or name in _WIDEST:
+        return torch.get_autocast_dtype("cuda")
+    raise refusal(f"aten.{name}", "what autocast does to it is not known")
+
+
+def _kernel(op: Operator, *args: Any, **kwargs: Any) -> Any:
+    dtype = _dtype_for(op.overloadpacket.__name__, args)
+    _set_enabled(device.NAME, False)
+    try:
+        if kwargs.get("dtype") is None:
+            args = tuple(_cast(each, dtype) for each in args)
+        return op(*args, **kwargs)
+    finally:
+        _set_enabled(device.NAME, True)
+
+
+def register(library: torch.library.Library) -> None:
+    for name, op in private.aten_operators().items():
+        if private.has_kernel(op, "AutocastCUDA"):
+            library.impl(name, functools.partial(_kernel, op), f"Autocast{device.KEY}")
+
+
+def patches() -> Iterator[Patch]:
+    def set_enabled(*args: Any, **kwargs: Any) -> None:
+        _set_enabled(*args, **kwargs)
+        _set_enabled(device.NAME, torch.is_autocast_enabled("cuda"))
+
+    def clear_cache() -> None:
+        _clear_cache()
+        vars(_thread).clear()
+
+    yield torch, "set_autocast_enabled", set_enabled
+    yield torch, "clear_autocast_cache", clear_cache

@@ -1,0 +1,112 @@
+"""To Python the stand-in device is CUDA: what a program asks for, and what it is told."""
+
+import functools
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from samebits.torch._replay import device, machine, private
+from samebits.torch._replay.private import Operator, Patch, StorageBase, TensorBase
+from samebits.torch._replay.refusal import refusal
+
+_PINNING = """arange as_tensor empty empty_like empty_strided eye full full_like linspace ones ones_like
+    rand rand_like randint randn randn_like randperm tensor zeros zeros_like""".split()
+_pinned: weakref.WeakSet[torch.UntypedStorage] = weakref.WeakSet()
+
+
+@functools.cache
+def shown(real: torch.device) -> torch.device:
+    return torch.device("cuda", real.index) if real.type == device.NAME else real
+
+
+def _to(op: Operator, tensor: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+    """ATen would ask CUDA for its current device, and copy a tensor that is there already."""
+    if args:
+        args = device.stand_in(args[0]), *args[1:]
+    elif kwargs.get("device"):
+        kwargs["device"] = device.stand_in(kwargs["device"])
+    return op.decompose(tensor, *args, **kwargs)
+
+
+def _pin(tensor: Tensor) -> Tensor:
+    if not tensor.is_cpu:
+        raise RuntimeError(f"cannot pin '{tensor.type()}': only dense CPU tensors can be pinned")
+    _pinned.add(tensor.untyped_storage())
+    return tensor
+
+
+def _pinning(factory: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """The CPU's allocator would ask CUDA's, and no kernel comes before it."""
+
+    @functools.wraps(factory)
+    def make(*args: Any, pin_memory: bool | None = False, **kwargs: Any) -> Tensor:
+        tensor = factory(*args, **kwargs)
+        return _pin(tensor) if pin_memory else tensor
+
+    return make
+
+
+def _type(tensor: Tensor, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
+    if dtype is None:
+        return TensorBase.type(tensor).replace(device.NAME, "cuda")
+    return TensorBase.type(tensor, dtype, *args, **kwargs)
+
+
+def _new_storage(cls: type, *args: Any, device: Any = None, **kwargs: Any) -> Any:
+    """The stand-in has no allocator but its factories."""
+    if device is None or torch.device(device).type != "cuda":
+        return StorageBase.__new__(cls, *args, **kwargs | ({"device": device} if device else {}))
+    values = StorageBase.__new__(cls, *args, **kwargs)
+    return torch.empty(0, dtype=torch.uint8, device="cpu").set_(values).to(device).untyped_storage()
+
+
+def _refusing(what: str, why: str) -> Callable[..., Any]:
+    def refuse(*args: Any, **kwargs: Any) -> Any:
+        raise refusal(what, why)
+
+    return refuse
+
+
+def register(library: torch.library.Library) -> None:
+    device.register_factories(library, "CUDA")
+    for name in "to.device", "to.dtype_layout":
+        for key in "CPU", "AutogradCPU", device.KEY, f"Autograd{device.KEY}":
+            library.impl(name, functools.partial(_to, private.operator(name)), key)
+    library.impl("_pin_memory", lambda tensor, device=None: _pin(tensor.clone()), "CPU")
+    library.impl("is_pinned", lambda x, device=None: x.untyped_storage() in _pinned, "CPU")
+
+
+def patches(gpu: machine.Machine) -> Iterator[Patch]:
+    yield from private.runtime_patches(gpu, machine.Generator)
+    yield torch, "Generator", machine.Generator
+    private.remember_factories()
+    yield from ((torch, name, _pinning(getattr(torch, name))) for name in _PINNING)
+
+    device_of, storage_device_of = TensorBase.device.__get__, StorageBase.device.__get__
+    yield Tensor, "device", property(lambda tensor: shown(device_of(tensor)))
+    yield Tensor, "is_cuda", property(lambda tensor: tensor.device.type == "cuda")
+    yield Tensor, "type", _type
+    yield Tensor, "record_stream", lambda tensor, stream: None
+    yield Tensor, "__cuda_array_interface__", property(_no_interface)
+    yield torch.UntypedStorage, "device", property(lambda x: shown(storage_device_of(x)))
+    yield torch.UntypedStorage, "__new__", staticmethod(_new_storage)
+
+    yield torch.cuda, "default_generators", gpu.generators
+    yield torch.cuda, "mem_get_info", lambda device=None: (gpu.properties.total_memory,) * 2
+    for module in torch.cuda, torch.cuda.streams:
+        yield module, "Stream", machine.Stream
+        yield module, "Event", machine.Event
+    for module in torch.cuda, torch.accelerator:
+        yield module, "current_stream", gpu.current_stream
+        yield module, "set_stream", gpu.set_stream
+    yield torch.cuda, "default_stream", machine.default_stream
+    yield torch.backends.cudnn, "is_acceptable", lambda tensor: False
+    no_graphs = _refusing("torch.cuda.CUDAGraph", "a graph's kernels are not captured")
+    yield torch.cuda.CUDAGraph, "__new__", staticmethod(no_graphs)
+
+
+def _no_interface(tensor: Tensor) -> None:
+    raise AttributeError("a replayed GPU's memory is the CPU's, and has no CUDA array interface")

@@ -1,0 +1,125 @@
+"""Attention and recurrent layers, whose composites choose their kernels by the device."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.attention import SDPBackend
+
+from samebits.torch._replay import device, draws, machine, private
+from samebits.torch._replay.refusal import refusal
+from samebits.torch.aten._attention import BACKENDS, Attention, attention_mask
+from samebits.torch.aten._dropout import is_before
+
+_NAMES = {
+    int(SDPBackend.CUDNN_ATTENTION): "cudnn",
+    int(SDPBackend.FLASH_ATTENTION): "flash",
+    int(SDPBackend.EFFICIENT_ATTENTION): "efficient",
+    int(SDPBackend.MATH): "math",
+}
+FUSED = "cudnn", "flash", "efficient"
+
+
+def _copied(value: Any, to: torch.device) -> Any:
+    """Autograd follows these copies."""
+    if isinstance(value, tuple | list):
+        return type(value)(_copied(each, to) for each in value)
+    return value.to(to) if isinstance(value, Tensor) else value
+
+
+def _on_cpu(function: Any, first: Tensor, *args: Any, **kwargs: Any) -> Any:
+    with private.without_autocast():
+        return _copied(function(*_copied((first, *args), device.CPU), **kwargs), first.device)
+
+
+def _backend_of(call: Attention) -> str:
+    """select_sdp_backend (PyTorch 2.11), which follows the order that `sdpa_kernel` may set."""
+    gpu = machine.current()
+    where = {"gpu": gpu.gpu, "torch": gpu.release}
+    # Which releases before 2.11 take cuDNN depends on the build, and only its mask differs.
+    among = [x for x in BACKENDS if x != "cudnn" or call.p or not is_before(gpu.release, "2.11")]
+    choice = call.backend(among, **where)
+    if not gpu.has_attended and gpu.properties.major in (9, 10):
+        # The first call puts cuDNN first, whatever order was set.
+        private.set_attention_order([*_NAMES, int(SDPBackend.OVERRIDEABLE)])
+    gpu.has_attended = True
+    order = [_NAMES[number] for number in private.attention_order() if number in _NAMES]
+    for preferred in order[: order.index(choice)]:
+        with contextlib.suppress(ValueError):
+            return call.backend([x for x in among if x == preferred], **where)
+    return choice
+
+
+def _attention(*args: Any, **kwargs: Any) -> Tensor:
+    with draws.refusing("aten.scaled_dot_product_attention"), private.without_autocast():
+        call = Attention(*args, **kwargs)
+        backend = _backend_of(call)
+        if call.p == 0:
+            with torch.nn.attention.sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.MATH]):
+                out = _on_cpu(functional.scaled_dot_product_attention, *args, **kwargs)
+        elif backend == "math":
+            out = call.dropping(lambda weights: functional.dropout(weights, call.p))
+        else:
+            mask = getattr(torch.ops.samebits, f"_scaled_dot_product_{backend}_attention")
+            out = call.keeping(backend, mask(call.query.detach(), call.key.detach(), call.p))
+        return call.laid_out(backend, out)
+
+
+def _mask(backend: str, query: Tensor, key: Tensor, p: float) -> Tensor:
+    stream, capability = draws.stream_of(None, query), machine.current().capability
+    return attention_mask(backend, query, key, p, generator=stream, capability=capability)
+
+
+@functools.cache
+def define_masks() -> torch.library.Library:
+    """Each mask is an operator, so that a compiled graph and a trace can hold it."""
+    library = torch.library.Library("samebits", "FRAGMENT")
+    for backend in FUSED:
+        name = f"_scaled_dot_product_{backend}_attention"
+        library.define(
+            f"{name}(Tensor query, Tensor key, float dropout_p) -> Tensor",
+            tags=[torch.Tag.nondeterministic_seeded],
+        )
+        library.impl(name, functools.partial(_mask, backend), device.KEY)
+        library.impl(
+            name, lambda q, k, p: q.new_empty((*q.shape[:-1], k.shape[-2]), dtype=torch.bool), "Meta"
+        )
+    return library
+
+
+def _recurrent(op: private.Operator, *args: Any) -> Any:
+    named = {each.name: value for each, value in zip(private.schema(op).arguments, args, strict=False)}
+    if named.get("train") and named["dropout"] > 0 and named["num_layers"] > 1:
+        raise refusal(op, "cuDNN does not publish the mask of the dropout between layers")
+    if torch.is_autocast_enabled("cuda") and "train" in named and torch.backends.cudnn.enabled:
+        args = _halved(args)
+    return _on_cpu(op, *args)
+
+
+def _halved(value: Any) -> Any:
+    """Autocast runs cuDNN's recurrent layers in float16, whichever dtype it was given."""
+    if isinstance(value, tuple | list):
+        return type(value)(map(_halved, value))
+    is_cast = isinstance(value, Tensor) and value.dtype in (torch.float32, torch.bfloat16)
+    return value.half() if is_cast else value
+
+
+@contextlib.contextmanager
+def keeping_attention_order() -> Iterator[None]:
+    order = private.attention_order()
+    try:
+        yield
+    finally:
+        private.set_attention_order(order)
+
+
+def register(library: torch.library.Library) -> None:
+    define_masks()
+    draws.replace_composite(library, "scaled_dot_product_attention", _attention)
+    layers = [f"{x}.{y}" for x in ("lstm", "gru", "rnn_tanh", "rnn_relu") for y in ("input", "data")]
+    for name in *layers, "lstm_cell", "gru_cell":
+        draws.replace_composite(library, name, functools.partial(_recurrent, private.operator(name)))
