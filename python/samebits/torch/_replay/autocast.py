@@ -1,8 +1,8 @@
-"""CUDA's autocast, for the stand-in device. The state stays where PyTorch keeps it, under "cuda"."""
+"""CUDA's autocast on the stand-in device. Its state stays with PyTorch, under "cuda"."""
 
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -81,7 +81,9 @@ def _kernel(op: Operator, *args: Any, **kwargs: Any) -> Any:
 def register(library: torch.library.Library) -> None:
     for name, op in private.aten_operators().items():
         if private.has_kernel(op, "AutocastCUDA"):
-            library.impl(name, functools.partial(_kernel, op), f"Autocast{device.KEY}")
+            private.implement(
+                library, name, functools.partial(_kernel, op), f"Autocast{device.KEY}"
+            )
 
 
 def patches() -> Iterator[Patch]:

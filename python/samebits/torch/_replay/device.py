@@ -7,68 +7,33 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils.dlpack import to_dlpack
 
-from samebits import _core
-from samebits.torch._programs import NotModelled
 from samebits.torch._replay import machine, private
+from samebits.torch._replay.memory import lent, owned
 from samebits.torch._replay.private import Operator
 from samebits.torch._replay.refusal import refusal
 
 NAME, KEY = "samebits", "PrivateUse1"
 CPU = torch.device("cpu")
-# In DLPack's numbering.
-_DL_CPU, _DL_EXTENSION = 1, 12
 
 # Composites that would ask the device for kernels of its own, or cost several calls.
 _WHOLE = """_convolution convolution convolution_backward copy_ _to_copy clone empty_like zeros_like
     ones_like""".split()
-# Their CPU kernels touch no element, and so serve any device.
-_METADATA = """as_strided view _reshape_alias unfold view_as_real view_as_complex is_set_to
-    set_.source_Storage set_.source_Storage_storage_offset set_.source_Tensor""".split()
+# Their kernels touch no element, and so serve any device. The keys are kinds of tensor.
+_METADATA = {
+    "": """as_strided view _reshape_alias unfold view_as_real view_as_complex is_set_to
+        set_.source_Storage set_.source_Storage_storage_offset set_.source_Tensor
+        _nested_view_from_buffer""",
+    "NestedTensor": """values _nested_tensor_size _nested_tensor_strides
+        _nested_tensor_storage_offsets""",
+    "Sparse": """_indices _values indices values sparse_dim dense_dim _nnz is_coalesced _coalesced_
+        _sparse_coo_tensor_with_dims _sparse_coo_tensor_with_dims_and_tensors empty.memory_format
+        copy_sparse_to_sparse_""",
+}
 # On a GPU too, they take tensors from the CPU or from several devices.
 _MIXING = """copy_ _to_copy index _unsafe_index index_put_ _index_put_impl_ _ctc_loss
     _ctc_loss_backward _foreach_copy_ _foreach_addcdiv _foreach_addcdiv_ _foreach_addcmul
     _foreach_addcmul_""".split()
-
-_relabelled, _from_dlpack, _index_of = _core.relabelled, private.from_dlpack, Tensor.get_device
-
-
-def _moved(tensor: Tensor, kind: int, index: int) -> Tensor:
-    """The same memory on another device."""
-    if tensor.is_nested:
-        return private.dispatched_as(tensor, CPU if kind == _DL_CPU else torch.device(NAME))
-    alias = _from_dlpack(_relabelled(to_dlpack(tensor), kind, index))
-    # DLPack has no place for these flags.
-    if tensor.is_conj():
-        alias = alias.conj()
-    return private.negated(alias) if tensor.is_neg() else alias
-
-
-def _lent(values: Any, indices: set[int]) -> list[Any]:
-    """Arguments, on the CPU. `indices` gets their devices, with -1 for the CPU."""
-    lent = []
-    for value in values:
-        if isinstance(value, Tensor):
-            if (index := _index_of(value)) >= 0:
-                indices.add(index)
-                value = _moved(value, _DL_CPU, 0)
-            elif value.is_nested:
-                value = _moved(value, _DL_CPU, 0)
-            elif value.ndim > 0:
-                indices.add(index)
-        elif type(value) is list and value and type(value[0]) is not int:
-            value = _lent(value, indices)
-        lent.append(value)
-    return lent
-
-
-def _owned(result: Any, index: int) -> Any:
-    if isinstance(result, Tensor):
-        return _moved(result, _DL_EXTENSION, index)
-    if isinstance(result, tuple | list):
-        return type(result)([_owned(each, index) for each in result])
-    return result
 
 
 def _as_cuda(indices: set[int]) -> str:
@@ -91,9 +56,9 @@ def on_cpu(op: Operator, call: Callable[..., Any] | None = None) -> Callable[...
 
     def kernel(*args: Any, **kwargs: Any) -> Any:
         indices: set[int] = set()
-        lent, named, target = _lent(args, indices), kwargs, None
+        given, named, target = lent(args, indices), kwargs, None
         if kwargs:
-            named = dict(zip(kwargs, _lent(kwargs.values(), indices), strict=True))
+            named = dict(zip(kwargs, lent(kwargs.values(), indices), strict=True))
             if (target := kwargs.get("device")) and (target := stand_in(target)).type == NAME:
                 named |= {"device": CPU, "pin_memory": None}
             for name in outs:  # Lent memory cannot grow.
@@ -106,21 +71,23 @@ def on_cpu(op: Operator, call: Callable[..., Any] | None = None) -> Callable[...
         try:
             if torch.is_autocast_enabled("cpu"):
                 with private.without_autocast():
-                    result = call(*lent, **named)
+                    result = call(*given, **named)
             else:
-                result = call(*lent, **named)
+                result = call(*given, **named)
         except NotImplementedError as error:
             raise refusal(op, f"the CPU has no such kernel ({str(error).split('. ')[0]})") from None
         if is_in_place:
+            if args[0].is_sparse:  # It has new indices and values.
+                torch.ops.aten.copy_sparse_to_sparse_(args[0], owned(result, max(indices)))
             return args[0]
         if target:
-            return _owned(result, target.index) if target.type == NAME else result
+            return owned(result, target.index) if target.type == NAME else result
         index = max(indices) if indices else torch.cuda.current_device()
         if not outs:
-            return _owned(result, index)
+            return owned(result, index)
         for name in outs:
             if isinstance(named[name], Tensor) and named[name].shape != kwargs[name].shape:
-                kwargs[name].set_(_owned(named[name], index))
+                kwargs[name].set_(owned(named[name], index))
         if result is None:
             return None
         return kwargs[outs[0]] if len(outs) == 1 else tuple(kwargs[name] for name in outs)
@@ -141,8 +108,8 @@ def _resize(tensor: Tensor, size: list[int], *, memory_format: Any = None) -> Te
 
 
 def _foreign(op: Operator, *args: Any, **kwargs: Any) -> Any:
-    """Runs an operator of another library, or one on nested tensors."""
-    if private.has_python_kernel(op, "CUDA"):
+    """Runs an operator of another library, or one on nested or sparse tensors."""
+    if op.namespace != "aten" and private.has_python_kernel(op, "CUDA"):
         return private.kernel(op, "CUDA")(*args, **kwargs)
     state = torch.get_rng_state()
     result = on_cpu(op)(*args, **kwargs)
@@ -152,15 +119,11 @@ def _foreign(op: Operator, *args: Any, **kwargs: Any) -> Any:
     return result
 
 
-def _sparse(op: Operator, *args: Any, **kwargs: Any) -> NotModelled:
-    raise refusal(op, "a replayed GPU holds no sparse or quantized tensors")
-
-
 def register_factories(library: torch.library.Library, key: str) -> None:
     """All other factories are composites of these."""
     for name in "empty.memory_format", "empty_strided", "tril_indices", "triu_indices":
-        library.impl(name, on_cpu(private.operator(name)), key)
-    library.impl("_efficientzerotensor", torch.ops.aten.zeros.default, key)
+        private.implement(library, name, on_cpu(private.operator(name)), key)
+    private.implement(library, "_efficientzerotensor", torch.ops.aten.zeros.default, key)
 
 
 @functools.cache
@@ -170,28 +133,24 @@ def register() -> tuple[torch.library.Library, ...]:
     private.register_backend(NAME, _BACKEND)
     aten, fallbacks = torch.library.Library("aten", "IMPL"), torch.library.Library("_", "IMPL")
     for name, op in private.aten_operators().items():
-        if name in _METADATA:
-            aten.impl(name, private.kernel(op, "CPU"), KEY)
-        elif name in _WHOLE or _is_arithmetic(op):
-            aten.impl(name, on_cpu(op), KEY)
+        if name in _WHOLE or _is_arithmetic(op):
+            private.implement(aten, name, on_cpu(op), KEY)
     register_factories(aten, KEY)
-    aten.impl("resize_", _resize, KEY)
-    aten.impl("set_", lambda tensor: tensor.set_(tensor.new_empty(0)), KEY)
+    private.implement(aten, "resize_", _resize, KEY)
+    private.implement(aten, "set_", lambda tensor: tensor.set_(tensor.new_empty(0)), KEY)
     # It lets `parameter.data = ...` and Module.to cross devices, as they do with CUDA.
     for key in KEY, f"Autograd{KEY}":
-        aten.impl(
+        private.implement(
+            aten,
             "_has_compatible_shallow_copy_type",
             lambda a, b: a.layout == b.layout and not (a.is_meta or b.is_meta),
             key,
         )
-    for kind, fallback in {
-        "": _foreign,
-        "NestedTensor": _foreign,
-        "Sparse": _sparse,
-        "SparseCsr": _sparse,
-        "Quantized": _sparse,
-    }.items():
-        fallbacks.fallback(fallback, kind + KEY)
+    for kind, names in _METADATA.items():
+        fallbacks.fallback(private.never_compiled(_foreign), kind + KEY)
+        for name in names.split():
+            kernel = private.kernel(private.operator(name), f"{kind}CPU")
+            private.implement(aten, name, kernel, kind + KEY)
     fallbacks.fallback(torch.library.fallthrough_kernel, f"Autocast{KEY}")
     return aten, fallbacks
 

@@ -38,14 +38,17 @@ def _pin(tensor: Tensor) -> Tensor:
     return tensor
 
 
-def _pinning(factory: Callable[..., Tensor]) -> Callable[..., Tensor]:
+@functools.cache
+def _pinning(name: str) -> Callable[..., Tensor]:
     """The CPU's allocator would ask CUDA's, and no kernel comes before it."""
+    factory = getattr(torch, name)
 
-    @functools.wraps(factory)
     def make(*args: Any, pin_memory: bool | None = False, **kwargs: Any) -> Tensor:
         tensor = factory(*args, **kwargs)
         return _pin(tensor) if pin_memory else tensor
 
+    make.__name__, make.__doc__ = name, factory.__doc__
+    private.alias_factory(name, make)
     return make
 
 
@@ -74,16 +77,19 @@ def register(library: torch.library.Library) -> None:
     device.register_factories(library, "CUDA")
     for name in "to.device", "to.dtype_layout":
         for key in "CPU", "AutogradCPU", device.KEY, f"Autograd{device.KEY}":
-            library.impl(name, functools.partial(_to, private.operator(name)), key)
-    library.impl("_pin_memory", lambda tensor, device=None: _pin(tensor.clone()), "CPU")
-    library.impl("is_pinned", lambda x, device=None: x.untyped_storage() in _pinned, "CPU")
+            private.implement(library, name, functools.partial(_to, private.operator(name)), key)
+    private.implement(
+        library, "_pin_memory", lambda tensor, device=None: _pin(tensor.clone()), "CPU"
+    )
+    private.implement(
+        library, "is_pinned", lambda x, device=None: x.untyped_storage() in _pinned, "CPU"
+    )
 
 
 def patches(gpu: machine.Machine) -> Iterator[Patch]:
     yield from private.runtime_patches(gpu, machine.Generator)
     yield torch, "Generator", machine.Generator
-    private.remember_factories()
-    yield from ((torch, name, _pinning(getattr(torch, name))) for name in _PINNING)
+    yield from ((torch, name, _pinning(name)) for name in _PINNING)
 
     device_of, storage_device_of = TensorBase.device.__get__, StorageBase.device.__get__
     yield Tensor, "device", property(lambda tensor: shown(device_of(tensor)))
@@ -99,10 +105,6 @@ def patches(gpu: machine.Machine) -> Iterator[Patch]:
     for module in torch.cuda, torch.cuda.streams:
         yield module, "Stream", machine.Stream
         yield module, "Event", machine.Event
-    for module in torch.cuda, torch.accelerator:
-        yield module, "current_stream", gpu.current_stream
-        yield module, "set_stream", gpu.set_stream
-    yield torch.cuda, "default_stream", machine.default_stream
     yield torch.backends.cudnn, "is_acceptable", lambda tensor: False
     no_graphs = _refusing("torch.cuda.CUDAGraph", "a graph's kernels are not captured")
     yield torch.cuda.CUDAGraph, "__new__", staticmethod(no_graphs)

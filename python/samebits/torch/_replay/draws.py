@@ -11,13 +11,11 @@ from torch import Tensor
 import samebits.torch
 from samebits import _core
 from samebits._elementwise import apply
-from samebits.torch import aten
 from samebits.torch._replay import device, machine, private
-from samebits.torch._replay.machine import CudaGenerator
 from samebits.torch._replay.private import Operator
 from samebits.torch._replay.refusal import refusal
-from samebits.torch.aten._dropout import unfused_dropout
-from samebits.torch.aten._samplers import resized
+from samebits.torch.aten import _samplers as aten
+from samebits.torch.aten._dropout import native_dropout, unfused_dropout
 
 Kernel = Callable[..., Any]
 
@@ -25,13 +23,13 @@ Kernel = Callable[..., Any]
 def _into_out(function: Kernel) -> Kernel:
     def kernel(*args: Any, out: Tensor, generator: Any) -> Tensor:
         result = function(*args, generator=generator)
-        return resized(out, result.shape).copy_(result)
+        return aten.resized(out, result.shape).copy_(result)
 
     return kernel
 
 
 def _bernoulli_out(p: Tensor, *, out: Tensor, generator: Any) -> Tensor:
-    return aten.bernoulli_(resized(out, p.shape), p, generator=generator)
+    return aten.bernoulli_(aten.resized(out, p.shape), p, generator=generator)
 
 
 def _rrelu_(x: Tensor, *args: Any, generator: Any) -> Tensor:
@@ -39,7 +37,7 @@ def _rrelu_(x: Tensor, *args: Any, generator: Any) -> Tensor:
 
 
 def _fused_dropout(x: Tensor, keep: float, *, generator: Any) -> tuple[Tensor, Tensor]:
-    out, mask = aten.native_dropout(x, 1 - keep, True, generator=generator)
+    out, mask = native_dropout(x, 1 - keep, True, generator=generator)
     return out, mask.view(torch.uint8)
 
 
@@ -57,7 +55,7 @@ _SAMPLERS: dict[str, Kernel] = {
     "log_normal_": aten.log_normal_,
     "multinomial": aten.multinomial,
     "multinomial.out": _into_out(aten.multinomial),
-    "native_dropout": aten.native_dropout,
+    "native_dropout": native_dropout,
     "normal": aten.normal,
     "normal_": aten.normal_,
     "poisson": aten.poisson,
@@ -85,12 +83,12 @@ def stream_of(generator: torch.Generator | None, tensor: Tensor) -> samebits.tor
     """What a draw on the tensor's device comes from."""
     if generator is None:
         return machine.current().generators[tensor.get_device()].stream
-    if (found := CudaGenerator.by_address.get(private.address_of(generator))) is None:
+    if (found := machine.cuda_generator(generator)) is None:
         raise RuntimeError("Expected a 'cuda' device type for generator but found 'cpu'")
     return found.stream
 
 
-def generator_apart(op: Operator, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any, Any]:
+def generator_apart(args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any, Any]:
     """A call's generator, which a schema puts after the positional arguments, and its others."""
     if args and isinstance(args[-1], machine.CpuGenerator):
         return args[-1], args[:-1], kwargs
@@ -101,7 +99,7 @@ def _sampling(op: Operator, sampler: Kernel | None) -> Kernel:
     def kernel(*args: Any, **kwargs: Any) -> Any:
         if sampler is None:
             raise refusal(op, "no recipe has its stream")
-        generator, args, kwargs = generator_apart(op, args, kwargs)
+        generator, args, kwargs = generator_apart(args, kwargs)
         tensors = [each for each in (*args, *kwargs.values()) if isinstance(each, Tensor)]
         stream = stream_of(generator, max(tensors, key=Tensor.get_device))
         with refusing(op), private.without_autocast():
@@ -115,8 +113,8 @@ def _guarding_cpu(op: Operator) -> Kernel:
     original = private.kernel(op, "CPU")
 
     def kernel(*args: Any, **kwargs: Any) -> Any:
-        generator = generator_apart(op, args, kwargs)[0]
-        if generator is not None and private.address_of(generator) in CudaGenerator.by_address:
+        generator = generator_apart(args, kwargs)[0]
+        if generator is not None and machine.cuda_generator(generator):
             raise RuntimeError("Expected a 'cpu' device type for generator but found 'cuda'")
         return original(*args, **kwargs)
 
@@ -144,7 +142,7 @@ def _erfinv(x: Tensor, *, out: Tensor | None = None) -> Tensor:
     wide = x.detach().to(torch.float32, copy=True)
     evaluate = functools.partial(_core.evaluate, name="cuda.erfinv", rounds=10, threads=0)
     apply(evaluate, [wide.numpy()], "float32", [wide.numpy()])
-    return wide.to(x.dtype) if out is None else resized(out, x.shape).copy_(wide)
+    return wide.to(x.dtype) if out is None else aten.resized(out, x.shape).copy_(wide)
 
 
 def trunc_normal_(original: Kernel) -> Kernel:
@@ -162,7 +160,7 @@ def trunc_normal_(original: Kernel) -> Kernel:
 def replace_composite(library: torch.library.Library, name: str, kernel: Kernel) -> None:
     """Above autograd, and below it for inference mode."""
     for key in f"Autograd{device.KEY}", device.KEY:
-        library.impl(name, kernel, key)
+        private.implement(library, name, kernel, key)
 
 
 def register(library: torch.library.Library) -> None:
@@ -171,9 +169,9 @@ def register(library: torch.library.Library) -> None:
         if is_random and any(private.has_kernel(op, key) for key in ("CPU", "CUDA")):
             sampler = _SAMPLERS.get(name) or _SAMPLERS.get(op.overloadpacket.__name__)
             if name != "_scaled_dot_product_flash_attention_for_cpu":
-                library.impl(name, _sampling(op, sampler), device.KEY)
+                private.implement(library, name, _sampling(op, sampler), device.KEY)
             if sampler and private.has_kernel(op, "CPU"):
-                library.impl(name, _guarding_cpu(op), "CPU")
+                private.implement(library, name, _guarding_cpu(op), "CPU")
     for name in _UNFUSED_DROPOUTS:
         replace_composite(library, name, functools.partial(_unfused, name))
     for name, call in {
@@ -182,4 +180,4 @@ def register(library: torch.library.Library) -> None:
         "erfinv_": lambda x: _erfinv(x, out=x),
     }.items():
         kernel = device.on_cpu(private.operator(name), call)
-        library.impl(name, kernel, device.KEY, allow_override=True)
+        private.implement(library, name, kernel, device.KEY)

@@ -64,9 +64,13 @@ def _attention(*args: Any, **kwargs: Any) -> Tensor:
         elif backend == "math":
             out = call.dropping(lambda weights: functional.dropout(weights, call.p))
         else:
-            mask = getattr(torch.ops.samebits, f"_scaled_dot_product_{backend}_attention")
-            out = call.keeping(backend, mask(call.query.detach(), call.key.detach(), call.p))
+            keep = mask_operator(backend)(call.query.detach(), call.key.detach(), call.p)
+            out = call.keeping(backend, keep)
         return call.laid_out(backend, out)
+
+
+def mask_operator(backend: str) -> Any:
+    return getattr(torch.ops.samebits, f"_scaled_dot_product_{backend}_attention")
 
 
 def _mask(backend: str, query: Tensor, key: Tensor, p: float) -> Tensor:
@@ -84,15 +88,19 @@ def define_masks() -> torch.library.Library:
             f"{name}(Tensor query, Tensor key, float dropout_p) -> Tensor",
             tags=[torch.Tag.nondeterministic_seeded],
         )
-        library.impl(name, functools.partial(_mask, backend), device.KEY)
+        private.implement(library, name, functools.partial(_mask, backend), device.KEY)
         library.impl(
-            name, lambda q, k, p: q.new_empty((*q.shape[:-1], k.shape[-2]), dtype=torch.bool), "Meta"
+            name,
+            lambda q, k, p: q.new_empty((*q.shape[:-1], k.shape[-2]), dtype=torch.bool),
+            "Meta",
         )
     return library
 
 
 def _recurrent(op: private.Operator, *args: Any) -> Any:
-    named = {each.name: value for each, value in zip(private.schema(op).arguments, args, strict=False)}
+    named = {
+        each.name: value for each, value in zip(private.schema(op).arguments, args, strict=False)
+    }
     if named.get("train") and named["dropout"] > 0 and named["num_layers"] > 1:
         raise refusal(op, "cuDNN does not publish the mask of the dropout between layers")
     if torch.is_autocast_enabled("cuda") and "train" in named and torch.backends.cudnn.enabled:
@@ -120,6 +128,10 @@ def keeping_attention_order() -> Iterator[None]:
 def register(library: torch.library.Library) -> None:
     define_masks()
     draws.replace_composite(library, "scaled_dot_product_attention", _attention)
-    layers = [f"{x}.{y}" for x in ("lstm", "gru", "rnn_tanh", "rnn_relu") for y in ("input", "data")]
+    layers = [
+        f"{x}.{y}" for x in ("lstm", "gru", "rnn_tanh", "rnn_relu") for y in ("input", "data")
+    ]
     for name in *layers, "lstm_cell", "gru_cell":
-        draws.replace_composite(library, name, functools.partial(_recurrent, private.operator(name)))
+        draws.replace_composite(
+            library, name, functools.partial(_recurrent, private.operator(name))
+        )

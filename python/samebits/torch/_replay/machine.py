@@ -1,11 +1,13 @@
 """The imagined machine: its devices, with their generators, streams and events."""
 
+import contextlib
 import dataclasses
 import os
 import secrets
 import threading
 import time
 import weakref
+from collections.abc import Iterator
 from typing import Any, Self
 
 import torch
@@ -19,6 +21,8 @@ from samebits.torch._replay import private
 
 CpuGenerator = torch.Generator
 MAX_DEVICES = 64
+# In ATen's numbering of devices.
+CUDA_TYPE = 1
 # That of a new torch.Generator, on any device.
 DEFAULT_SEED = 67280421310721
 
@@ -84,27 +88,33 @@ class Machine:
         before, self._thread.device = self.current_device(), self.index_of(index)
         return before
 
-    def current_stream(self, device: Any = None) -> "Stream":
-        index = self.index_of(device)
-        return vars(self._thread).get(f"stream {index}") or default_stream(index)
+    def stream_key(self, index: int) -> tuple[int, int, int]:
+        """The current stream's id, device index and device type."""
+        index = self.index_of(index)
+        return vars(self._thread).get(f"stream {index}", 0), index, CUDA_TYPE
 
-    def set_stream(self, stream: "Stream | None") -> None:
-        if stream is not None:
-            self.exchange_device(stream.device_index)
-            vars(self._thread)[f"stream {stream.device_index}"] = stream
+    def set_stream(self, stream_id: int, device_index: int, **_: int) -> None:
+        self.exchange_device(device_index)
+        vars(self._thread)[f"stream {device_index}"] = stream_id
+
+
+@contextlib.contextmanager
+def _as_pytorch() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise RuntimeError(str(error)) from None
 
 
 class CudaGenerator(CpuGenerator):  # type: ignore[misc]
     """It is a CPU generator only so that operators accept it, and that one is never drawn from."""
-
-    by_address: weakref.WeakValueDictionary[int, "CudaGenerator"] = weakref.WeakValueDictionary()
 
     def __new__(cls, *_: Any) -> Self:
         return super().__new__(cls)  # type: ignore[no-any-return]
 
     def __init__(self, device: torch.device, stream: samebits.torch.Generator) -> None:
         self._device, self.stream = device, stream
-        self.by_address[private.address_of(self)] = self
+        _by_address[private.address_of(self)] = self
 
     @property
     def device(self) -> torch.device:
@@ -124,19 +134,19 @@ class CudaGenerator(CpuGenerator):  # type: ignore[misc]
         return self.stream.get_offset()
 
     def set_offset(self, offset: int) -> Self:
-        self.stream.set_offset(offset)
+        with _as_pytorch():
+            self.stream.set_offset(offset)
         return self
 
     def get_state(self) -> Tensor:
-        return torch.from_numpy(self.stream.get_state())
+        with private.without_modes():  # A compiler asks while it makes all tensors fake.
+            return torch.from_numpy(self.stream.get_state())
 
     def set_state(self, new_state: Tensor) -> Self:
         if not new_state.is_cpu or new_state.dtype != torch.uint8:
             raise TypeError("RNG state must be a torch.ByteTensor")
-        try:
+        with _as_pytorch(), private.without_modes():
             self.stream.set_state(new_state)
-        except ValueError as error:
-            raise RuntimeError(f"RNG state is wrong: {error}") from None
         return self
 
     def clone_state(self) -> "CudaGenerator":
@@ -154,6 +164,14 @@ class CudaGenerator(CpuGenerator):  # type: ignore[misc]
 
     def __setstate__(self, state: tuple[int, int, Tensor]) -> None:
         self.set_state(state[2])
+
+
+_by_address: weakref.WeakValueDictionary[int, CudaGenerator] = weakref.WeakValueDictionary()
+
+
+def cuda_generator(generator: CpuGenerator) -> CudaGenerator | None:
+    """The one, if any, that a kernel was given as `generator`."""
+    return _by_address.get(private.address_of(generator))
 
 
 class _AnyGenerator(type):
@@ -203,7 +221,7 @@ class Event:
 class Stream(torch.Stream):  # type: ignore[misc]
     def __new__(cls, device: Any = None, priority: int = 0, **ids: int) -> Self:
         ids = ids or {"stream_id": secrets.randbits(62), "device_index": current().index_of(device)}
-        self: Self = super().__new__(cls, **ids | {"device_type": 1})  # 1 is CUDA.
+        self: Self = super().__new__(cls, **ids | {"device_type": CUDA_TYPE})
         self.priority, self._contexts = priority, []
         return self
 
@@ -225,11 +243,10 @@ class Stream(torch.Stream):  # type: ignore[misc]
     def query(self) -> bool:
         return True
 
+    def is_capturing(self) -> bool:
+        return False
+
     def synchronize(self, awaited: Any = None) -> None:
         pass
 
     wait_event = wait_stream = synchronize
-
-
-def default_stream(device: Any = None) -> Stream:
-    return Stream(stream_id=0, device_index=current().index_of(device))

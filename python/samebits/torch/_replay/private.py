@@ -7,6 +7,11 @@ from typing import Any, TypeAlias
 
 import torch
 
+# Before any patch, since Dynamo's tables would keep the functions that it finds.
+import torch._dynamo
+import torch.utils._device
+from torch._subclasses.fake_tensor import FakeTensor
+
 # An overload in torch.ops.
 Operator: TypeAlias = Any
 # An object, the name of an attribute, and what to put there.
@@ -15,6 +20,7 @@ Patch: TypeAlias = tuple[Any, str, Any]
 from_dlpack = torch._C._from_dlpack
 negated = torch._neg_view
 without_autocast = torch._C._DisableAutocast
+without_modes = torch._C._DisableTorchDispatch
 attention_order = torch._C._get_sdp_priority_order
 set_attention_order = torch._C._set_sdp_priority_order
 TensorBase = torch._C.TensorBase
@@ -69,9 +75,33 @@ def library(namespace: str, kind: str = "IMPL") -> AbstractContextManager[torch.
     return torch.library._scoped_library(namespace, kind)
 
 
-def dispatched_as(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
-    """An alias that takes the kernels of `device`, though it stays where it is."""
-    return torch.Tensor._make_subclass(torch.Tensor, tensor, device_for_backend_keys=device)
+def implement(library: torch.library.Library, op: Operator, function: Any, key: str) -> None:
+    library.impl(op, never_compiled(function), key, allow_override=True)
+
+
+def key_of(device_type: str) -> str:
+    return str(torch._C._dispatch_key_for_device(device_type))
+
+
+def is_compiling() -> bool:
+    return torch._guards.TracingContext.try_get() is not None
+
+
+def is_capturing() -> bool:
+    return bool(torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing())
+
+
+def rebuilt(tensor: torch.Tensor, move: Callable[[torch.Tensor], torch.Tensor]) -> torch.Tensor:
+    """A nested or sparse tensor, from its dense parts."""
+    if tensor.is_nested:
+        layout = tensor._nested_tensor_size(), tensor._nested_tensor_strides()
+        offsets = tensor._nested_tensor_storage_offsets()
+        return torch._nested_view_from_buffer(move(tensor.values()), *layout, offsets)
+    indices, values = move(tensor._indices()), move(tensor._values())
+    where, is_coalesced = TensorBase.device.__get__(values), tensor.is_coalesced()
+    return torch.ops.aten._sparse_coo_tensor_unsafe(
+        indices, values, tensor.shape, dtype=values.dtype, device=where, is_coalesced=is_coalesced
+    )
 
 
 def address_of(generator: torch.Generator) -> int:
@@ -85,7 +115,7 @@ def earlier_seedings() -> Iterator[Callable[[], None]]:
 
 
 class _SameThreadEngine:
-    """Autograd has a thread for the first device of a Python backend, and none for the others."""
+    """Autograd has a thread for only the first device of a backend in Python."""
 
     def __init__(self) -> None:
         self._engine = torch.autograd.Variable._execution_engine
@@ -107,12 +137,21 @@ def runtime_patches(machine: Any, generator_type: type) -> Iterator[Patch]:
     yield torch.cuda, "_exchange_device", machine.exchange_device
     yield torch.cuda, "_maybe_exchange_device", machine.exchange_device
     yield torch._C, "Generator", generator_type
+    # Dynamo holds a stream only weakly.
+    stream = functools.cache(
+        lambda id, index, _: torch.cuda.Stream(stream_id=id, device_index=index)
+    )
     yield torch._C, "_accelerator_getAccelerator", lambda: torch.device("cuda")
     for name, binding in {
         "_cuda_getDeviceCount": lambda: len(machine.generators),
         "_cuda_getDevice _accelerator_getDeviceIndex": machine.current_device,
         "_cuda_setDevice _accelerator_setDeviceIndex _accelerator_exchangeDevice "
         "_accelerator_maybeExchangeDevice": machine.exchange_device,
+        "_cuda_getCurrentStream": machine.stream_key,
+        "_cuda_getDefaultStream": lambda index: (0, *machine.stream_key(index)[1:]),
+        "_cuda_setStream": machine.set_stream,
+        "_accelerator_getStream": lambda index: stream(*machine.stream_key(index)),
+        "_accelerator_setStream": torch.cuda.set_stream,
         "_cuda_memoryStats _accelerator_getDeviceStats": lambda index: {},
         "_cuda_isCurrentStreamCapturing _accelerator_isAllocatorInitialized": lambda: False,
         "_cuda_synchronize _accelerator_synchronizeDevice _cuda_emptyCache _cuda_ipc_collect "
@@ -129,8 +168,69 @@ def around_trunc_normal(wrap: Callable[[Any], Any]) -> Patch:
     return torch.nn.init, "_no_grad_trunc_normal_", wrap(torch.nn.init._no_grad_trunc_normal_)
 
 
-def remember_factories() -> None:
-    """A default device applies to the functions that this finds first."""
-    import torch.utils._device
-
+def alias_factory(name: str, alias: Callable[..., Any]) -> None:
+    """Tells TorchScript of the alias, and has a default device look up the original first."""
+    torch.jit._builtins._register_builtin(alias, f"aten::{name}")
     torch.utils._device._device_constructors()
+
+
+def never_compiled(function: Any) -> Any:
+    """A kernel may be called from a part of a compiled function that Dynamo leaves to Python."""
+    frames = torch._C._dynamo.eval_frame
+    if code := getattr(getattr(function, "func", function), "__code__", None):
+        skip = frames._FrameAction.SKIP
+        frames.set_code_exec_strategy(code, frames._FrameExecStrategy(skip, skip))
+    return function
+
+
+forget_compiled = torch._dynamo.reset
+
+
+def compiler_patches(backend: Any, shown: Any, stand_in: Any) -> Iterator[Patch]:
+    """Fake tensors are disguised as real ones are, and `backend` wraps Inductor."""
+
+    def placing(make: Any, keyword: str) -> Any:
+        def place(*args: Any, **kwargs: Any) -> Any:
+            if kwargs.get(keyword) is not None:
+                kwargs[keyword] = stand_in(torch.device(kwargs[keyword]))
+            # _make_wrapper_subclass takes a device as its eighth argument too.
+            return make(*(stand_in(x) if type(x) is torch.device else x for x in args), **kwargs)
+
+        return staticmethod(place)
+
+    for name, keyword in ("subclass", "device_for_backend_keys"), ("wrapper_subclass", "device"):
+        yield torch.Tensor, f"_make_{name}", placing(getattr(TensorBase, f"_make_{name}"), keyword)
+    device_of = FakeTensor.device.fget
+    yield FakeTensor, "device", property(lambda fake: shown(device_of(fake)))
+    yield (
+        FakeTensor,
+        "fake_device",
+        property(
+            lambda fake: fake._fake_device,
+            lambda fake, device: setattr(fake, "_fake_device", stand_in(device)),
+        ),
+    )
+    wrapper = torch._TorchCompileInductorWrapper
+    yield wrapper, "__call__", backend(wrapper.__call__)
+
+
+def lowered(module: Any, inputs: Any, options: Any, decompositions: Any, finish: Any) -> Any:
+    """Inductor up to its scheduler. `finish(graph, may_reorder)` makes each graph a function."""
+    from torch._inductor import config, decomposition
+    from torch._inductor.compile_fx import compile_fx
+    from torch._inductor.fx_passes import post_grad
+
+    def inner(graph: Any, inputs: Any, is_inference: bool = False, **_: Any) -> Any:
+        post_grad.view_to_reshape(graph)
+        if is_inference and config.reorder_for_locality:
+            post_grad.reorder_for_locality(graph.graph)
+        run = finish(graph, config.reorder_for_peak_memory)
+        run._boxed_call = True
+        return run
+
+    # Padding is chosen by timing kernels, and the caches are for generated code.
+    options = options | {"shape_padding": False, "fx_graph_cache": False}
+    with config.patch(options), torch._functorch.config.patch(enable_autograd_cache=False):
+        table = decomposition.select_decomp_table()
+        table = {op: decompositions.get(op, each) for op, each in table.items()}
+        return compile_fx(module, inputs, inner, options, table)

@@ -5,6 +5,9 @@ Each has the name, arguments and results of the operator in `torch.ops.aten`, an
 Gradients flow through the dropouts and attention. Only PyTorch's public API is used.
 """
 
+# First, since in a replayed program's child it starts the replay, which imports the rest.
+import torch as _torch  # noqa: F401
+
 from samebits import _public
 from samebits.torch.aten._attention import scaled_dot_product_attention
 from samebits.torch.aten._dropout import (
