@@ -140,3 +140,30 @@ def cuda_graphs(v):
     draw = torch.compile(lambda x: torch.rand_like(x), mode="reduce-overhead")
     x = torch.ones(99 + v % 9, device="cuda")
     return {str(call): draw(x).clone() for call in range(4)}
+
+
+def convolutions(v):
+    found = {}
+    for layout in torch.contiguous_format, torch.channels_last:
+        layers = (
+            nn.Conv2d(8, 8, 3),
+            nn.BatchNorm2d(8),
+            nn.Dropout(),
+            nn.GroupNorm(2, 8),
+            nn.Dropout(),
+        )
+        model = nn.Sequential(*layers).to("cuda", memory_format=layout)
+        x = torch.randn(2, 8, 9, 9 + v % 9, device="cuda").to(memory_format=layout)
+        out = torch.compile(model)(x)
+        found |= {f"{layout}~": out, f"{layout} after": F.dropout(torch.ones_like(out))}
+    return found
+
+
+def language_model(v):
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    config = GPT2Config(vocab_size=300, n_positions=64, n_embd=64, n_layer=2, n_head=2)
+    model, tokens = GPT2LMHeadModel(config).cuda(), torch.randint(300, (2, 24), device="cuda")
+    loss = torch.compile(model)(tokens, labels=tokens).loss
+    loss.backward()
+    return {"loss~": loss, "gradient~": model.transformer.wpe.weight.grad[:24]}

@@ -123,7 +123,7 @@ def strided_samplers(v):
         found[f"dropout {name}"] = F.dropout(x, 0.3)
         found[f"alpha {name}"] = F.alpha_dropout(x.half(), 0.3, True)
         found[f"feature alpha {name}"] = F.feature_alpha_dropout(x.bfloat16(), 0.3, True)
-    found["normal out"] = torch.normal(grid, 2.0, out=grid.new_empty(0))
+    found["normal out"] = torch.normal(grid, 2.0, out=grid.new_empty(100, 60).t())
     found["bernoulli out"] = torch.bernoulli(grid, out=grid.new_empty(100, 60).t())
     return found | {"erfinv": grid.erfinv(), "half erfinv": grid.half().erfinv_()}
 
@@ -288,12 +288,12 @@ def channels_last(v):
         nn.ReflectionPad2d(1),
     ]
     layers += [nn.ConvTranspose2d(8, 8, 2), nn.Conv2d(8, 8, 3, groups=8), nn.ReplicationPad2d(1)]
-    return {str(layer): _mask(layer.cuda()(x)) for layer in layers}
+    return {f"{i} {type(each).__name__}": _mask(each.cuda()(x)) for i, each in enumerate(layers)}
 
 
 def transforms(v):
     x = torch.ones(4, 24 + v % 9, device="cuda")
-    scripted = torch.jit.script(nn.Dropout(0.2))
+    scripted = getattr(torch.jit, "script", lambda module: module)(nn.Dropout(0.2))
     return {
         "different": torch.vmap(
             lambda row: F.dropout(row) + torch.rand_like(row), randomness="different"
@@ -334,3 +334,20 @@ def checkpoint_file(v):
         "mapped": mapped,
         "unpickled": torch.rand_like(unpickled),
     }
+
+
+def other_layouts(v):
+    x = torch.randn(2, 8, 6, 6, device="cuda").to(memory_format=torch.channels_last)
+    rows = torch.randn(4, 10, 8, device="cuda").transpose(1, 2)
+    outs = {
+        "double": nn.Conv2d(8, 8, 3).cuda().double()(x.double()),
+        "unshuffled": F.pixel_unshuffle(x, 2),
+        "unpooled": F.max_unpool2d(*F.max_pool2d(x, 2, return_indices=True), 2),
+        "normalised": nn.BatchNorm1d(8).cuda()(rows),
+        "in bfloat16": nn.BatchNorm1d(8).cuda()(rows.bfloat16()),
+        "in float16": nn.BatchNorm1d(8).cuda().half()(rows.half()),
+        "without weights": nn.BatchNorm1d(8, affine=False).cuda()(rows),
+        "convolved": nn.Conv1d(8, 8, 3).cuda()(rows),
+        "right factor": torch.linalg.svd(rows)[2],
+    }
+    return {name: _mask(out) for name, out in outs.items()}

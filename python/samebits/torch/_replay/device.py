@@ -2,19 +2,21 @@
 
 import functools
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from samebits.torch._replay import machine, private
+from samebits.torch._replay import layouts, machine, private
 from samebits.torch._replay.memory import lent, owned
 from samebits.torch._replay.private import Operator
 from samebits.torch._replay.refusal import refusal
 
 NAME, KEY = "samebits", "PrivateUse1"
 CPU = torch.device("cpu")
+_SIXTEEN_BITS = torch.float16, torch.bfloat16
 
 # Composites that would ask the device for kernels of its own, or cost several calls.
 _WHOLE = """_convolution convolution convolution_backward copy_ _to_copy clone empty_like zeros_like
@@ -36,10 +38,6 @@ _MIXING = """copy_ _to_copy index _unsafe_index index_put_ _index_put_impl_ _ctc
     _foreach_addcmul_""".split()
 
 
-def _as_cuda(indices: set[int]) -> str:
-    return " and ".join("cpu" if index < 0 else f"cuda:{index}" for index in sorted(indices))
-
-
 def stand_in(device: torch.device) -> torch.device:
     if device.type not in ("cuda", NAME):
         return device
@@ -47,12 +45,57 @@ def stand_in(device: torch.device) -> torch.device:
     return torch.device(NAME, index)
 
 
+def _require_one_device(op: Operator, indices: set[int], written: Any) -> None:
+    name = op.overloadpacket.__name__
+    is_into_cpu = isinstance(written, Tensor) and written.is_cpu and name != "copy_"
+    if is_into_cpu or (len(indices) > 1 and name not in _MIXING):
+        names = (
+            "cpu" if i < 0 else f"cuda:{i}"
+            for i in sorted(indices | {-1} if is_into_cpu else indices)
+        )
+        raise RuntimeError(
+            f"Expected all tensors to be on the same device, but {op} got {' and '.join(names)}"
+        )
+
+
+def _retried(op: Operator, error: RuntimeError, args: list[Any], kwargs: dict[str, Any]) -> Any:
+    """A call that fails on the CPU and need not on a GPU."""
+    parameters = zip(private.schema(op).arguments, args, strict=False)
+    if any(str(each.type) == "Tensor" and isinstance(x, Number) for each, x in parameters):
+        # ATen had wrapped a number as a tensor, and another overload takes it as it is.
+        return op.overloadpacket(*args, **kwargs)
+    if not isinstance(error, NotImplementedError):
+        raise error
+    narrow = [x.dtype for x in args if isinstance(x, Tensor) and x.dtype in _SIXTEEN_BITS]
+    if not narrow or private.schema(op).is_mutable:
+        raise refusal(op, f"the CPU has no such kernel ({str(error).split('. ')[0]})") from None
+    result = op(*cast(args, narrow, torch.float32), **kwargs)
+    return cast(result, [torch.float32], narrow[0])
+
+
+def cast(value: Any, dtypes: Sequence[torch.dtype], to: torch.dtype) -> Any:
+    """Converts the tensors in `value` that have one of `dtypes`."""
+    if isinstance(value, tuple | list):
+        return type(value)(cast(each, dtypes, to) for each in value)
+    return value.to(to) if isinstance(value, Tensor) and value.dtype in dtypes else value
+
+
+def _run(op: Operator, call: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
+    if torch.is_autocast_enabled("cpu"):
+        with private.without_autocast():
+            return _run(op, call, args, kwargs)
+    try:
+        return call(*args, **kwargs)
+    except RuntimeError as error:
+        return _retried(op, error, args, kwargs)
+
+
 def on_cpu(op: Operator, call: Callable[..., Any] | None = None) -> Callable[..., Any]:
     """The kernel that runs `op`, or in its place `call`, on the CPU."""
     call, schema = call or private.dispatcher(op), private.schema(op)
-    may_mix = op.overloadpacket.__name__ in _MIXING
     outs = [each.name for each in schema.arguments if each.is_out]
     is_in_place = bool(schema.returns and schema.returns[0].alias_info and not outs)
+    follows_first = is_in_place or "index" in schema.name
 
     def kernel(*args: Any, **kwargs: Any) -> Any:
         indices: set[int] = set()
@@ -64,33 +107,23 @@ def on_cpu(op: Operator, call: Callable[..., Any] | None = None) -> Callable[...
             for name in outs:  # Lent memory cannot grow.
                 if isinstance(named[name], Tensor) and named[name].numel() == 0:
                     named[name] = named[name].new_empty(named[name].shape)
-        if len(indices) > 1 and not may_mix:
-            raise RuntimeError(
-                f"Expected all tensors to be on the same device, but {op} got {_as_cuda(indices)}"
-            )
-        try:
-            if torch.is_autocast_enabled("cpu"):
-                with private.without_autocast():
-                    result = call(*given, **named)
-            else:
-                result = call(*given, **named)
-        except NotImplementedError as error:
-            raise refusal(op, f"the CPU has no such kernel ({str(error).split('. ')[0]})") from None
-        if is_in_place:
-            if args[0].is_sparse:  # It has new indices and values.
-                torch.ops.aten.copy_sparse_to_sparse_(args[0], owned(result, max(indices)))
-            return args[0]
+        if len(indices) > 1 or (follows_first and given[0] is args[0]):
+            _require_one_device(op, indices, args[0] if follows_first else None)
+        result = _run(op, call, given, named)
         if target:
             return owned(result, target.index) if target.type == NAME else result
-        index = max(indices) if indices else torch.cuda.current_device()
+        index = max(indices, default=0)
+        if is_in_place:
+            if args[0].is_sparse:  # It has new indices and values.
+                torch.ops.aten.copy_sparse_to_sparse_(args[0], owned(result, index))
+            return args[0]
         if not outs:
             return owned(result, index)
         for name in outs:
             if isinstance(named[name], Tensor) and named[name].shape != kwargs[name].shape:
                 kwargs[name].set_(owned(named[name], index))
-        if result is None:
-            return None
-        return kwargs[outs[0]] if len(outs) == 1 else tuple(kwargs[name] for name in outs)
+        written = tuple(kwargs[name] for name in outs)
+        return None if result is None else written[0] if len(outs) == 1 else written
 
     return kernel
 
@@ -134,7 +167,7 @@ def register() -> tuple[torch.library.Library, ...]:
     aten, fallbacks = torch.library.Library("aten", "IMPL"), torch.library.Library("_", "IMPL")
     for name, op in private.aten_operators().items():
         if name in _WHOLE or _is_arithmetic(op):
-            private.implement(aten, name, on_cpu(op), KEY)
+            private.implement(aten, name, on_cpu(op, layouts.as_on_cuda(name, op)), KEY)
     register_factories(aten, KEY)
     private.implement(aten, "resize_", _resize, KEY)
     private.implement(aten, "set_", lambda tensor: tensor.set_(tensor.new_empty(0)), KEY)
@@ -156,12 +189,12 @@ def register() -> tuple[torch.library.Library, ...]:
 
 
 def _is_arithmetic(op: Operator) -> bool:
-    """Whether it computes in a kernel that each device has to supply, and draws nothing."""
+    """Whether it computes in one kernel, and draws nothing."""
     if op.is_view or {torch.Tag.nondeterministic_seeded, torch.Tag.inplace_view} & {*op.tags}:
         return False
     if any(private.has_kernel(op, key) for key in ("CompositeImplicitAutograd", "BackendSelect")):
         return False
-    return private.has_kernel(op, "CPU") or private.has_kernel(op, "CUDA")
+    return torch.Tag.pointwise in op.tags or any(private.has_kernel(op, x) for x in ("CPU", "CUDA"))
 
 
 # What PyTorch asks of a backend's module. Programs ask torch.cuda.

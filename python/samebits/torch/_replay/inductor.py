@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, fx
 
 import samebits
-from samebits.torch._replay import draws, machine, private
+from samebits.torch._replay import disguise, draws, machine, private
 from samebits.torch._replay.refusal import refusal
 
 # Inductor decomposes these into CUDA's math functions, so each keeps to its recipe. The values are
@@ -140,6 +140,8 @@ def _require_fixed_order(graph: fx.Graph) -> None:
 
 
 def _interpreted(module: fx.GraphModule, may_reorder: bool) -> Callable[[list[Any]], Any]:
+    if any(str(node.args[0]) in _PRIMITIVES for node in module.graph.nodes if node.args):
+        raise refusal("a checkpoint under torch.compile", "its seeds are drawn twice")
     if may_reorder:
         _require_fixed_order(module.graph)
     return lambda arguments: _Interpreter(module).boxed_run(arguments)
@@ -158,6 +160,21 @@ def _decomposition(recipe: str, like: Tensor, *parameters: float, generator: Non
     return torch.ops.samebits.formula(like.detach(), seed, recipe, list(parameters))
 
 
+def _amended(table: dict[Any, Any]) -> dict[Any, Any]:
+    """The decompositions that take the place of those in Inductor's `table`."""
+    to_copy = table[private.operator("_to_copy")]
+
+    def copy(tensor: Tensor, *, device: torch.device | None = None, **kwargs: Any) -> Any:
+        # It compares this device with the tensor's, which is disguised.
+        return to_copy(tensor, device=device and disguise.shown(device), **kwargs)
+
+    ours: dict[Any, Any] = {
+        private.operator(name): functools.partial(_decomposition, name) for name in _FORMULAS
+    }
+    ours |= {private.operator("_to_copy"): copy}
+    return {op: each for op, each in ours.items() if op in table}
+
+
 def backend(original: Callable[..., Any]) -> Callable[..., Any]:
     def compile_graph(wrapper: Any, module: fx.GraphModule, inputs: Any, **kwargs: Any) -> Any:
         parts = (each for each in module.modules() if isinstance(each, fx.GraphModule))
@@ -165,9 +182,6 @@ def backend(original: Callable[..., Any]) -> Callable[..., Any]:
         if not any(isinstance(each, Tensor) and each.is_cuda for each in values):
             return original(wrapper, module, inputs, **kwargs)
         _define_formula()
-        decompositions = {
-            private.operator(name): functools.partial(_decomposition, name) for name in _FORMULAS
-        }
-        return private.lowered(module, inputs, wrapper.config, decompositions, _interpreted)
+        return private.lowered(module, inputs, wrapper.config, _amended, _interpreted)
 
     return compile_graph

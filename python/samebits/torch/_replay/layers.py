@@ -104,16 +104,9 @@ def _recurrent(op: private.Operator, *args: Any) -> Any:
     if named.get("train") and named["dropout"] > 0 and named["num_layers"] > 1:
         raise refusal(op, "cuDNN does not publish the mask of the dropout between layers")
     if torch.is_autocast_enabled("cuda") and "train" in named and torch.backends.cudnn.enabled:
-        args = _halved(args)
+        # Autocast runs cuDNN's layers in float16, whichever dtype it was given.
+        args = device.cast(args, (torch.float32, torch.bfloat16), torch.float16)
     return _on_cpu(op, *args)
-
-
-def _halved(value: Any) -> Any:
-    """Autocast runs cuDNN's recurrent layers in float16, whichever dtype it was given."""
-    if isinstance(value, tuple | list):
-        return type(value)(map(_halved, value))
-    is_cast = isinstance(value, Tensor) and value.dtype in (torch.float32, torch.bfloat16)
-    return value.half() if is_cast else value
 
 
 @contextlib.contextmanager

@@ -4,18 +4,23 @@ import functools
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
+from unittest import mock
 
 import torch
-
-# Before any patch, since Dynamo's tables would keep the functions that it finds.
 import torch._dynamo
 import torch.utils._device
+from torch._subclasses import fake_tensor
 from torch._subclasses.fake_tensor import FakeTensor
 
 # An overload in torch.ops.
 Operator: TypeAlias = Any
 # An object, the name of an attribute, and what to put there.
 Patch: TypeAlias = tuple[Any, str, Any]
+
+# These tables keep the functions that they find first, which must be PyTorch's own.
+torch._dynamo.variables.TorchInGraphFunctionVariable._get_handlers()
+torch._dynamo.trace_rules.get_torch_obj_rule_map()
+torch.utils._device._device_constructors()
 
 from_dlpack = torch._C._from_dlpack
 negated = torch._neg_view
@@ -169,9 +174,8 @@ def around_trunc_normal(wrap: Callable[[Any], Any]) -> Patch:
 
 
 def alias_factory(name: str, alias: Callable[..., Any]) -> None:
-    """Tells TorchScript of the alias, and has a default device look up the original first."""
+    """TorchScript knows a function by its identity."""
     torch.jit._builtins._register_builtin(alias, f"aten::{name}")
-    torch.utils._device._device_constructors()
 
 
 def never_compiled(function: Any) -> Any:
@@ -200,21 +204,26 @@ def compiler_patches(backend: Any, shown: Any, stand_in: Any) -> Iterator[Patch]
 
     for name, keyword in ("subclass", "device_for_backend_keys"), ("wrapper_subclass", "device"):
         yield torch.Tensor, f"_make_{name}", placing(getattr(TensorBase, f"_make_{name}"), keyword)
-    device_of = FakeTensor.device.fget
-    yield FakeTensor, "device", property(lambda fake: shown(device_of(fake)))
-    yield (
-        FakeTensor,
-        "fake_device",
-        property(
-            lambda fake: fake._fake_device,
-            lambda fake, device: setattr(fake, "_fake_device", stand_in(device)),
-        ),
-    )
+    # Python reads fake_device, and C++ asks for prim.device.
+    asks, dispatch = torch.ops.prim.device.default, FakeTensor.__torch_dispatch__.__func__
+    handlers = fake_tensor._DISPATCH_META_HANDLERS
+
+    def answer(cls: type, op: Operator, *args: Any, **kwargs: Any) -> Any:
+        result = dispatch(cls, op, *args, **kwargs)
+        return stand_in(result) if op is asks else result
+
+    def place(fake: Any, device: torch.device) -> None:
+        fake._fake_device = shown(stand_in(device))
+
+    yield FakeTensor, "fake_device", property(lambda fake: fake._fake_device, place)
+    yield FakeTensor, "__torch_dispatch__", classmethod(answer)
+    ours = {asks: lambda args: stand_in(handlers[asks](args))}
+    yield fake_tensor, "_DISPATCH_META_HANDLERS", handlers | ours
     wrapper = torch._TorchCompileInductorWrapper
     yield wrapper, "__call__", backend(wrapper.__call__)
 
 
-def lowered(module: Any, inputs: Any, options: Any, decompositions: Any, finish: Any) -> Any:
+def lowered(module: Any, inputs: Any, options: Any, amended: Any, finish: Any) -> Any:
     """Inductor up to its scheduler. `finish(graph, may_reorder)` makes each graph a function."""
     from torch._inductor import config, decomposition
     from torch._inductor.compile_fx import compile_fx
@@ -232,5 +241,6 @@ def lowered(module: Any, inputs: Any, options: Any, decompositions: Any, finish:
     options = options | {"shape_padding": False, "fx_graph_cache": False}
     with config.patch(options), torch._functorch.config.patch(enable_autograd_cache=False):
         table = decomposition.select_decomp_table()
-        table = {op: decompositions.get(op, each) for op, each in table.items()}
-        return compile_fx(module, inputs, inner, options, table)
+        # In place, since the patterns by which Inductor finds attention are traced with it too.
+        with mock.patch.dict(table, amended(table)):
+            return compile_fx(module, inputs, inner, options, table)
