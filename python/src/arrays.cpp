@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "dlpack.hpp"
 #include "gil.hpp"
 #include "module.hpp"
 
@@ -132,22 +133,9 @@ nb::object as_bfloat16(nb::handle bits) {
   return exported<nb::array_api>(readable(bits, "bits").view, type, bits);
 }
 
-/// How DLPack's DLManagedTensorVersioned begins.
-struct VersionedTensor {
-  std::array<std::uint32_t, 2> version;
-  void* manager;
-  void (*deleter)(VersionedTensor*);
-  std::uint64_t flags;
-};
-
 void flag_as_copied(const nb::capsule& capsule) {
   constexpr std::uint64_t kIsCopied = 2;
   static_cast<VersionedTensor*>(capsule.data("dltensor_versioned"))->flags |= kIsCopied;
-}
-
-nb::capsule relabelled(const nb::capsule& capsule, std::int32_t type, std::int32_t index) {
-  static_cast<nb::dlpack::dltensor*>(capsule.data("dltensor"))->device = {type, index};
-  return capsule;
 }
 
 }  // namespace
@@ -180,8 +168,6 @@ void bind_arrays(nb::module_& module) {
              "A DLPack tensor of bfloat16 over a NumPy array of uint16.");
   module.def("flag_as_copied", flag_as_copied, nb::arg("capsule"),
              "Says in a versioned DLPack capsule that its memory is the consumer's alone.");
-  module.def("relabelled", relabelled, nb::arg("capsule"), nb::arg("type"), nb::arg("index"),
-             "A DLPack capsule, changed to say that its memory is on another device.");
   module.def(
       "as_array",
       [](nb::handle array, std::string_view name) { return shared(readable(array, name)); },

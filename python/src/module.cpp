@@ -36,6 +36,7 @@ NB_MODULE(_core, module) {
   bind_recipes(module);
   bind_generator(module);
   bind_elementwise(module);
+  bind_relabeller(module);
   bind_worker(module);
   bind_testing_reports(module);
   bind_testing(module);

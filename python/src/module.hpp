@@ -12,6 +12,7 @@ void bind_arrays(nb::module_& module);
 void bind_recipes(nb::module_& module);
 void bind_generator(nb::module_& module);
 void bind_elementwise(nb::module_& module);
+void bind_relabeller(nb::module_& module);
 void bind_worker(nb::module_& module);
 void bind_testing(nb::module_& module);
 void bind_testing_reports(nb::module_& module);

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from samebits.torch._replay import layouts, machine, private
-from samebits.torch._replay.memory import lent, owned
+from samebits.torch._replay.memory import lent, moved
 from samebits.torch._replay.private import Operator
 from samebits.torch._replay.refusal import refusal
 
@@ -38,27 +38,27 @@ _MIXING = """copy_ _to_copy index _unsafe_index index_put_ _index_put_impl_ _ctc
     _foreach_addcmul_""".split()
 
 
-def stand_in(device: torch.device) -> torch.device:
+def _index_of(device: torch.device) -> int:
+    """-1 unless it is CUDA or the stand-in."""
     if device.type not in ("cuda", NAME):
-        return device
-    index = machine.current().index_of(device) if machine.machines else device.index or 0
-    return torch.device(NAME, index)
+        return -1
+    return machine.machines[-1].index_of(device) if machine.machines else device.index or 0
 
 
-def _require_one_device(op: Operator, indices: set[int], written: Any) -> None:
+def stand_in(device: torch.device) -> torch.device:
+    return device if (index := _index_of(device)) < 0 else torch.device(NAME, index)
+
+
+def _require_one_device(op: Operator, devices: int, written: Any) -> None:
     name = op.overloadpacket.__name__
     is_into_cpu = isinstance(written, Tensor) and written.is_cpu and name != "copy_"
-    if is_into_cpu or (len(indices) > 1 and name not in _MIXING):
-        names = (
-            "cpu" if i < 0 else f"cuda:{i}"
-            for i in sorted(indices | {-1} if is_into_cpu else indices)
-        )
-        raise RuntimeError(
-            f"Expected all tensors to be on the same device, but {op} got {' and '.join(names)}"
-        )
+    if is_into_cpu or (devices.bit_count() > 1 and name not in _MIXING):
+        bits = (bit for bit in range(devices.bit_length()) if (devices | is_into_cpu) >> bit & 1)
+        names = " and ".join(f"cuda:{bit - 1}" if bit else "cpu" for bit in bits)
+        raise RuntimeError(f"Expected all tensors to be on the same device, but {op} got {names}")
 
 
-def _retried(op: Operator, error: RuntimeError, args: list[Any], kwargs: dict[str, Any]) -> Any:
+def _retried(op: Operator, error: RuntimeError, args: Any, kwargs: dict[str, Any]) -> Any:
     """A call that fails on the CPU and need not on a GPU."""
     parameters = zip(private.schema(op).arguments, args, strict=False)
     if any(str(each.type) == "Tensor" and isinstance(x, Number) for each, x in parameters):
@@ -80,14 +80,10 @@ def cast(value: Any, dtypes: Sequence[torch.dtype], to: torch.dtype) -> Any:
     return value.to(to) if isinstance(value, Tensor) and value.dtype in dtypes else value
 
 
-def _run(op: Operator, call: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
-    if torch.is_autocast_enabled("cpu"):
-        with private.without_autocast():
-            return _run(op, call, args, kwargs)
-    try:
-        return call(*args, **kwargs)
-    except RuntimeError as error:
-        return _retried(op, error, args, kwargs)
+def _signed_like(alias: Any, value: Any) -> Any:
+    """DLPack has no place for a lazy negation, which a few operators take as it is."""
+    is_lost = isinstance(value, Tensor) and value.is_neg() and not alias.is_neg()
+    return private.negated(alias) if is_lost else alias
 
 
 def on_cpu(op: Operator, call: Callable[..., Any] | None = None) -> Callable[..., Any]:
@@ -96,34 +92,59 @@ def on_cpu(op: Operator, call: Callable[..., Any] | None = None) -> Callable[...
     outs = [each.name for each in schema.arguments if each.is_out]
     is_in_place = bool(schema.returns and schema.returns[0].alias_info and not outs)
     follows_first = is_in_place or "index" in schema.name
+    has_named_tensors = any(x.kwarg_only and "Tensor" in str(x.type) for x in schema.arguments)
+    takes_negations = private.has_kernel(op, "Negative")
 
     def kernel(*args: Any, **kwargs: Any) -> Any:
-        indices: set[int] = set()
-        given, named, target = lent(args, indices), kwargs, None
-        if kwargs:
-            named = dict(zip(kwargs, lent(kwargs.values(), indices), strict=True))
-            if (target := kwargs.get("device")) and (target := stand_in(target)).type == NAME:
-                named |= {"device": CPU, "pin_memory": None}
-            for name in outs:  # Lent memory cannot grow.
-                if isinstance(named[name], Tensor) and named[name].numel() == 0:
-                    named[name] = named[name].new_empty(named[name].shape)
-        if len(indices) > 1 or (follows_first and given[0] is args[0]):
-            _require_one_device(op, indices, args[0] if follows_first else None)
-        result = _run(op, call, given, named)
-        if target:
-            return owned(result, target.index) if target.type == NAME else result
-        index = max(indices, default=0)
+        given, devices = lent(args)
+        named = kwargs
+        if has_named_tensors:
+            named, others = _lent_keywords(kwargs, outs)
+            devices |= others
+        index = devices.bit_length() - 2
+        if "device" in kwargs and (index := _index_of(kwargs["device"])) >= 0:
+            named |= {"device": CPU, "pin_memory": None}
+        if devices & (devices - 1) or (follows_first and given[0] is args[0]):
+            _require_one_device(op, devices, args[0] if follows_first else None)
+        if takes_negations:
+            given = tuple(map(_signed_like, given, args))
+        try:
+            if torch.is_autocast_enabled("cpu"):
+                with private.without_autocast():
+                    result = call(*given, **named)
+            else:
+                result = call(*given, **named)
+        except RuntimeError as error:
+            result = _retried(op, error, given, named)
         if is_in_place:
             if args[0].is_sparse:  # It has new indices and values.
-                torch.ops.aten.copy_sparse_to_sparse_(args[0], owned(result, index))
+                torch.ops.aten.copy_sparse_to_sparse_(args[0], moved(result, index))
             return args[0]
         if not outs:
-            return owned(result, index)
+            return result if index < 0 else moved(result, index)
         for name in outs:
             if isinstance(named[name], Tensor) and named[name].shape != kwargs[name].shape:
-                kwargs[name].set_(owned(named[name], index))
+                kwargs[name].set_(moved(named[name], index))
         written = tuple(kwargs[name] for name in outs)
         return None if result is None else written[0] if len(outs) == 1 else written
+
+    return kernel
+
+
+def _lent_keywords(kwargs: dict[str, Any], outs: list[str]) -> tuple[dict[str, Any], int]:
+    values, devices = lent(list(kwargs.values()))
+    named = dict(zip(kwargs, values, strict=True))
+    for name in outs:  # Lent memory cannot grow.
+        if isinstance(named[name], Tensor) and named[name].numel() == 0:
+            named[name] = named[name].new_empty(named[name].shape)
+    return named, devices
+
+
+def _factory(op: Operator) -> Callable[..., Tensor]:
+    make = private.dispatcher(op)
+
+    def kernel(*args: Any, device: torch.device, pin_memory: Any = None, **kwargs: Any) -> Tensor:
+        return moved(make(*args, device=CPU, **kwargs), _index_of(device))
 
     return kernel
 
@@ -155,7 +176,7 @@ def _foreign(op: Operator, *args: Any, **kwargs: Any) -> Any:
 def register_factories(library: torch.library.Library, key: str) -> None:
     """All other factories are composites of these."""
     for name in "empty.memory_format", "empty_strided", "tril_indices", "triu_indices":
-        private.implement(library, name, on_cpu(private.operator(name)), key)
+        private.implement(library, name, _factory(private.operator(name)), key)
     private.implement(library, "_efficientzerotensor", torch.ops.aten.zeros.default, key)
 
 
@@ -205,4 +226,5 @@ _BACKEND = types.SimpleNamespace(
     current_device=lambda: torch.cuda.current_device() if machine.machines else 0,
     manual_seed_all=lambda seed: None,
     _is_in_bad_fork=lambda: False,
+    _lazy_init=lambda: None,  # Or each new tensor would look for it again.
 )

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, fx
 
 import samebits
+from samebits._recipes import torch_from
 from samebits.torch._replay import disguise, draws, machine, private
 from samebits.torch._replay.refusal import refusal
 
@@ -175,12 +176,23 @@ def _amended(table: dict[Any, Any]) -> dict[Any, Any]:
     return {op: each for op, each in ours.items() if op in table}
 
 
+def _require_same_decompositions(nodes: list[fx.Node]) -> None:
+    """These are eager kernels in 2.11, and Inductor's own draws by 2.16."""
+    if machine.current().release == torch_from(str(torch.__version__)):
+        return
+    for name in (getattr(node.target, "__name__", node.target) for node in nodes):
+        if name in ("normal", "normal_", "rrelu", "uniform_"):
+            raise refusal(f"{name} under torch.compile", "it needs the replayed release installed")
+
+
 def backend(original: Callable[..., Any]) -> Callable[..., Any]:
     def compile_graph(wrapper: Any, module: fx.GraphModule, inputs: Any, **kwargs: Any) -> Any:
         parts = (each for each in module.modules() if isinstance(each, fx.GraphModule))
-        values = [node.meta.get("example_value") for part in parts for node in part.graph.nodes]
+        nodes = [node for part in parts for node in part.graph.nodes]
+        values = (node.meta.get("example_value") for node in nodes)
         if not any(isinstance(each, Tensor) and each.is_cuda for each in values):
             return original(wrapper, module, inputs, **kwargs)
+        _require_same_decompositions(nodes)
         _define_formula()
         return private.lowered(module, inputs, wrapper.config, _amended, _interpreted)
 

@@ -18,9 +18,9 @@ from samebits import _core
 from samebits._arguments import integer
 from samebits._recipes import gpu_from, torch_from
 from samebits.torch._replay import private
+from samebits.torch._replay.memory import MAX_DEVICES
 
 CpuGenerator = torch.Generator
-MAX_DEVICES = 64
 # In ATen's numbering of devices.
 CUDA_TYPE = 1
 # That of a new torch.Generator, on any device.
@@ -72,7 +72,8 @@ class Machine:
         return getattr(self._thread, "device", 0)
 
     def index_of(self, device: torch.device | str | int | None) -> int:
-        index = device if device is None or isinstance(device, int) else torch.device(device).index
+        device = torch.device(device) if isinstance(device, str) else device
+        index = device if device is None or isinstance(device, int) else device.index
         if index is None or index < 0:
             return self.current_device()
         if index >= len(self.generators):

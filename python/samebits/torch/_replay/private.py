@@ -22,7 +22,6 @@ torch._dynamo.variables.TorchInGraphFunctionVariable._get_handlers()
 torch._dynamo.trace_rules.get_torch_obj_rule_map()
 torch.utils._device._device_constructors()
 
-from_dlpack = torch._C._from_dlpack
 negated = torch._neg_view
 without_autocast = torch._C._DisableAutocast
 without_modes = torch._C._DisableTorchDispatch
