@@ -154,7 +154,7 @@ def commands():
         names = re.findall(r"^  ([a-z]+) ", help_of(command).partition("ubcommands:")[2], re.M)
         return [*(each for name in names for each in below(f"{command} {name}")), command]
 
-    return [*below("samebits"), "./dev record"]
+    return [*below("samebits"), "./dev record", "python -m samebits.torch"]
 
 
 def check_flags(place, text):

@@ -14,6 +14,8 @@ from listing import Thing, parameter_lists
 
 # Nobody calls these by name, and Python writes some of them in some versions only.
 UNLISTED = {"__annotate__", "__annotate_func__", "__getstate__", "__init__", "__setstate__"}
+# The listing is made without PyTorch. tests/replay calls what these export.
+NEED_PYTORCH = {"aten"}
 
 
 def default_of(parameter: Parameter) -> str:
@@ -75,5 +77,5 @@ def names_of(module: ModuleType, wanted: Callable[[str], bool] = lambda _: True)
     for inner in pkgutil.iter_modules(getattr(module, "__path__", [])):
         if inner.name == "__main__":
             yield Thing(f"python -m {module.__name__}")
-        elif inner.name[0] != "_":
+        elif inner.name[0] != "_" and inner.name not in NEED_PYTORCH:
             yield from names_of(importlib.import_module(f"{module.__name__}.{inner.name}"), wanted)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+from samebits._recipes import gpu_from
+
 OLDEST_TORCH = "2.11"
 
 
@@ -25,6 +27,7 @@ def replay(gpu: str, *, torch: str | None = None, devices: int = 1) -> Iterator[
     """Within it, every thread sees `devices` CUDA devices of the model `gpu`, a name from
     `samebits.gpus()`. They draw what they would under the release `torch`, by default the installed
     one, and compute all else on the CPU."""
+    gpu_from(gpu)  # A mistake is named before the seconds that PyTorch takes to load.
     with _part("mode").replaying(gpu, torch, devices):
         yield
 

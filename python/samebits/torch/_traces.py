@@ -13,7 +13,7 @@ _HEADING = "samebits_trace"
 
 @dataclasses.dataclass(frozen=True)
 class Draw:
-    """`seed` and `offset` are the generator's before it. `digest` is that of the values or the mask,
+    """`seed` and `offset` are the generator's before it. `digest` is that of the values or mask,
     and `inputs` that of the tensors on which those depend."""
 
     operator: str
@@ -85,9 +85,11 @@ def compare(first: str, second: str) -> tuple[bool, str]:
                 f"\n  {file}: {draw or 'none'}"
                 for file, draw in zip((first, second), pair, strict=True)
             )
-            return False, f"DIFFERENT at draw {count}: {_cause(*pair)}" + "".join(sides)
+            return False, f"FAIL: the traces part at draw {count}, where {_cause(*pair)}" + "".join(
+                sides
+            )
         unseen += pair[0].digest is None
     if count == 0:
         raise ValueError("neither trace has a draw, so there is nothing to compare")
     aside = f", {unseen} of them fused attention, by its call and state alone" if unseen else ""
-    return True, f"SAME: {count} draws{aside}"
+    return True, f"PASS: the same {count} draws{aside}"

@@ -102,7 +102,7 @@ def _sampling(op: Operator, sampler: Kernel | None) -> Kernel:
         generator, args, kwargs = generator_apart(args, kwargs)
         tensors = [each for each in (*args, *kwargs.values()) if isinstance(each, Tensor)]
         stream = stream_of(generator, max(tensors, key=Tensor.get_device))
-        with refusing(op), private.without_autocast():
+        with refusing(op), private.without_autocast(), torch.no_grad():
             return sampler(*args, generator=stream, **kwargs)
 
     return kernel
@@ -163,15 +163,28 @@ def replace_composite(library: torch.library.Library, name: str, kernel: Kernel)
         private.implement(library, name, kernel, key)
 
 
-def register(library: torch.library.Library) -> None:
+def _kernels() -> Iterator[tuple[Operator, Kernel | None]]:
+    """The random operators that a device has to supply, with their samplers."""
     for name, op in private.aten_operators().items():
         is_random = torch.Tag.nondeterministic_seeded in op.tags
         if is_random and any(private.has_kernel(op, key) for key in ("CPU", "CUDA")):
-            sampler = _SAMPLERS.get(name) or _SAMPLERS.get(op.overloadpacket.__name__)
-            if name != "_scaled_dot_product_flash_attention_for_cpu":
-                private.implement(library, name, _sampling(op, sampler), device.KEY)
-            if sampler and private.has_kernel(op, "CPU"):
-                private.implement(library, name, _guarding_cpu(op), "CPU")
+            yield op, _SAMPLERS.get(name) or _SAMPLERS.get(op.overloadpacket.__name__)
+
+
+@functools.cache
+def register_samplers() -> torch.library.Library:
+    """For good, or a tensor that outlives its replay would draw from the CPU's kernels."""
+    library = torch.library.Library("aten", "IMPL")
+    for op, sampler in _kernels():
+        private.implement(library, op, _sampling(op, sampler), device.KEY)
+    return library
+
+
+def register(library: torch.library.Library) -> None:
+    register_samplers()
+    for op, sampler in _kernels():
+        if sampler and private.has_kernel(op, "CPU"):
+            private.implement(library, op, _guarding_cpu(op), "CPU")
     for name in _UNFUSED_DROPOUTS:
         replace_composite(library, name, functools.partial(_unfused, name))
     for name, call in {

@@ -19,6 +19,7 @@ from samebits._arguments import integer
 from samebits._recipes import gpu_from, torch_from
 from samebits.torch._replay import private
 from samebits.torch._replay.memory import MAX_DEVICES
+from samebits.torch._replay.refusal import refusal
 
 CpuGenerator = torch.Generator
 # In ATen's numbering of devices.
@@ -32,7 +33,7 @@ machines: list["Machine"] = []
 
 def current() -> "Machine":
     if not machines:
-        raise RuntimeError("this needs a replayed GPU, and samebits.torch.replay has been left")
+        raise refusal("this call", "samebits.torch.replay has been left")
     return machines[-1]
 
 

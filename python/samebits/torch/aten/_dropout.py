@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,6 +24,21 @@ def _accumulator(dtype: torch.dtype) -> type[np.float32 | np.float64]:
     return np.float64 if dtype == torch.float64 else np.float32
 
 
+class _Masking(torch.autograd.Function):  # type: ignore[misc]
+    """The forward kernel rounds the probability of keeping before it inverts it, and the backward
+    kernel does not."""
+
+    @staticmethod
+    def forward(context: Any, input: Tensor, mask: Tensor, keep: float) -> Tensor:
+        context.save_for_backward(mask)
+        context.scale = 1 / keep
+        return (input * mask).mul_(1 / float(_accumulator(input.dtype)(keep)))
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        return gradient * context.saved_tensors[0] * context.scale, None, None
+
+
 def native_dropout(
     input: Tensor, p: float, train: bool | None, *, generator: Generator
 ) -> tuple[Tensor, Tensor]:
@@ -40,8 +56,7 @@ def native_dropout(
         out=torch.empty_like(input, dtype=torch.bool, device="cpu"),
     )
     mask = torch.as_tensor(keep, device=input.device)
-    # A product with a number is taken in the accumulator's type, as in the kernel.
-    return (input * mask).mul_(1 / float(_accumulator(input.dtype)(1 - p))), mask
+    return _Masking.apply(input, mask, 1 - p), mask
 
 
 def unfused_dropout(

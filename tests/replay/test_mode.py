@@ -1,0 +1,206 @@
+"""What no recording of one GPU shows: several devices, refusals, files, and leaving."""
+
+import ast
+import multiprocessing
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+import samebits
+from samebits.torch import NotModelled
+from samebits.torch._replay import autocast, draws, private
+
+HERE = Path(__file__)
+
+
+def randn(seed, *size, skipped=0):
+    """The recipe's, which recordings anchor."""
+    generator = samebits.torch.Generator(seed, gpu="h100-sxm").set_offset(4 * skipped)
+    return torch.from_dlpack(generator.randn(*size))
+
+
+def test_each_device_has_a_generator(h100):
+    torch.manual_seed(3)
+    first = torch.randn(9, device="cuda")
+    with torch.cuda.device(1):
+        second, third = torch.randn(9, device="cuda"), torch.randn_like(first)
+        torch.cuda.manual_seed(4)
+    fourth = torch.randn_like(second)
+    assert [each.device.index for each in (first, second, third, fourth)] == [0, 1, 0, 1]
+    assert first.cpu().equal(randn(3, 9)) and second.cpu().equal(randn(3, 9))
+    assert third.cpu().equal(randn(3, 9, skipped=1)) and fourth.cpu().equal(randn(4, 9))
+    with pytest.raises(RuntimeError, match="cuda:0 and cuda:1"):
+        first + second
+    with pytest.raises(RuntimeError, match="--devices"):
+        first.to("cuda:2")
+
+
+def test_gradients_cross_devices(h100):
+    x = torch.arange(3.0, requires_grad=True)
+    (x.cuda().square().to("cuda:1") * 2).sum().backward()
+    assert x.grad.tolist() == [0, 4, 8]
+
+
+def test_a_seed_from_before_counts():
+    torch.manual_seed(11)
+    with samebits.torch.replay("h100-sxm"):
+        assert torch.randn(5, device="cuda").cpu().equal(randn(11, 5))
+
+
+ARITHMETIC = {
+    "remainder": lambda x: x.take_along_dim(x.argsort(1), 1) % 0.3,
+    "negated view": lambda x: torch.complex(x, x).conj().imag.clone(),
+    "conjugate": lambda x: torch.complex(x, x).mH @ torch.complex(x, -x),
+    "out": lambda x: torch.sort(x, out=(x.new_empty(0), x.new_empty(0, dtype=torch.long)))[0],
+    "sliced in place": lambda x: (y := x.clone(), y[1:, ::2].mul_(3), y)[2],
+    "masked": lambda x: x[x > 0].unique(),
+    "sparse": lambda x: (x.to_sparse() * 2).to_dense(),
+    "attention": lambda x: F.scaled_dot_product_attention(*[x[None, None]] * 3),
+}
+
+
+@pytest.mark.parametrize("compute", ARITHMETIC.values(), ids=ARITHMETIC)
+def test_arithmetic_is_the_cpus(h100, compute):
+    x = torch.randn(4, 8)
+    assert compute(x.cuda()).is_cuda and compute(x.cuda()).cpu().equal(compute(x))
+
+
+def test_a_kernel_that_lacks_16_bits_is_widened(h100):
+    x = torch.randn(4, 4).half()
+    assert x.cuda().trace().cpu().equal(x.float().trace().half())
+
+
+def with_own_kernel():
+    @torch.library.custom_op("samebits_test::noise", mutates_args=(), device_types="cpu")
+    def noise(x: torch.Tensor) -> torch.Tensor:
+        return torch.rand_like(x)
+
+    noise(torch.ones(3).cuda())
+
+
+def unordered_graph():
+    x = torch.ones(9).cuda()
+    torch.compile(lambda x: (torch.poisson(x), torch.rand_like(x)))(x)
+
+
+def ones(*size):
+    return torch.ones(size, dtype=torch.float16).cuda()
+
+
+REFUSED = {
+    "aten.lstm": lambda: nn.LSTM(2, 2, 2, dropout=0.5).cuda()(ones(1, 2).float()),
+    "flash_attention": lambda: torch._scaled_dot_product_flash_attention(*[ones(1, 1, 8, 8)] * 3),
+    "CUDAGraph": lambda: torch.cuda.CUDAGraph(),
+    "aten.normal": lambda: torch.normal(ones(3), ones(3).double()),
+    "aten.mm.dtype": lambda: torch.mm(ones(2, 2).float(), ones(2, 2).float(), torch.float32),
+    "samebits_test.noise": with_own_kernel,
+    "aten.poisson": unordered_graph,
+}
+
+
+@pytest.mark.parametrize("operator", REFUSED)
+def test_a_refusal_names_the_operator_and_the_line(h100, operator):
+    with pytest.raises(RuntimeError, match=rf"cannot replay .*{operator}.* at .*{HERE.name}:\d+"):
+        REFUSED[operator]()
+
+
+def test_an_unknown_mask_is_refused():
+    with samebits.torch.replay("b200", torch="2.11"), pytest.raises(NotModelled, match="cuDNN"):
+        F.scaled_dot_product_attention(*[ones(1, 1, 8, 8)] * 3, dropout_p=0.25)
+
+
+def test_an_operator_that_autocast_gains_is_refused(h100, monkeypatch):
+    monkeypatch.setattr(autocast, "_LOWER", [])
+    with torch.autocast("cuda"), pytest.raises(NotModelled, match=r"aten\.mm"):
+        ones(2, 2).mm(ones(2, 2))
+
+
+def test_the_tables_have_this_releases_operators():
+    def names(is_wanted):
+        operators = private.aten_operators().values()
+        return {op.overloadpacket.__name__ for op in operators if is_wanted(op)}
+
+    known = {*autocast._LOWER, *autocast._FLOAT32, *autocast._WIDEST}
+    cast = names(lambda op: private.has_kernel(op, "AutocastCUDA"))
+    assert cast - known <= {"binary_cross_entropy", "_cudnn_rnn"}
+    seeded = names(lambda op: torch.Tag.nondeterministic_seeded in op.tags)
+    assert names(lambda op: "Generator" in str(private.schema(op))) <= seeded
+    assert {name.partition(".")[0] for name in draws._SAMPLERS} <= seeded
+
+
+def test_a_gpus_checkpoint_opens(h100):
+    saved = torch.load(HERE.with_name("gpu_checkpoint.pt"), weights_only=False)
+    net = nn.Linear(3, 2, device="cuda")
+    net.load_state_dict(saved["net"])
+    torch.optim.Adam(net.parameters(), fused=True).load_state_dict(saved["optimiser"])
+    assert net.weight.equal(saved["net"]["weight"])
+    torch.cuda.set_rng_state(saved["rng"])
+    assert torch.randn_like(saved["next"]).equal(saved["next"])
+    assert torch.randn(7, device="cuda", generator=saved["generator"]).equal(saved["own next"])
+
+
+def test_plain_pytorch_opens_a_checkpoint(tmp_path):
+    with samebits.torch.replay("h100-sxm"):
+        torch.manual_seed(2)
+        torch.save([torch.randn(6, device="cuda")[2:], torch.Generator()], tmp_path / "saved.pt")
+    assert b"samebits" not in (tmp_path / "saved.pt").read_bytes()
+    assert torch.load(tmp_path / "saved.pt", "cpu", weights_only=False)[0].equal(randn(2, 6)[2:])
+
+
+def attributes():
+    owners = torch, torch._C, torch.Tensor, torch.UntypedStorage, torch.cuda, torch.nn.init
+    return [dict(vars(each)) for each in owners], dict(os.environ)
+
+
+def test_leaving_restores_pytorch():
+    with samebits.torch.replay("a100"):
+        pass
+    before, had_gpu = attributes(), torch.cuda.is_available()
+    with pytest.raises(ZeroDivisionError), samebits.torch.replay("a100"):
+        with samebits.torch.replay("h100-sxm"):
+            assert torch.cuda.get_device_capability() == (9, 0)
+        assert torch.cuda.get_device_capability() == (8, 0)
+        kept = torch.arange(3.0).cuda()
+        raise ZeroDivisionError
+    assert attributes() == before
+    assert torch.cuda.is_available() == torch.accelerator.is_available() == had_gpu
+    assert (kept + 1).tolist() == [1, 2, 3]
+    with pytest.raises(NotModelled, match="has been left"):
+        torch.rand_like(kept)
+
+
+def draw_in_child(path):
+    torch.manual_seed(5)
+    torch.save(torch.randn(4, device="cuda" if torch.cuda.is_available() else "cpu").cpu(), path)
+
+
+def test_a_spawned_worker_replays(h100, tmp_path):
+    worker = multiprocessing.get_context("spawn").Process(
+        None, draw_in_child, args=[tmp_path / "x"]
+    )
+    worker.start()
+    worker.join()
+    assert torch.load(tmp_path / "x").equal(randn(5, 4))
+
+
+def test_importing_samebits_imports_no_pytorch(h100):
+    check = "import sys, samebits.torch; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_one_file_uses_private_api():
+    def is_private(node):
+        if isinstance(node, ast.ImportFrom):
+            return node.module.startswith("torch.") and "._" in node.module
+        is_hidden = isinstance(node, ast.Attribute) and node.attr[0] == "_" and node.attr[1] != "_"
+        return is_hidden and ast.unparse(node).startswith(("torch.", "Tensor.", "op.", "tensor."))
+
+    files = Path(samebits.torch.__file__).parent.rglob("*.py")
+    users = [x.name for x in files if any(map(is_private, ast.walk(ast.parse(x.read_text()))))]
+    assert users == ["private.py"]
