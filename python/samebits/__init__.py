@@ -4,6 +4,9 @@
 `Recipe` and `generate` reach every stream by the name that the command line uses.
 """
 
+# First, so that a C++ library newer than the system's, such as conda's, is the one that is loaded.
+import numpy as _numpy  # noqa: F401
+
 from samebits import _public
 
 # These two stay out of __all__, where they would hide the real packages.

@@ -9,6 +9,8 @@ import pytest
 from samebits.torch import _traces
 
 DRAW = {
+    "process": "main",
+    "device": 0,
     "operator": "randn",
     "shape": [3],
     "dtype": "float32",
@@ -48,6 +50,7 @@ def test_lines_and_line_ends_do_not_count(command):
     [
         ([], "one trace has ended"),
         ([{"shape": [4]}], "the calls differ"),
+        ([{"device": 1}], "the calls differ"),
         ([{"seed": 2}], "the seeds differ"),
         ([{"offset": 4}], "the offsets differ"),
         ([{"digest": "bb", "inputs": "cc"}], "as do the inputs"),
@@ -58,6 +61,13 @@ def test_the_first_difference_is_named(command, second, cause):
     status, said = command("--diff", "a", "b", a=text({}, {}, {"seed": 9}), b=text({}, *second))
     assert status == 1 and said.startswith("FAIL: the traces part at draw 2") and cause in said
     assert "a.py:1" in said and "\x1b" not in said
+
+
+def test_each_process_is_compared_by_itself(command):
+    one, other = {"process": "0"}, {"process": "1", "seed": 2}
+    assert command("--diff", "a", "b", a=text(one, other), b=text(other, one))[0] == 0
+    status, said = command("--diff", "a", "b", b=text(one))
+    assert status == 1 and "draw 1 of process '1'" in said
 
 
 @pytest.mark.parametrize(
@@ -81,6 +91,7 @@ def test_what_is_no_trace_is_no_pass(command, content, cause):
     [
         (["--gpu", "a100"], "give a script"),
         (["--gpu", "a100", "none.py"], "there is no script"),
+        (["--gpu", "a100", "-m", "none"], "there is no module"),
         (["a"], "--gpu"),
         (["--trace", "t", "--torch", "2.11", "a"], "--gpu"),
         (["--gpu", "h100", "a"], "h100-sxm"),
@@ -98,5 +109,5 @@ def test_a_trace_replaces_only_a_trace(tmp_path):
         _traces.create(tmp_path / "train.py", {})
     assert (tmp_path / "train.py").read_text() == "print(1)\n"
     (tmp_path / "old").write_text(text({}))
-    _traces.create(tmp_path / "old", {}).close()
+    _traces.create(tmp_path / "old", {})
     assert (tmp_path / "old").read_text() == text()

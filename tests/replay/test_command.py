@@ -6,7 +6,7 @@ import samebits
 
 SCRIPT = """import sys, torch, neighbour
 torch.manual_seed(int(sys.argv[1]))
-print(__name__, sys.argv, torch.rand(1, device="cuda").item())
+print(__name__, sys.argv[1:], torch.rand(1, device="cuda").item())
 sys.exit(3)
 """
 
@@ -17,11 +17,11 @@ def test_a_script_runs_as_under_python_and_is_traced(command, tmp_path):
     (tmp_path / "src/train.py").write_text(SCRIPT)
     done = command("--gpu", "a100", "--trace", "draws", "src/train.py", 8, "--gpu", "-m")
     value = samebits.torch.Generator(8).rand(1).item()
-    assert done.stdout == f"__main__ ['src/train.py', '8', '--gpu', '-m'] {value}\n"
+    assert done.stdout == f"__main__ ['8', '--gpu', '-m'] {value}\n"
     assert (done.returncode, done.stderr) == (3, "")
     _, draw = map(json.loads, (tmp_path / "draws").read_text().splitlines())
     assert [draw[key] for key in ("operator", "shape", "dtype", "seed", "offset", "line")] == [
-        *("rand", [1], "float32", 8, 0, "src/train.py:3")
+        *("rand", [1], "float32", 8, 0, f"{tmp_path}/src/train.py:3")
     ]
 
 

@@ -11,9 +11,11 @@ import pytest
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torch.nn.attention.bias import causal_lower_right
+from torch.utils.checkpoint import checkpoint
 
 import samebits
-from samebits.torch import NotModelled
+from samebits.torch import NotModelled, _traces
 from samebits.torch._replay import autocast, draws, private
 
 HERE = Path(__file__)
@@ -47,6 +49,42 @@ def test_gradients_cross_devices(h100):
     assert x.grad.tolist() == [0, 4, 8]
 
 
+def test_a_backward_pass_runs_on_its_nodes_device(h100):
+    weight = torch.ones(8, device=1, requires_grad=True)
+    with torch.cuda.device(1):
+        out = checkpoint(lambda x: x * torch.rand(8, device="cuda"), weight, use_reentrant=False)
+    out.sum().backward()
+    assert weight.grad.equal(out) and torch.cuda.current_device() == 0
+
+
+def test_each_replica_of_data_parallel_has_its_devices_mask(h100):
+    torch.manual_seed(6)
+    layer = nn.Sequential(nn.PReLU(), nn.Dropout()).cuda(0)
+    out = nn.DataParallel(layer)(-torch.ones(4, 8))
+    out.sum().backward()
+    mask = torch.from_dlpack(samebits.torch.Generator(6, torch="2.11").dropout_mask(0.5, (2, 8)))
+    assert (out != 0).cpu().equal(mask.repeat(2, 1)) and layer[0].weight.grad == -4 * mask.sum()
+
+
+def test_a_hooks_exception_reaches_the_caller(h100):
+    out = torch.ones(3, device="cuda", requires_grad=True) * 2
+    out.register_hook(lambda gradient: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        out.sum().backward()
+
+
+def test_a_custom_operator_keeps_its_rules_for_cuda(h100):
+    @torch.library.custom_op("samebits_test::shifted", mutates_args=())
+    def shifted(x: torch.Tensor) -> torch.Tensor:
+        return x + 1
+
+    shifted.register_kernel("cuda", lambda x: x + 100)
+    torch.library.register_autocast("samebits_test::shifted", "cuda", torch.float16)
+    with torch.autocast("cuda"):
+        out = shifted(torch.zeros(1, device="cuda"))
+    assert (out.item(), out.dtype) == (100, torch.float16)
+
+
 def test_a_seed_from_before_counts():
     torch.manual_seed(11)
     with samebits.torch.replay("h100-sxm"):
@@ -58,6 +96,9 @@ ARITHMETIC = {
     "negated view": lambda x: torch.complex(x, x).conj().imag.clone(),
     "conjugate": lambda x: torch.complex(x, x).mH @ torch.complex(x, -x),
     "out": lambda x: torch.sort(x, out=(x.new_empty(0), x.new_empty(0, dtype=torch.long)))[0],
+    "small out": lambda x: torch.add(x.repeat(99, 99), 1, out=x.new_zeros(1)),
+    "out in a view": lambda x: (y := x.clone(), torch.neg(x[1], out=y[0, :0]), y)[2],
+    "within one storage": lambda x: (y := x.clone(), y[0].add_(y[1]), y)[2],
     "sliced in place": lambda x: (y := x.clone(), y[1:, ::2].mul_(3), y)[2],
     "masked": lambda x: x[x > 0].unique(),
     "sparse": lambda x: (x.to_sparse() * 2).to_dense(),
@@ -96,6 +137,10 @@ def ones(*size):
 REFUSED = {
     "aten.lstm": lambda: nn.LSTM(2, 2, 2, dropout=0.5).cuda()(ones(1, 2).float()),
     "flash_attention": lambda: torch._scaled_dot_product_flash_attention(*[ones(1, 1, 8, 8)] * 3),
+    "torch.distributed": lambda: torch.distributed.init_process_group("nccl"),
+    "flash_attention.default": lambda: F.scaled_dot_product_attention(
+        ones(1, 1, 4, 8), *[ones(1, 1, 8, 8)] * 2, causal_lower_right(4, 8), 0.25
+    ),
     "CUDAGraph": lambda: torch.cuda.CUDAGraph(),
     "aten.normal": lambda: torch.normal(ones(3), ones(3).double()),
     "aten.mm.dtype": lambda: torch.mm(ones(2, 2).float(), ones(2, 2).float(), torch.float32),
@@ -184,8 +229,10 @@ def test_a_spawned_worker_replays(h100, tmp_path):
     worker = multiprocessing.get_context("spawn").Process(
         None, draw_in_child, args=[tmp_path / "x"]
     )
-    worker.start()
-    worker.join()
+    with samebits.torch.trace(tmp_path / "trace"):
+        worker.start()
+        worker.join()
+    assert [(x.process, x.seed) for x in _traces.read(tmp_path / "trace")] == [(worker.name, 5)]
     assert torch.load(tmp_path / "x").equal(randn(5, 4))
 
 

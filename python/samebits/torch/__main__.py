@@ -3,8 +3,10 @@
 import argparse
 import atexit
 import contextlib
+import importlib.util
 import runpy
 import sys
+import types
 from pathlib import Path
 
 from samebits.torch import _traces, replay, trace
@@ -34,14 +36,17 @@ def _check(options: argparse.Namespace, command: list[str]) -> None:
         raise ValueError("give a script, or -m and a module")
     if options.module is None and not Path(command[0]).exists():
         raise ValueError(f"there is no script {command[0]!r}")
-    if options.gpu is None and (not options.trace or options.torch or options.devices is not None):
+    if options.module and not importlib.util.find_spec(command[0].partition(".")[0]):
+        raise ValueError(f"there is no module {command[0]!r}")
+    is_observer = options.trace is not None and options.torch is None and options.devices is None
+    if options.gpu is None and not is_observer:
         raise ValueError("name the GPU to replay with --gpu; `samebits list gpus` has the names")
 
 
 def main() -> int:
     parser = _parser()
     options = parser.parse_args()
-    command = (options.module or []) + options.script
+    command = (options.module or []) + options.script[options.script[:1] == ["--"] :]
     # The program's threads and exit handlers may still draw after its main module has ended.
     stack = contextlib.ExitStack()
     atexit.register(stack.close)
@@ -56,16 +61,19 @@ def main() -> int:
         if options.gpu is not None:
             devices = 1 if options.devices is None else options.devices
             stack.enter_context(replay(options.gpu, torch=options.torch, devices=devices))
-        if options.trace:
+        if options.trace is not None:
             stack.enter_context(trace(options.trace))
     except (ImportError, OSError, ValueError) as error:
         parser.exit(2, f"samebits: {error}\n")
     sys.argv = command
     if options.module is None:
         sys.path[0] = str(Path(command[0]).resolve().parent)
-        runpy.run_path(command[0], run_name="__main__")
+        names = runpy.run_path(str(Path(command[0]).absolute()), run_name="__main__")
     else:
-        runpy.run_module(command[0], run_name="__main__", alter_sys=True)
+        names = runpy.run_module(command[0], run_name="__main__", alter_sys=True)
+    # Its threads may yet pickle its classes, which are found by name.
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(sys.modules["__main__"]).update(names)
     return 0
 
 

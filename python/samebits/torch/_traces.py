@@ -1,5 +1,6 @@
 """Trace files: a heading, and then a line of JSON for each draw."""
 
+import collections
 import dataclasses
 import itertools
 import json
@@ -16,6 +17,8 @@ class Draw:
     """`seed` and `offset` are the generator's before it. `digest` is that of the values or mask,
     and `inputs` that of the tensors on which those depend."""
 
+    process: str
+    device: int
     operator: str
     shape: list[int]
     dtype: str
@@ -27,22 +30,20 @@ class Draw:
 
     def __str__(self) -> str:
         text = (
-            f"{self.operator} {self.dtype}{self.shape}, seed {self.seed}, offset {self.offset}, "
-            f"digest {self.digest}, at {self.line}"
+            f"{self.operator} {self.dtype}{self.shape} on device {self.device}, seed {self.seed}, "
+            f"offset {self.offset}, digest {self.digest}, at {self.line}"
         )
         return repr(text)[1:-1]
 
 
-def create(file: str | os.PathLike[str], source: dict[str, str]) -> TextIO:
+def create(file: str | os.PathLike[str], source: dict[str, str]) -> None:
     """It replaces only a trace, since `--trace train.py` is an easy slip."""
     path = Path(file)
     if path.is_file() and path.stat().st_size > 0:
         with path.open("rb") as old:
             if not old.read(64).startswith(f'{{"{_HEADING}"'.encode()):
                 raise ValueError(f"{path} exists and is not a trace, so it is left alone")
-    out = path.open("w", encoding="utf-8", buffering=1)
-    out.write(json.dumps({_HEADING: 1} | source) + "\n")
-    return out
+    path.write_text(json.dumps({_HEADING: 1} | source) + "\n", encoding="utf-8")
 
 
 def append(out: TextIO, draw: Draw) -> None:
@@ -65,7 +66,7 @@ def read(file: str) -> Iterator[Draw]:
 def _cause(first: Draw | None, second: Draw | None) -> str:
     if first is None or second is None:
         return "one trace has ended"
-    if (first.operator, first.shape, first.dtype) != (second.operator, second.shape, second.dtype):
+    if dataclasses.astuple(first)[:5] != dataclasses.astuple(second)[:5]:
         return "the calls differ"
     if first.seed != second.seed:
         return "the seeds differ"
@@ -76,20 +77,26 @@ def _cause(first: Draw | None, second: Draw | None) -> str:
     return "the same call on the same state gave other values"
 
 
+def _by_process(file: str) -> dict[str, list[Draw]]:
+    """Processes write in no fixed order."""
+    draws = collections.defaultdict(list)
+    for draw in read(file):
+        draws[str(draw.process)].append(draw)
+    return draws
+
+
 def compare(first: str, second: str) -> tuple[bool, str]:
     """Whether the traces have the same draws, and the verdict in words."""
-    count = unseen = 0
-    for count, pair in enumerate(itertools.zip_longest(read(first), read(second)), 1):
-        if pair[0] != pair[1]:
-            sides = (
-                f"\n  {file}: {draw or 'none'}"
-                for file, draw in zip((first, second), pair, strict=True)
-            )
-            return False, f"FAIL: the traces part at draw {count}, where {_cause(*pair)}" + "".join(
-                sides
-            )
-        unseen += pair[0].digest is None
-    if count == 0:
+    ours, theirs = _by_process(first), _by_process(second)
+    for process in [*ours | theirs]:
+        for number, pair in enumerate(itertools.zip_longest(ours[process], theirs[process]), 1):
+            if pair[0] != pair[1]:
+                place = f"draw {number}" + ("" if process == "main" else f" of process {process!r}")
+                sides = f"  {first}: {pair[0] or 'none'}\n  {second}: {pair[1] or 'none'}"
+                return False, f"FAIL: the traces part at {place}, where {_cause(*pair)}\n{sides}"
+    digests = [draw.digest for draws in ours.values() for draw in draws]
+    if not digests:
         raise ValueError("neither trace has a draw, so there is nothing to compare")
+    unseen = digests.count(None)
     aside = f", {unseen} of them fused attention, by its call and state alone" if unseen else ""
-    return True, f"PASS: the same {count} draws{aside}"
+    return True, f"PASS: the same {len(digests)} draws{aside}"

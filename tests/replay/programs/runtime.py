@@ -80,6 +80,9 @@ def mistakes(v):
         "into a scalar": lambda: torch.tensor(1.0).add_(x.sum()),
         "indexed": lambda: x[torch.tensor([0, 1])],
         "indexing": lambda: torch.ones(3)[x.long()],
+        "filling": lambda: torch.ones(3).fill_(x.sum()),
+        "masking": lambda: torch.ones(3).masked_fill_(torch.ones(3) > 0, x.sum()),
+        "overlapping": lambda: x[1:].copy_(x[:-1]),
         "numpy": x.numpy,
         "generator of the cpu": lambda: x.normal_(generator=torch.Generator()),
         "generator of the gpu": lambda: torch.rand(3, generator=own),
@@ -308,8 +311,9 @@ def transforms(v):
 def sparse_gradients(v):
     table = nn.Embedding(30, 4, sparse=True, device="cuda")
     optimiser = torch.optim.SparseAdam(table.parameters(), 0.1)
-    F.dropout(table(torch.randint(30, (50,), device="cuda"))).sum().backward()
-    optimiser.step()
+    for _ in range(2):
+        F.dropout(table(torch.randint(30, (50,), device="cuda"))).sum().backward()
+        optimiser.step()
     return {
         "weight~": table.weight,
         "gradient": [table.weight.grad.layout, table.weight.grad.device],
@@ -351,3 +355,33 @@ def other_layouts(v):
         "right factor": torch.linalg.svd(rows)[2],
     }
     return {name: _mask(out) for name, out in outs.items()}
+
+
+def older_styles(v):
+    kind = torch.cuda.FloatTensor
+    made = [kind(3 + v % 9, 2), kind([1, 2]), torch.ones(5).type(kind), torch.ones(5).cuda(0)]
+    made += [torch.ones(5).type("torch.cuda.HalfTensor"), torch.ones(5).to(torch.device(0))]
+    found = {str(i): each.normal_() for i, each in enumerate(made)}
+    with torch.cuda.device(torch.device(0)):
+        found["numbered"] = torch.rand(3, device=0, generator=torch.Generator(0))
+    return found | {"kinds": [isinstance(each, kind) for each in (*made, torch.ones(1))]}
+
+
+def autocast_weights(v):
+    net, x = _net(v).cuda(), torch.randn(8, 16, device="cuda")
+    with torch.autocast("cuda"):
+        with torch.no_grad():
+            net(x)
+            net[0].weight.mul_(3)
+        out = net(x)
+    out.float().sum().backward()
+    return {"stale~": out, "gradient~": net[0].weight.grad.half()}
+
+
+def attention_queries(v):
+    cuda, answers = torch.backends.cuda, []
+    for dtype in torch.float16, torch.float32, torch.float64:
+        q = torch.zeros(1, 2, 16, 16, device="cuda", dtype=dtype)
+        call = cuda.SDPAParams(q, q, q, None, 0.25, False, False)
+        answers += cuda.can_use_flash_attention(call), cuda.can_use_efficient_attention(call)
+    return {"answers": answers}

@@ -91,3 +91,14 @@ def ancestral_sampling(v):
         output_type="pt",
     ).images
     return {"images~": images, "generator": generator.get_state()}
+
+
+def detection_under_autocast(v):
+    from torchvision import ops
+
+    features = torch.randn(1, 4, 8, 8, device="cuda").half()
+    boxes = torch.tensor([[0.0, 0, 4, 4], [1, 1, 5, 5], [0, 0, 4, 5]], device="cuda")
+    with torch.autocast("cuda"):
+        regions = ops.roi_align(features, [boxes], 2)
+        kept = ops.nms(boxes, torch.rand(3, device="cuda").half(), 0.5)
+    return {"regions~": regions, "dtype": regions.dtype, "kept": kept}

@@ -6,28 +6,25 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
+import torch.cuda.nccl
 from torch import Tensor
 
 from samebits.torch._replay import device, machine, private
 from samebits.torch._replay.private import Operator, Patch, StorageBase, TensorBase
 from samebits.torch._replay.refusal import refusal
 
-_PINNING = """arange as_tensor empty empty_like empty_strided eye full full_like linspace ones ones_like
-    rand rand_like randint randn randn_like randperm tensor zeros zeros_like""".split()
+_PINNING = """arange as_tensor empty empty_like empty_strided eye full full_like linspace ones
+    ones_like rand rand_like randint randn randn_like randperm tensor zeros
+    zeros_like""".split()
 _pinned: weakref.WeakSet[torch.UntypedStorage] = weakref.WeakSet()
-
-
-@functools.cache
-def shown(real: torch.device) -> torch.device:
-    return torch.device("cuda", real.index) if real.type == device.NAME else real
 
 
 def _to(op: Operator, tensor: Tensor, *args: Any, **kwargs: Any) -> Tensor:
     """ATen would ask CUDA for its current device, and copy a tensor that is there already."""
     if args:
-        args = device.stand_in(args[0]), *args[1:]
+        args = machine.stand_in(args[0]), *args[1:]
     elif kwargs.get("device"):
-        kwargs["device"] = device.stand_in(kwargs["device"])
+        kwargs["device"] = machine.stand_in(kwargs["device"])
     return op.decompose(tensor, *args, **kwargs)
 
 
@@ -52,10 +49,10 @@ def _pinning(name: str) -> Callable[..., Tensor]:
     return make
 
 
-def _type(tensor: Tensor, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
-    if dtype is None:
-        return TensorBase.type(tensor).replace(device.NAME, "cuda")
-    return TensorBase.type(tensor, dtype, *args, **kwargs)
+def _cuda(tensor: Tensor, device: Any = None, *args: Any, **kwargs: Any) -> Any:
+    """PyTorch takes a number for a device of the accelerator, which is the stand-in."""
+    device = machine.shown(torch.device("cuda" if device is None else device))
+    return TensorBase.cuda(tensor, device, *args, **kwargs)
 
 
 def _new_storage(cls: type, *args: Any, device: Any = None, **kwargs: Any) -> Any:
@@ -87,21 +84,27 @@ def register(library: torch.library.Library) -> None:
 
 
 def patches(gpu: machine.Machine) -> Iterator[Patch]:
-    yield from private.runtime_patches(gpu, machine.Generator)
+    yield from private.runtime_patches(gpu, machine.Generator, machine.shown)
     yield torch, "Generator", machine.Generator
     yield from ((torch, name, _pinning(name)) for name in _PINNING)
 
     device_of, storage_device_of = TensorBase.device.__get__, StorageBase.device.__get__
-    yield Tensor, "device", property(lambda tensor: shown(device_of(tensor)))
+    yield Tensor, "device", property(lambda tensor: machine.shown(device_of(tensor)))
     yield Tensor, "is_cuda", property(lambda tensor: tensor.device.type == "cuda")
-    yield Tensor, "type", _type
+    yield Tensor, "cuda", _cuda
     yield Tensor, "record_stream", lambda tensor, stream: None
     yield Tensor, "__cuda_array_interface__", property(_no_interface)
-    yield torch.UntypedStorage, "device", property(lambda x: shown(storage_device_of(x)))
+    yield torch.UntypedStorage, "device", property(lambda x: machine.shown(storage_device_of(x)))
     yield torch.UntypedStorage, "__new__", staticmethod(_new_storage)
 
     yield torch.cuda, "default_generators", gpu.generators
     yield torch.cuda, "mem_get_info", lambda device=None: (gpu.properties.total_memory,) * 2
+    yield torch.accelerator, "get_memory_info", torch.cuda.mem_get_info
+    yield torch.cuda, "memory_summary", lambda *_, **__: "A replayed GPU's memory is not counted."
+    yield torch.cuda, "can_device_access_peer", lambda device, peer: device != peer
+    yield torch.cuda.nccl, "is_available", lambda tensors: False
+    for name in "mark", "range_push", "range_pop":
+        yield torch.cuda.nvtx, name, lambda *_: 0
     for module in torch.cuda, torch.cuda.streams:
         yield module, "Stream", machine.Stream
         yield module, "Event", machine.Event

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -11,13 +11,12 @@ from torch import Tensor
 import samebits.torch
 from samebits import _core
 from samebits._elementwise import apply
-from samebits.torch._replay import device, machine, private
+from samebits.torch._replay import device, kernels, machine, private
+from samebits.torch._replay.kernels import Kernel
 from samebits.torch._replay.private import Operator
 from samebits.torch._replay.refusal import refusal
 from samebits.torch.aten import _samplers as aten
 from samebits.torch.aten._dropout import native_dropout, unfused_dropout
-
-Kernel = Callable[..., Any]
 
 
 def _into_out(function: Kernel) -> Kernel:
@@ -192,5 +191,5 @@ def register(library: torch.library.Library) -> None:
         "erfinv.out": _erfinv,
         "erfinv_": lambda x: _erfinv(x, out=x),
     }.items():
-        kernel = device.on_cpu(private.operator(name), call)
+        kernel = kernels.on_cpu(private.operator(name), call)
         private.implement(library, name, kernel, device.KEY)

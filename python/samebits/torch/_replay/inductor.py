@@ -12,7 +12,7 @@ from torch import Tensor, fx
 
 import samebits
 from samebits._recipes import torch_from
-from samebits.torch._replay import disguise, draws, machine, private
+from samebits.torch._replay import draws, kernels, machine, private
 from samebits.torch._replay.refusal import refusal
 
 # Inductor decomposes these into CUDA's math functions, so each keeps to its recipe. The values are
@@ -23,7 +23,6 @@ _FORMULAS = {
     "geometric": ("p",),
     "log_normal": ("mean", "std"),
 }
-_SIXTEEN_BITS = torch.float16, torch.bfloat16
 
 # The generator's state and the operator's number, by the seed that they gave. A backward graph may
 # draw from a forward graph's seeds again.
@@ -103,7 +102,7 @@ class _Interpreter(fx.Interpreter):  # type: ignore[misc]
             (node.args, node.kwargs), lambda each: self._unrounded.get(each, self.env[each])
         )
         dtype = node.meta["val"].dtype
-        if dtype not in _SIXTEEN_BITS:
+        if dtype not in kernels.SIXTEEN_BITS:
             return node.target(*args, **kwargs)
         is_cast = node.target is torch.ops.prims.convert_element_type.default
         self._unrounded[node] = args[0] if is_cast else node.target(*args, **kwargs)
@@ -167,7 +166,7 @@ def _amended(table: dict[Any, Any]) -> dict[Any, Any]:
 
     def copy(tensor: Tensor, *, device: torch.device | None = None, **kwargs: Any) -> Any:
         # It compares this device with the tensor's, which is disguised.
-        return to_copy(tensor, device=device and disguise.shown(device), **kwargs)
+        return to_copy(tensor, device=device and machine.shown(device), **kwargs)
 
     ours: dict[Any, Any] = {
         private.operator(name): functools.partial(_decomposition, name) for name in _FORMULAS

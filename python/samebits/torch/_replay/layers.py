@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention import SDPBackend
+from torch.nn.attention import SDPBackend, bias
 
-from samebits.torch._replay import device, draws, machine, private
+from samebits.torch._replay import device, draws, kernels, machine, private
 from samebits.torch._replay.refusal import refusal
 from samebits.torch.aten._attention import BACKENDS, Attention, attention_mask
 from samebits.torch.aten._dropout import is_before
@@ -33,7 +33,7 @@ def _copied(value: Any, to: torch.device) -> Any:
 
 def _on_cpu(function: Any, first: Tensor, *args: Any, **kwargs: Any) -> Any:
     with private.without_autocast():
-        return _copied(function(*_copied((first, *args), device.CPU), **kwargs), first.device)
+        return _copied(function(*_copied((first, *args), kernels.CPU), **kwargs), first.device)
 
 
 def _backend_of(call: Attention) -> str:
@@ -105,8 +105,26 @@ def _recurrent(op: private.Operator, *args: Any) -> Any:
         raise refusal(op, "cuDNN does not publish the mask of the dropout between layers")
     if torch.is_autocast_enabled("cuda") and "train" in named and torch.backends.cudnn.enabled:
         # Autocast runs cuDNN's layers in float16, whichever dtype it was given.
-        args = device.cast(args, (torch.float32, torch.bfloat16), torch.float16)
+        args = kernels.cast(args, (torch.float32, torch.bfloat16), torch.float16)
     return _on_cpu(op, *args)
+
+
+def _takes(backend: str, params: Any, debug: bool = False) -> bool:
+    tensors = params.query, params.key, params.value, params.attn_mask
+    call = Attention(*tensors, params.dropout, params.is_causal, enable_gqa=params.enable_gqa)
+    gpu = machine.current()
+    with contextlib.suppress(ValueError):
+        return params.query.is_cuda and bool(
+            call.backend([backend], gpu=gpu.gpu, torch=gpu.release)
+        )
+    return False
+
+
+def patches() -> Iterator[private.Patch]:
+    yield from private.attention_patches(_takes)
+    # Without dropout it may take its dense path, where with it the fused operators are refused.
+    for name in "flash", "efficient":
+        yield bias, f"can_use_{name}_attention", lambda x, name=name: x.dropout and _takes(name, x)
 
 
 @contextlib.contextmanager

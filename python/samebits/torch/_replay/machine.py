@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
 import secrets
 import threading
@@ -22,6 +23,8 @@ from samebits.torch._replay.memory import MAX_DEVICES
 from samebits.torch._replay.refusal import refusal
 
 CpuGenerator = torch.Generator
+# The device type that C++ sees.
+STAND_IN = "samebits"
 # In ATen's numbering of devices.
 CUDA_TYPE = 1
 # That of a new torch.Generator, on any device.
@@ -35,6 +38,22 @@ def current() -> "Machine":
     if not machines:
         raise refusal("this call", "samebits.torch.replay has been left")
     return machines[-1]
+
+
+def cuda_index(device: torch.device) -> int:
+    """-1 unless it is CUDA or the stand-in."""
+    if device.type not in ("cuda", STAND_IN):
+        return -1
+    return machines[-1].index_of(device) if machines else device.index or 0
+
+
+def stand_in(device: torch.device) -> torch.device:
+    return device if (index := cuda_index(device)) < 0 else torch.device(STAND_IN, index)
+
+
+@functools.cache
+def shown(device: torch.device) -> torch.device:
+    return torch.device("cuda", device.index) if device.type == STAND_IN else device
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +74,10 @@ class Machine:
     def __init__(self, gpu: str, release: str | None, devices: int) -> None:
         if not isinstance(gpu, str):
             raise TypeError(f"gpu must be a name from samebits.gpus(), not {gpu!r}")
-        self.gpu, self.release = gpu, torch_from(release or str(torch.__version__))
+        self.gpu, self.release = (
+            gpu,
+            torch_from(str(torch.__version__) if release is None else release),
+        )
         name = gpu if gpu.startswith("NVIDIA") else f"NVIDIA {gpu.upper()}"
         self.properties = Properties(name, *divmod(_core.gpu_capability(gpu), 10), *gpu_from(gpu))
         self.capability = f"{self.properties.major}.{self.properties.minor}"
@@ -181,15 +203,15 @@ class _AnyGenerator(type):
         return isinstance(instance, CpuGenerator)
 
     def __call__(cls, device: Any = "cpu") -> Any:
-        if torch.device(device).type != "cuda":
+        if (device := shown(torch.device(device))).type != "cuda":
             return CpuGenerator(device)
-        return CudaGenerator(torch.device(device), current().new_stream(DEFAULT_SEED))
+        return CudaGenerator(device, current().new_stream(DEFAULT_SEED))
 
 
 class Generator(metaclass=_AnyGenerator):
     """In the place of `torch.Generator`, under whose name it is pickled."""
 
-    __module__ = CpuGenerator.__module__
+    __module__ = "torch"
 
 
 class Event:
@@ -224,7 +246,7 @@ class Stream(torch.Stream):  # type: ignore[misc]
     def __new__(cls, device: Any = None, priority: int = 0, **ids: int) -> Self:
         ids = ids or {"stream_id": secrets.randbits(62), "device_index": current().index_of(device)}
         self: Self = super().__new__(cls, **ids | {"device_type": CUDA_TYPE})
-        self.priority, self._contexts = priority, []
+        self.priority, self.cuda_stream, self._contexts = priority, self.stream_id, []
         return self
 
     _contexts: list[Any]

@@ -1,12 +1,12 @@
 """Entering and leaving a replay."""
 
 import contextlib
-import copyreg
 import json
 import os
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 from samebits.torch._replay import (
@@ -14,9 +14,12 @@ from samebits.torch._replay import (
     device,
     disguise,
     draws,
+    extensions,
     inductor,
     layers,
+    legacy,
     machine,
+    parallel,
     private,
 )
 from samebits.torch._replay.private import Patch
@@ -35,11 +38,11 @@ def overriding() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _inherited(gpu: machine.Machine) -> Iterator[None]:
-    """What makes another Python replay too, if this process starts it."""
+def inherited(variable: str, **arguments: Any) -> Iterator[None]:
+    """Tells startup/sitecustomize.py what another Python is to enter, if this process starts it."""
     folders = [str(Path(__file__).with_name("startup")), *filter(None, [os.getenv("PYTHONPATH")])]
-    arguments = {"gpu": gpu.gpu, "torch": gpu.release, "devices": len(gpu.generators)}
-    ours = {"PYTHONPATH": os.pathsep.join(folders), "SAMEBITS_REPLAY": json.dumps(arguments)}
+    ours = {"PYTHONPATH": os.pathsep.join(folders), variable: json.dumps(arguments)}
+    ours["SAMEBITS_VISIBLE_DEVICES"] = repr(os.getenv("CUDA_VISIBLE_DEVICES"))
     before = {name: os.environ[name] for name in ours if name in os.environ}
     os.environ.update(ours)
     try:
@@ -54,13 +57,14 @@ def _install(stack: contextlib.ExitStack) -> None:
     """What does not depend on the machine, and so is shared by nested replays."""
     with overriding():
         device.register()
+        autocast.register()
         library = stack.enter_context(private.library("aten"))
-        for part in disguise, draws, layers, autocast:
+        for part in disguise, draws, layers:
             part.register(library)
-    apply(stack, [*autocast.patches(), private.around_trunc_normal(draws.trunc_normal_)])
-    apply(stack, private.compiler_patches(inductor.backend, disguise.shown, device.stand_in))
-    reducers = {machine.CpuGenerator: lambda each: (machine.Generator, *each.__reduce__()[1:])}
-    stack.enter_context(mock.patch.dict(copyreg.dispatch_table, reducers))
+        apply(stack, extensions.patches(stack.enter_context(contextlib.ExitStack())))
+    apply(stack, [*autocast.patches(), *layers.patches(), *legacy.patches(), *parallel.patches()])
+    apply(stack, [private.around_trunc_normal(draws.trunc_normal_)])
+    apply(stack, private.compiler_patches(inductor.backend, machine.shown, machine.stand_in))
 
 
 @contextlib.contextmanager
@@ -71,7 +75,9 @@ def replaying(gpu: str, release: str | None, devices: int) -> Iterator[None]:
             _install(stack)
         machine.machines.append(imagined)
         stack.callback(machine.machines.pop)
-        stack.enter_context(_inherited(imagined))
+        stack.enter_context(
+            inherited("SAMEBITS_REPLAY", gpu=gpu, torch=imagined.release, devices=devices)
+        )
         stack.enter_context(layers.keeping_attention_order())
         apply(stack, disguise.patches(imagined))
         private.forget_compiled()

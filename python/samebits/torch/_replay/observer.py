@@ -2,9 +2,11 @@
 
 import contextlib
 import hashlib
+import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, TextIO
 
 import torch
@@ -12,7 +14,7 @@ from torch import Tensor
 
 from samebits._arrays import dtype_name
 from samebits.torch import _traces
-from samebits.torch._replay import device, disguise, draws, layers, machine, mode, private
+from samebits.torch._replay import device, draws, layers, machine, mode, private
 from samebits.torch._replay.refusal import calling_line
 
 
@@ -37,16 +39,23 @@ def _state(generator: torch.Generator | None, where: torch.device) -> tuple[int,
     return (generator or module).initial_seed(), None, state.tobytes()
 
 
+def _child_name() -> str:
+    """One that is the same from run to run."""
+    if (name := multiprocessing.current_process().name) != "MainProcess":
+        return name
+    return os.getenv("RANK") or os.getenv("PYTEST_XDIST_WORKER") or "child"
+
+
 class _Observer:
-    def __init__(self, out: TextIO, accelerator: str) -> None:
-        self._out, self._accelerator, self._process = out, accelerator, os.getpid()
+    def __init__(self, out: TextIO, accelerator: str, owner: int) -> None:
+        self._out, self._accelerator, self._owner = out, accelerator, owner
         self._thread = threading.local()
 
     def around(self, name: str, kernel: Callable[..., Any]) -> Callable[..., Any]:
         def observed(*args: Any, **kwargs: Any) -> Any:
             # An operator may be built on others, and a compiler times kernels on random inputs.
             is_inner = vars(self._thread).get("is_drawing") or private.is_compiling()
-            if is_inner or os.getpid() != self._process or private.is_capturing():
+            if is_inner or private.is_capturing():
                 return kernel(*args, **kwargs)
             self._thread.is_drawing = True
             try:
@@ -59,7 +68,7 @@ class _Observer:
     def _observe(self, name: str, kernel: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         tensors = [each for each in (*args, *kwargs.values()) if isinstance(each, Tensor)]
         places = (kwargs.get("device"), *(each.device for each in tensors))
-        shown = (disguise.shown(each) for each in places if each)
+        shown = (machine.shown(each) for each in places if each)
         where = next((each for each in shown if each.type == self._accelerator), None)
         if where is None:
             return kernel(*args, **kwargs)
@@ -78,7 +87,10 @@ class _Observer:
         else:
             like, shape, digest = outputs[0], list(outputs[0].shape), _digest(outputs[is_mask])
         dtype = dtype_name(like.dtype)
-        draw = _traces.Draw(name, shape, dtype, seed, offset, digest, inputs, calling_line())
+        process = "main" if os.getpid() == self._owner else _child_name()
+        index = torch.accelerator.current_device_index() if where.index is None else where.index
+        call = process, index, name, shape, dtype
+        draw = _traces.Draw(*call, seed, offset, digest, inputs, calling_line())
         _traces.append(self._out, draw)
         return result
 
@@ -93,7 +105,7 @@ def _random_operators() -> Iterator[private.Operator]:
 
 
 @contextlib.contextmanager
-def observing(file: str | os.PathLike[str]) -> Iterator[None]:
+def observing(file: str | os.PathLike[str], is_child: bool = False) -> Iterator[None]:
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     if accelerator is None:
         raise ValueError("there is no accelerator to trace: name a GPU to replay")
@@ -102,7 +114,11 @@ def observing(file: str | os.PathLike[str]) -> Iterator[None]:
     if machine.machines:
         source |= {"gpu": machine.current().gpu, "replayed": machine.current().release}
     with contextlib.ExitStack() as stack:
-        observer = _Observer(stack.enter_context(_traces.create(file, source)), accelerator.type)
+        if not is_child:
+            _traces.create(file, source)
+            stack.enter_context(mode.inherited("SAMEBITS_TRACE", file=str(Path(file).absolute())))
+        out = stack.enter_context(Path(file).open("a", buffering=1, encoding="utf-8"))
+        observer = _Observer(out, accelerator.type, 0 if is_child else os.getpid())
         libraries = {
             name: stack.enter_context(private.library(name)) for name in ("aten", "samebits")
         }

@@ -1,9 +1,10 @@
 """All that the replay uses of PyTorch's private API, under names of its own."""
 
+import ctypes
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 from unittest import mock
 
 import torch
@@ -22,6 +23,7 @@ torch._dynamo.variables.TorchInGraphFunctionVariable._get_handlers()
 torch._dynamo.trace_rules.get_torch_obj_rule_map()
 torch.utils._device._device_constructors()
 
+_raise_pending = ctypes.pythonapi.PyErr_Occurred
 negated = torch._neg_view
 without_autocast = torch._C._DisableAutocast
 without_modes = torch._C._DisableTorchDispatch
@@ -31,12 +33,26 @@ TensorBase = torch._C.TensorBase
 StorageBase = torch._C.StorageBase
 
 
+class _Guard(torch._C._acc.DeviceGuard):  # type: ignore[misc]
+    """Autograd calls it with a hook's exception still pending, which would abort the process."""
+
+    pending: ClassVar[list[BaseException]] = []
+
+    def type_(self) -> Any:
+        try:
+            _raise_pending()
+        except BaseException as error:
+            self.pending.append(error)
+        return torch._C._autograd.DeviceType.PrivateUse1
+
+
 def register_backend(name: str, module: object) -> None:
     """Takes the device type PrivateUse1 for the rest of the process."""
     if (taken := torch._C._get_privateuse1_backend_name()) != "privateuseone":
         raise RuntimeError(f"replay needs PyTorch's one spare device type, and {taken!r} has it")
     accelerator = torch._C._accelerator_getAccelerator()
-    torch.utils.backend_registration._setup_privateuseone_for_python_backend(name, module)
+    set_up = torch.utils.backend_registration._setup_privateuseone_for_python_backend
+    set_up(name, module, device_guard=_Guard())
     torch._C._accelerator_getAccelerator = lambda: accelerator
 
 
@@ -58,6 +74,20 @@ def has_kernel(op: Operator, key: str) -> bool:
 
 def has_python_kernel(op: Operator, key: str) -> bool:
     return f"{op.name().replace('::', '/')}/{key}" in torch.library._impls
+
+
+def python_kernels(key: str) -> list[str]:
+    """The operators that have one for `key`."""
+    entries = (each.split("/") for each in torch.library._impls)
+    return [f"{space}::{name}" for space, name, other in entries if other == key]
+
+
+def below(key: str, op: Operator, keys: Any) -> Callable[..., Any]:
+    return functools.partial(op.redispatch, keys.remove(getattr(torch._C.DispatchKey, key)))
+
+
+def are_aliases(first: torch.Tensor, second: Any) -> bool:
+    return isinstance(second, torch.Tensor) and torch._C._is_alias_of(first, second)
 
 
 def schema(op: Operator) -> Any:
@@ -118,29 +148,59 @@ def earlier_seedings() -> Iterator[Callable[[], None]]:
     return (each[0] for each in torch.cuda._lazy_seed_tracker.get_calls() if each)
 
 
-class _SameThreadEngine:
-    """Autograd has a thread for only the first device of a backend in Python."""
+def engine_patch(around: Callable[..., AbstractContextManager[Any]]) -> Patch:
+    """Runs each backward pass within `around(roots)`."""
+    engine = torch.autograd.Variable._execution_engine
 
-    def __init__(self) -> None:
-        self._engine = torch.autograd.Variable._execution_engine
+    class Engine:
+        def __getattr__(self, name: str) -> Any:
+            return getattr(engine, name)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._engine, name)
+        def run_backward(self, tensors: Any, *args: Any, **kwargs: Any) -> Any:
+            try:
+                with around(tensors):
+                    return engine.run_backward(tensors, *args, **kwargs)
+            except (RuntimeError, SystemError):
+                if _Guard.pending:
+                    raise _Guard.pending.pop() from None
+                raise
 
-    def run_backward(self, *args: Any, **kwargs: Any) -> Any:
-        with torch.autograd.set_multithreading_enabled(False):
-            return self._engine.run_backward(*args, **kwargs)
+    return torch.autograd.Variable, "_execution_engine", Engine()
 
 
-def runtime_patches(machine: Any, generator_type: type) -> Iterator[Patch]:
-    """The bindings beneath `torch.cuda` and `torch.accelerator`, whose Python then runs as it is."""
-    yield torch.autograd.Variable, "_execution_engine", _SameThreadEngine()
+def attention_patches(takes: Callable[..., bool]) -> Iterator[Patch]:
+    yield torch._C, "_is_flash_attention_available", lambda: True
+    for backend, name in ("flash",) * 2, ("cudnn",) * 2, ("efficient", "mem_efficient"):
+        yield torch._C, f"_can_use_{name}_attention", functools.partial(takes, backend)
+
+
+def transfer_patches(broadcast: Any, scatter: Any, gather: Any) -> Iterator[Patch]:
+    yield torch._C, "_broadcast_coalesced", broadcast
+    yield torch.nn.parallel._functions, "_get_stream", lambda device: torch.cuda.current_stream()
+    yield torch._C, "_scatter", scatter
+    yield torch._C, "_gather", gather
+
+
+def runtime_patches(machine: Any, generator_type: type, shown: Any) -> Iterator[Patch]:
+    """The bindings beneath `torch.cuda` and `torch.accelerator`, whose Python runs as it is."""
+    index_of, load = torch.cuda._get_device_index, torch.serialization._load
+
+    def index_of_shown(device: Any, *args: Any, **kwargs: Any) -> Any:
+        return index_of(shown(device) if type(device) is torch.device else device, *args, **kwargs)
+
+    yield torch.cuda, "_get_device_index", index_of_shown
+    # A pickled generator has this name, by which Dynamo also knows one.
+    yield (
+        torch.serialization,
+        "_load",
+        mock.patch.object(torch._C, "Generator", generator_type)(load),
+    )
+    yield torch.cuda, "_is_in_bad_fork", lambda: False
     yield torch.cuda, "_initialized", True
     yield torch.cuda, "_cached_device_count", len(machine.generators)
     yield torch.cuda, "_get_device_properties", lambda index: machine.properties
     yield torch.cuda, "_exchange_device", machine.exchange_device
     yield torch.cuda, "_maybe_exchange_device", machine.exchange_device
-    yield torch._C, "Generator", generator_type
     # Dynamo holds a stream only weakly.
     stream = functools.cache(
         lambda id, index, _: torch.cuda.Stream(stream_id=id, device_index=index)

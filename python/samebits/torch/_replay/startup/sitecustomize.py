@@ -1,5 +1,5 @@
-"""A Python that a replayed program starts finds this first, and replays too once it imports torch.
-Otherwise a worker would see no GPU, and quietly draw the CPU's numbers."""
+"""A Python that a replayed or traced program starts finds this first, and joins in once it imports
+torch. Otherwise a worker would see no GPU, and quietly draw the CPU's numbers."""
 
 import atexit
 import contextlib
@@ -12,9 +12,25 @@ from types import ModuleType
 from typing import Any
 
 
+def join() -> None:
+    visible = os.getenv("CUDA_VISIBLE_DEVICES")
+    if visible in ("", "-1") and repr(visible) != os.getenv("SAMEBITS_VISIBLE_DEVICES"):
+        # The program has hidden the GPUs from this process.
+        return
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    if arguments := os.getenv("SAMEBITS_REPLAY"):
+        stack.enter_context(
+            importlib.import_module("samebits.torch").replay(**json.loads(arguments))
+        )
+    if arguments := os.getenv("SAMEBITS_TRACE"):
+        observer = importlib.import_module("samebits.torch._replay.observer")
+        stack.enter_context(observer.observing(**json.loads(arguments), is_child=True))
+
+
 class AfterTorch:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name != "torch" or "SAMEBITS_REPLAY" not in os.environ:
+        if name != "torch":
             return None
         others = (finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)
         spec: Any = next(filter(None, others), None)
@@ -22,15 +38,11 @@ class AfterTorch:
             return None
         load = spec.loader.exec_module
 
-        def load_and_replay(module: ModuleType) -> None:
+        def load_and_join(module: ModuleType) -> None:
             load(module)
-            from samebits.torch import replay
+            join()
 
-            stack = contextlib.ExitStack()
-            atexit.register(stack.close)
-            stack.enter_context(replay(**json.loads(os.environ["SAMEBITS_REPLAY"])))
-
-        spec.loader.exec_module = load_and_replay
+        spec.loader.exec_module = load_and_join
         return spec  # type: ignore[no-any-return]
 
 
