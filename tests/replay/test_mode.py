@@ -102,6 +102,7 @@ ARITHMETIC = {
     "sliced in place": lambda x: (y := x.clone(), y[1:, ::2].mul_(3), y)[2],
     "masked": lambda x: x[x > 0].unique(),
     "sparse": lambda x: (x.to_sparse() * 2).to_dense(),
+    "batched attention": lambda x: torch.vmap(F.scaled_dot_product_attention)(*[x[None]] * 3),
     "attention": lambda x: F.scaled_dot_product_attention(*[x[None, None]] * 3),
 }
 
@@ -141,6 +142,9 @@ REFUSED = {
     "flash_attention.default": lambda: F.scaled_dot_product_attention(
         ones(1, 1, 4, 8), *[ones(1, 1, 8, 8)] * 2, causal_lower_right(4, 8), 0.25
     ),
+    "aten.scaled_dot_product_attention": lambda: torch.vmap(
+        lambda q: F.scaled_dot_product_attention(q, q, q, None, 0.25), randomness="different"
+    )(ones(2, 1, 1, 8, 8)),
     "CUDAGraph": lambda: torch.cuda.CUDAGraph(),
     "aten.normal": lambda: torch.normal(ones(3), ones(3).double()),
     "aten.mm.dtype": lambda: torch.mm(ones(2, 2).float(), ones(2, 2).float(), torch.float32),

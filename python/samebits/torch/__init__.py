@@ -5,6 +5,14 @@ from samebits.torch._attention import attention_backend, attention_scale
 from samebits.torch._generator import Generator, Options
 from samebits.torch._programs import NotModelled, replay, trace
 
-__all__ = ["Generator", "NotModelled", "Options", "attention_backend", "attention_scale", "replay", "trace"]
+__all__ = [
+    "Generator",
+    "NotModelled",
+    "Options",
+    "attention_backend",
+    "attention_scale",
+    "replay",
+    "trace",
+]
 
 _public.adopt(__name__)

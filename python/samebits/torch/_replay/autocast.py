@@ -31,6 +31,8 @@ _FLOAT32 = """_upsample_bicubic2d_aa _upsample_bilinear2d_aa _upsample_nearest_e
     sinh smooth_l1_loss soft_margin_loss softmax softplus sum tan triplet_margin_loss
     upsample_bicubic2d upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d
     upsample_nearest3d upsample_trilinear3d""".split()
+# They have no rule, but their CUDA kernels call operators that have.
+_BY_THEIR_PARTS = "linalg_matrix_exp", "trace"
 _WIDEST = """addcdiv addcmul atan2 bilinear cross dot grid_sampler index_put scatter_add tensordot
     vdot""".split()
 
@@ -52,7 +54,7 @@ def _cast(value: Any, dtype: torch.dtype) -> Any:
     if not (is_weight and torch.is_autocast_cache_enabled()) or torch.is_inference_mode_enabled():
         return value.to(dtype)
     # A weight is cast once in a region, so a change to it goes unseen there, as on the GPU.
-    cache = vars(_thread)
+    cache = vars(_thread).setdefault("casts", {})
     if id(value) not in cache:
         with torch.enable_grad():
             cache[id(value)] = value, value.to(dtype)
@@ -62,9 +64,8 @@ def _cast(value: Any, dtype: torch.dtype) -> Any:
 def _dtype_for(name: str, args: tuple[Any, ...]) -> torch.dtype:
     if name == "binary_cross_entropy":
         raise RuntimeError(f"{name} and BCELoss are unsafe to autocast: use the forms with logits")
-    if name in _FLOAT32 or (
-        name in _WIDEST and any(_is_eligible(x) and x.dtype == torch.float32 for x in args)
-    ):
+    has_float32 = any(_is_eligible(each) and each.dtype == torch.float32 for each in args)
+    if name in _FLOAT32 or name in _BY_THEIR_PARTS or (name in _WIDEST and has_float32):
         return torch.float32
     if name in _LOWER or name in _WIDEST:
         return torch.get_autocast_dtype("cuda")
@@ -105,7 +106,7 @@ def _foreign(keys: Any, op: Operator, *args: Any, **kwargs: Any) -> Any:
 def register() -> tuple[torch.library.Library, ...]:
     aten, fallbacks = torch.library.Library("aten", "IMPL"), torch.library.Library("_", "IMPL")
     for name, op in private.aten_operators().items():
-        if private.has_kernel(op, "AutocastCUDA"):
+        if private.has_kernel(op, "AutocastCUDA") or name in _BY_THEIR_PARTS:
             private.implement(aten, name, functools.partial(_kernel, op), KEY)
         else:
             aten.impl(name, torch.library.fallthrough_kernel, KEY)

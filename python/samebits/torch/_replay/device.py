@@ -41,16 +41,21 @@ def _resize(tensor: Tensor, size: list[int], *, memory_format: Any = None) -> Te
     return tensor
 
 
+def _can_take_data(tensor: Tensor, data: Tensor) -> bool:
+    """`parameter.data = ...` and Module.to may cross devices, as they do with CUDA."""
+    return tensor.layout == data.layout and not (tensor.is_meta or data.is_meta)
+
+
 def _copy_sparse(tensor: Tensor, source: Tensor, non_blocking: bool = False) -> Any:
     return private.kernel(private.operator("copy_sparse_to_sparse_"), "SparseCPU")(tensor, source)
 
 
 def _foreign(op: Operator, *args: Any, **kwargs: Any) -> Any:
     """Runs an operator of another library, or one on nested or sparse tensors."""
-    state = torch.get_rng_state()
+    is_arithmetic = op.namespace == "aten" and torch.Tag.nondeterministic_seeded not in op.tags
+    state = None if is_arithmetic else torch.get_rng_state()
     result = kernels.on_cpu(op)(*args, **kwargs)
-    if not state.equal(torch.get_rng_state()):
-        torch.set_rng_state(state)
+    if state is not None and not state.equal(torch.get_rng_state()):
         raise refusal(op, "it draws in a kernel of its own")
     return result
 
@@ -74,14 +79,8 @@ def register() -> tuple[torch.library.Library, ...]:
     register_factories(aten, KEY)
     private.implement(aten, "resize_", _resize, KEY)
     private.implement(aten, "set_", lambda tensor: tensor.set_(tensor.new_empty(0)), KEY)
-    # It lets `parameter.data = ...` and Module.to cross devices, as they do with CUDA.
     for key in KEY, f"Autograd{KEY}":
-        private.implement(
-            aten,
-            "_has_compatible_shallow_copy_type",
-            lambda a, b: a.layout == b.layout and not (a.is_meta or b.is_meta),
-            key,
-        )
+        private.implement(aten, "_has_compatible_shallow_copy_type", _can_take_data, key)
     for kind, names in _METADATA.items():
         fallbacks.fallback(private.never_compiled(_foreign), kind + KEY)
         for name in names.split():
@@ -99,7 +98,8 @@ def _is_arithmetic(op: Operator) -> bool:
         return False
     if op.name().startswith("aten::_foreach_"):  # Its composite takes tensors of several devices.
         return False
-    return torch.Tag.pointwise in op.tags or any(private.has_kernel(op, x) for x in ("CPU", "CUDA"))
+    takes_number = torch.Tag.pointwise in op.tags and op.name().endswith(".Scalar")
+    return takes_number or any(private.has_kernel(op, x) for x in ("CPU", "CUDA"))
 
 
 # What PyTorch asks of a backend's module. Programs ask torch.cuda.

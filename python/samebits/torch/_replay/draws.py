@@ -81,7 +81,8 @@ def refusing(what: object) -> Iterator[None]:
 def stream_of(generator: torch.Generator | None, tensor: Tensor) -> samebits.torch.Generator:
     """What a draw on the tensor's device comes from."""
     if generator is None:
-        return machine.current().generators[tensor.get_device()].stream
+        index: int = tensor.get_device()
+        return machine.current().generators[index].stream
     if (found := machine.cuda_generator(generator)) is None:
         raise RuntimeError("Expected a 'cuda' device type for generator but found 'cpu'")
     return found.stream
@@ -156,10 +157,10 @@ def trunc_normal_(original: Kernel) -> Kernel:
     return draw
 
 
-def replace_composite(library: torch.library.Library, name: str, kernel: Kernel) -> None:
+def replace_composite(library: torch.library.Library, op: Operator, kernel: Kernel) -> None:
     """Above autograd, and below it for inference mode."""
     for key in f"Autograd{device.KEY}", device.KEY:
-        private.implement(library, name, kernel, key)
+        private.implement(library, op, kernel, key)
 
 
 def _kernels() -> Iterator[tuple[Operator, Kernel | None]]:

@@ -17,8 +17,8 @@ Kernel = Callable[..., Any]
 CPU = torch.device("cpu")
 SIXTEEN_BITS = torch.float16, torch.bfloat16
 
-# On a GPU too, they take tensors from several devices. Only the first few may write to the CPU.
-_INTO_CPU = "copy_", "fill_", "index_fill_", "masked_fill_"
+# On a GPU too, they take tensors from several devices. Only the first two may write to the CPU.
+_INTO_CPU = "copy_", "fill_"
 _MIXING = _INTO_CPU + tuple(
     "_ctc_loss _ctc_loss_backward _index_put_impl_ _unsafe_index index index_put_".split()
 )

@@ -1,4 +1,4 @@
-"""Attention and recurrent layers, whose composites choose their kernels by the device."""
+"""Attention, recurrent layers and group norm, whose composites choose by the device."""
 
 import contextlib
 import functools
@@ -22,6 +22,8 @@ _NAMES = {
     int(SDPBackend.MATH): "math",
 }
 FUSED = "cudnn", "flash", "efficient"
+_RECURRENT = """gru.data gru.input gru_cell lstm.data lstm.input lstm_cell rnn_relu.data
+    rnn_relu.input rnn_tanh.data rnn_tanh.input""".split()
 
 
 def _copied(value: Any, to: torch.device) -> Any:
@@ -58,15 +60,21 @@ def _attention(*args: Any, **kwargs: Any) -> Tensor:
     with draws.refusing("aten.scaled_dot_product_attention"), private.without_autocast():
         call = Attention(*args, **kwargs)
         backend = _backend_of(call)
-        if call.p == 0:
-            with torch.nn.attention.sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.MATH]):
-                out = _on_cpu(functional.scaled_dot_product_attention, *args, **kwargs)
-        elif backend == "math":
+        if call.p == 0 and torch.backends.cuda.math_sdp_enabled():  # Then the CPU takes any call.
+            out = _on_cpu(functional.scaled_dot_product_attention, *args, **kwargs)
+        elif call.p == 0 or backend == "math":
             out = call.dropping(lambda weights: functional.dropout(weights, call.p))
         else:
             keep = mask_operator(backend)(call.query.detach(), call.key.detach(), call.p)
             out = call.keeping(backend, keep)
         return call.laid_out(backend, out)
+
+
+def _unbatched(original: kernels.Kernel, *args: Any, **kwargs: Any) -> Any:
+    """vmap would take ATen's composite, which knows only the math backend here."""
+    if args[0].is_cuda and Attention(*args, **kwargs).p > 0:
+        raise refusal("aten.scaled_dot_product_attention", "its dropout under vmap is not followed")
+    return original(*args, **kwargs)
 
 
 def mask_operator(backend: str) -> Any:
@@ -76,6 +84,10 @@ def mask_operator(backend: str) -> Any:
 def _mask(backend: str, query: Tensor, key: Tensor, p: float) -> Tensor:
     stream, capability = draws.stream_of(None, query), machine.current().capability
     return attention_mask(backend, query, key, p, generator=stream, capability=capability)
+
+
+def _empty_mask(query: Tensor, key: Tensor, p: float) -> Tensor:
+    return query.new_empty((*query.shape[:-1], key.shape[-2]), dtype=torch.bool)
 
 
 @functools.cache
@@ -89,18 +101,12 @@ def define_masks() -> torch.library.Library:
             tags=[torch.Tag.nondeterministic_seeded],
         )
         private.implement(library, name, functools.partial(_mask, backend), device.KEY)
-        library.impl(
-            name,
-            lambda q, k, p: q.new_empty((*q.shape[:-1], k.shape[-2]), dtype=torch.bool),
-            "Meta",
-        )
+        library.impl(name, _empty_mask, "Meta")
     return library
 
 
 def _recurrent(op: private.Operator, *args: Any) -> Any:
-    named = {
-        each.name: value for each, value in zip(private.schema(op).arguments, args, strict=False)
-    }
+    named = dict(zip((each.name for each in private.schema(op).arguments), args, strict=False))
     if named.get("train") and named["dropout"] > 0 and named["num_layers"] > 1:
         raise refusal(op, "cuDNN does not publish the mask of the dropout between layers")
     if torch.is_autocast_enabled("cuda") and "train" in named and torch.backends.cudnn.enabled:
@@ -109,14 +115,19 @@ def _recurrent(op: private.Operator, *args: Any) -> Any:
     return _on_cpu(op, *args)
 
 
+def _group_norm(x: Tensor, *args: Any) -> Any:
+    """CUDA keeps the channels last only from 2.15 on."""
+    is_row_major = is_before(machine.current().release, "2.15")
+    return torch.ops.aten.group_norm.default.decompose(x.contiguous() if is_row_major else x, *args)
+
+
 def _takes(backend: str, params: Any, debug: bool = False) -> bool:
     tensors = params.query, params.key, params.value, params.attn_mask
     call = Attention(*tensors, params.dropout, params.is_causal, enable_gqa=params.enable_gqa)
     gpu = machine.current()
     with contextlib.suppress(ValueError):
-        return params.query.is_cuda and bool(
-            call.backend([backend], gpu=gpu.gpu, torch=gpu.release)
-        )
+        call.backend([backend], gpu=gpu.gpu, torch=gpu.release)
+        return bool(params.query.is_cuda)
     return False
 
 
@@ -138,11 +149,10 @@ def keeping_attention_order() -> Iterator[None]:
 
 def register(library: torch.library.Library) -> None:
     define_masks()
-    draws.replace_composite(library, "scaled_dot_product_attention", _attention)
-    layers = [
-        f"{x}.{y}" for x in ("lstm", "gru", "rnn_tanh", "rnn_relu") for y in ("input", "data")
-    ]
-    for name in *layers, "lstm_cell", "gru_cell":
-        draws.replace_composite(
-            library, name, functools.partial(_recurrent, private.operator(name))
-        )
+    draws.replace_composite(library, "group_norm", _group_norm)
+    attention, batched = private.operator("scaled_dot_product_attention"), "FuncTorchBatched"
+    draws.replace_composite(library, attention, _attention)
+    unbatched = functools.partial(_unbatched, private.kernel(attention, batched))
+    private.implement(library, attention, unbatched, batched)
+    for op in map(private.operator, _RECURRENT):
+        draws.replace_composite(library, op, functools.partial(_recurrent, op))

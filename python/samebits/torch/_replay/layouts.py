@@ -10,19 +10,25 @@ from samebits.torch._replay import private
 
 # The result that is row-major on a GPU, whatever the input is.
 _ROW_MAJOR = {"_linalg_svd": 2, "linalg_eig": 1} | dict.fromkeys(
-    """channel_shuffle max_unpool2d max_unpool3d native_dropout_backward native_group_norm
-    pixel_shuffle pixel_unshuffle reflection_pad2d reflection_pad3d replication_pad2d
-    replication_pad3d""".split(),
+    """channel_shuffle max_unpool2d max_unpool3d pixel_shuffle pixel_unshuffle reflection_pad2d
+    reflection_pad3d replication_pad2d replication_pad3d""".split(),
     0,
 )
+
+
+def suits_cudnn(x: Tensor) -> bool:
+    return bool(torch.backends.cudnn.enabled and x.dtype != torch.float64)
+
+
+def _row_major(out: Tensor, *_: Any) -> Tensor:
+    return out.contiguous()
 
 
 def _convolution(out: Tensor, x: Tensor, *args: Any) -> Tensor:
     """Only cuDNN keeps the channels last."""
     _, _, stride, _, _, _, output_padding, *_ = args
     has_wide_padding = any(pad >= step for pad, step in zip(output_padding, stride, strict=False))
-    is_cudnn = torch.backends.cudnn.enabled and x.dtype != torch.float64 and not has_wide_padding
-    return out if is_cudnn else out.contiguous()
+    return out if suits_cudnn(x) and not has_wide_padding else out.contiguous()
 
 
 def _batch_norm(out: Tensor, x: Tensor, weight: Tensor | None, bias: Tensor | None, *_: Any) -> Any:
@@ -50,7 +56,7 @@ def as_on_cuda(name: str, op: private.Operator) -> Callable[..., Any]:
     call = private.dispatcher(op)
     if name not in _ROW_MAJOR and name not in _BY_CALL:
         return call
-    position, lay_out = _ROW_MAJOR.get(name, 0), _BY_CALL.get(name, lambda x, *_: x.contiguous())
+    position, lay_out = _ROW_MAJOR.get(name, 0), _BY_CALL.get(name, _row_major)
 
     def laid_out(*args: Any, **kwargs: Any) -> Any:
         result = call(*args, **kwargs)

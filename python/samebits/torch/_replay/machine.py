@@ -9,7 +9,7 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import torch
 from torch import Tensor
@@ -22,7 +22,7 @@ from samebits.torch._replay import private
 from samebits.torch._replay.memory import MAX_DEVICES
 from samebits.torch._replay.refusal import refusal
 
-CpuGenerator = torch.Generator
+CpuGenerator: TypeAlias = torch.Generator
 # The device type that C++ sees.
 STAND_IN = "samebits"
 # In ATen's numbering of devices.

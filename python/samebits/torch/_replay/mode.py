@@ -17,6 +17,7 @@ from samebits.torch._replay import (
     extensions,
     inductor,
     layers,
+    layouts,
     legacy,
     machine,
     parallel,
@@ -64,6 +65,7 @@ def _install(stack: contextlib.ExitStack) -> None:
         apply(stack, extensions.patches(stack.enter_context(contextlib.ExitStack())))
     apply(stack, [*autocast.patches(), *layers.patches(), *legacy.patches(), *parallel.patches()])
     apply(stack, [private.around_trunc_normal(draws.trunc_normal_)])
+    apply(stack, [private.convolution_patch(layouts.suits_cudnn)])
     apply(stack, private.compiler_patches(inductor.backend, machine.shown, machine.stand_in))
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, TypeAlias
@@ -105,8 +106,9 @@ def kernel(op: Operator, key: str) -> Callable[..., Any]:
     return functools.partial(torch.library.get_kernel(op, key).call_boxed, keys)
 
 
-def library(namespace: str, kind: str = "IMPL") -> AbstractContextManager[torch.library.Library]:
-    return torch.library._scoped_library(namespace, kind)
+def library(namespace: str) -> Any:
+    """A context, at whose end the kernels are taken back."""
+    return torch.library._scoped_library(namespace, "IMPL")
 
 
 def implement(library: torch.library.Library, op: Operator, function: Any, key: str) -> None:
@@ -190,11 +192,10 @@ def runtime_patches(machine: Any, generator_type: type, shown: Any) -> Iterator[
 
     yield torch.cuda, "_get_device_index", index_of_shown
     # A pickled generator has this name, by which Dynamo also knows one.
-    yield (
-        torch.serialization,
-        "_load",
-        mock.patch.object(torch._C, "Generator", generator_type)(load),
-    )
+    with_generators = mock.patch.object(torch._C, "Generator", generator_type)
+    yield torch.serialization, "_load", with_generators(load)
+    # As on the CPU, an optimiser takes one tensor at a time, which needs less fresh memory.
+    yield sys.modules["torch.optim.optimizer"], "_foreach_supported_types", []
     yield torch.cuda, "_is_in_bad_fork", lambda: False
     yield torch.cuda, "_initialized", True
     yield torch.cuda, "_cached_device_count", len(machine.generators)
@@ -280,6 +281,18 @@ def compiler_patches(backend: Any, shown: Any, stand_in: Any) -> Iterator[Patch]
     yield fake_tensor, "_DISPATCH_META_HANDLERS", handlers | ours
     wrapper = torch._TorchCompileInductorWrapper
     yield wrapper, "__call__", backend(wrapper.__call__)
+
+
+def convolution_patch(suits_cudnn: Callable[[torch.Tensor], bool]) -> Patch:
+    """A compiled graph numbers a mask's elements in the layout that a fake convolution gives."""
+    determine = torch._C._conv_determine_backend_memory_format
+
+    def layout(x: torch.Tensor, weight: torch.Tensor, backend: Any) -> Any:
+        formats = map(torch._prims_common.suggest_memory_format, (x, weight))
+        last = [each for each in formats if each != torch.contiguous_format]
+        return last[0] if last and x.is_cuda and suits_cudnn(x) else determine(x, weight, backend)
+
+    return torch._C, "_conv_determine_backend_memory_format", layout
 
 
 def lowered(module: Any, inputs: Any, options: Any, amended: Any, finish: Any) -> Any:
