@@ -1,4 +1,4 @@
-"""Each program gives on a replayed H100 what it gave on a real one."""
+"""Each program gives on a replayed GPU what it gave on a real one."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,8 @@ import samebits
 from samebits.torch import _traces
 
 FOLDER = Path(__file__).with_name("programs")
-RECORDING = json.loads((FOLDER / "recorded.json").read_text())
+FILES = [json.loads(path.read_text()) for path in FOLDER.glob("recorded_*.json")]
+RECORDINGS = {name: each for each in FILES for name in each.keys() - {"source"}}
 PROGRAMS = {
     name: each for path in sorted(FOLDER.glob("*.py")) for name, each in run.programs(path).items()
 }
@@ -30,13 +31,13 @@ def marked(name):
 
 
 def test_every_program_is_recorded():
-    assert RECORDING.keys() - {"source"} == PROGRAMS.keys()
+    assert RECORDINGS.keys() == PROGRAMS.keys()
 
 
 @pytest.mark.parametrize("name", [marked(name) for name in PROGRAMS])
 def test_a_program_agrees(name):
-    with samebits.torch.replay("h100-sxm", torch="2.11"):
-        assert run.differences(name, PROGRAMS[name], RECORDING) == {}
+    with samebits.torch.replay(RECORDINGS[name]["source"]["gpu"], torch="2.11"):
+        assert run.differences(name, PROGRAMS[name], RECORDINGS[name]) == {}
 
 
 @pytest.mark.parametrize(
@@ -50,13 +51,13 @@ def test_a_program_agrees(name):
 )
 def test_another_gpu_or_release_does_not(name, gpu, release):
     with samebits.torch.replay(gpu, torch=release):
-        assert run.differences(name, PROGRAMS[name], RECORDING)
+        assert run.differences(name, PROGRAMS[name], RECORDINGS[name])
 
 
 def test_the_trace_is_the_gpus(tmp_path):
     names = "models.transformer", "attention.flash", "operators.initialisers", "compiled.dropout"
-    with samebits.torch.replay("h100-sxm", torch="2.11"), samebits.torch.trace(tmp_path / "ours"):
+    with samebits.torch.replay("h200", torch="2.11"), samebits.torch.trace(tmp_path / "ours"):
         for name in names:
             run.results(PROGRAMS[name], 0)
-    is_same, verdict = _traces.compare(tmp_path / "ours", FOLDER / "recorded.jsonl")
+    is_same, verdict = _traces.compare(tmp_path / "ours", FOLDER / "recorded_h200.jsonl")
     assert is_same, verdict

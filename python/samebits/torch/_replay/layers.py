@@ -150,7 +150,7 @@ def keeping_attention_order() -> Iterator[None]:
 def register(library: torch.library.Library) -> None:
     define_masks()
     draws.replace_composite(library, "group_norm", _group_norm)
-    attention, batched = private.operator("scaled_dot_product_attention"), "FuncTorchBatched"
+    attention, batched = private.operator("scaled_dot_product_attention"), "FuncTorchVmapMode"
     draws.replace_composite(library, attention, _attention)
     unbatched = functools.partial(_unbatched, private.kernel(attention, batched))
     private.implement(library, attention, unbatched, batched)

@@ -56,7 +56,8 @@ def as_on_cuda(name: str, op: private.Operator) -> Callable[..., Any]:
     call = private.dispatcher(op)
     if name not in _ROW_MAJOR and name not in _BY_CALL:
         return call
-    position, lay_out = _ROW_MAJOR.get(name, 0), _BY_CALL.get(name, _row_major)
+    position = _ROW_MAJOR.get(name, 0)
+    lay_out: Callable[..., Tensor] = _BY_CALL.get(name, _row_major)
 
     def laid_out(*args: Any, **kwargs: Any) -> Any:
         result = call(*args, **kwargs)

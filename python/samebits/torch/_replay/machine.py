@@ -200,7 +200,7 @@ def cuda_generator(generator: CpuGenerator) -> CudaGenerator | None:
 
 class _AnyGenerator(type):
     def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, CpuGenerator)
+        return CpuGenerator in type(instance).__mro__
 
     def __call__(cls, device: Any = "cpu") -> Any:
         if (device := shown(torch.device(device))).type != "cuda":
