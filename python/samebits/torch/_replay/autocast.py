@@ -25,7 +25,8 @@ _FLOAT32 = """_upsample_bicubic2d_aa _upsample_bilinear2d_aa _upsample_nearest_e
     _upsample_nearest_exact2d _upsample_nearest_exact3d acos asin binary_cross_entropy_with_logits
     cdist cosh cosine_embedding_loss cosine_similarity cumprod cumsum dist erfinv exp expm1
     frobenius_norm group_norm hinge_embedding_loss huber_loss kl_div l1_loss layer_norm
-    linalg_matrix_norm linalg_vector_norm log log10 log1p log2 log_softmax logsumexp
+    linalg_matrix_norm linalg_matrix_sqrth linalg_vector_norm log log10 log1p log2 log_softmax
+    logsumexp
     margin_ranking_loss mse_loss multi_margin_loss multilabel_margin_loss native_layer_norm nll_loss
     nll_loss2d norm nuclear_norm pdist poisson_nll_loss pow prod reciprocal renorm rms_norm rsqrt
     sinh smooth_l1_loss soft_margin_loss softmax softplus sum tan triplet_margin_loss
