@@ -8,8 +8,11 @@ function(samebits_configure target)
   if(MSVC)
     set(options /W4 /utf-8 /bigobj /fp:precise $<$<BOOL:${SAMEBITS_WERROR}>:/WX>)
   else()
-    set(options -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-      -fno-fast-math -ffp-contract=off $<$<BOOL:${SAMEBITS_WERROR}>:-Werror>)
+    set(options -fno-fast-math -ffp-contract=off $<$<BOOL:${SAMEBITS_WERROR}>:-Werror>)
+    if(SAMEBITS_TESTS OR SAMEBITS_WERROR)
+      # Only those who work on the code need them, and they cost a twentieth of the build.
+      list(APPEND options -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+    endif()
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
       # GCC 12 sees an overlap in "(" + std::string(), depending on what it has inlined.
       list(APPEND options -Wno-restrict)
@@ -18,6 +21,10 @@ function(samebits_configure target)
       # Link-time optimisation could inline float code into a parent's, under the parent's options.
       list(APPEND options -fno-lto)
     endif()
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND SAMEBITS_BATCHES)
+    # In KiB. GCC would otherwise spend a tenth of a batch's time on collecting its garbage.
+    list(APPEND options --param=ggc-min-heapsize=1048576)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
   # CMake 3.25 does not know CUDA's C++20, though nvcc does.
