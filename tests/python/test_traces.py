@@ -42,15 +42,15 @@ def command(tmp_path):
 def test_lines_and_line_ends_do_not_count(command):
     saved = "\ufeff" + text({"line": "other.py:9"}, {"digest": None}).replace("\n", "\r\n") + "\r\n"
     status, said = command("--diff", "a", "b", a=text({}, {"digest": None}), b=saved)
-    assert status == 0 and said.startswith("PASS: the same 2 draws, 1 of them fused attention")
+    assert status == 0 and said.startswith("PASS: the same 2 draws; 1 of them fused attention")
 
 
 @pytest.mark.parametrize(
     ("second", "cause"),
     [
-        ([], "one trace has ended"),
+        ([], "no further draw"),
         ([{"shape": [4]}], "the calls differ"),
-        ([{"device": 1}], "the calls differ"),
+        ([{"device": 1}], "no further draw"),
         ([{"seed": 2}], "the seeds differ"),
         ([{"offset": 4}], "the offsets differ"),
         ([{"digest": "bb", "inputs": "cc"}], "as do the inputs"),
@@ -63,11 +63,12 @@ def test_the_first_difference_is_named(command, second, cause):
     assert "a.py:1" in said and "\x1b" not in said
 
 
-def test_each_process_is_compared_by_itself(command):
+def test_each_process_and_device_is_compared_by_itself(command):
     one, other = {"process": "0"}, {"process": "1", "seed": 2}
+    assert command("--diff", "a", "b", a=text({}, {"device": 1}), b=text({"device": 1}, {}))[0] == 0
     assert command("--diff", "a", "b", a=text(one, other), b=text(other, one))[0] == 0
     status, said = command("--diff", "a", "b", b=text(one))
-    assert status == 1 and "draw 1 of process '1'" in said
+    assert status == 1 and "draw 2" in said and "device 0 of 1" in said
 
 
 @pytest.mark.parametrize(

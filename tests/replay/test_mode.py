@@ -118,6 +118,37 @@ def test_a_kernel_that_lacks_16_bits_is_widened(h100):
     assert x.cuda().trace().cpu().equal(x.float().trace().half())
 
 
+MISTAKES = {
+    "mean": lambda x: torch.normal(x.cpu(), x),
+    "layer": lambda x: nn.LSTM(4, 4)(x),
+    "mask": lambda x: F.scaled_dot_product_attention(x, x, x, x.cpu()),
+    "out": lambda x: torch.sum(x, (0, 1), out=torch.tensor(0.0)),
+    "overlap": lambda x: x[1:].addcmul_(x[1:].clone(), x[:-1]),
+}
+
+
+@pytest.mark.parametrize("mistake", MISTAKES.values(), ids=MISTAKES)
+def test_what_fails_on_a_gpu_fails(h100, mistake):
+    with pytest.raises(RuntimeError, match=r"same device|single memory location"):
+        mistake(torch.ones(4, 4, device="cuda"))
+
+
+@pytest.mark.skipif(torch.version.cuda is None, reason="PyTorch refuses it in this build")
+@pytest.mark.filterwarnings("ignore")
+def test_a_default_tensor_type_lasts_as_long_as_the_replay():
+    with samebits.torch.replay("h100-sxm"):
+        torch.set_default_tensor_type("torch.cuda.FloatTensor")
+        torch.manual_seed(9)
+        assert torch.Tensor(3).normal_().cpu().equal(randn(9, 3))
+    assert torch.empty(1).is_cpu
+
+
+def test_a_program_can_hide_the_gpu_from_itself(h100, monkeypatch):
+    with samebits.torch.replay("a100"):
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+        assert not torch.cuda.is_available()
+
+
 def with_own_kernel():
     @torch.library.custom_op("samebits_test::noise", mutates_args=(), device_types="cpu")
     def noise(x: torch.Tensor) -> torch.Tensor:
@@ -145,6 +176,8 @@ REFUSED = {
     "aten.scaled_dot_product_attention": lambda: torch.vmap(
         lambda q: F.scaled_dot_product_attention(q, q, q, None, 0.25), randomness="different"
     )(ones(2, 1, 1, 8, 8)),
+    "aten.set_": lambda: ones(1).set_(ones(4).untyped_storage(), 0, (5,)),
+    "resize_": lambda: ones(4).untyped_storage().resize_(0),
     "CUDAGraph": lambda: torch.cuda.CUDAGraph(),
     "aten.normal": lambda: torch.normal(ones(3), ones(3).double()),
     "aten.mm.dtype": lambda: torch.mm(ones(2, 2).float(), ones(2, 2).float(), torch.float32),

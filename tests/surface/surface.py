@@ -65,7 +65,7 @@ def listed(kind: str, text: str) -> Iterator[str]:
 
 
 def variables(sources: Iterable[Path]) -> Iterator[str]:
-    read = r'(?:getenv\(|environ\.get\()"(\w+)"'
+    read = r'(?:getenv\(|environ\.get\()"([A-Z]\w+)"'
     found = {name for path in sources for name in re.findall(read, path.read_text())}
     yield from (f"environment {name}" for name in sorted(found))
 

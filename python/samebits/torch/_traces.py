@@ -5,11 +5,12 @@ import dataclasses
 import itertools
 import json
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 _HEADING = "samebits_trace"
+# The randint by which a compiled graph gets a seed for each of its random operators.
+GRAPH_SEEDS = "inductor_seeds"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Draw:
 
     def __str__(self) -> str:
         text = (
-            f"{self.operator} {self.dtype}{self.shape} on device {self.device}, seed {self.seed}, "
-            f"offset {self.offset}, digest {self.digest}, at {self.line}"
+            f"{self.operator} {self.dtype}{self.shape} on device {self.device} of {self.process}, "
+            f"seed {self.seed}, offset {self.offset}, digest {self.digest}, at {self.line}"
         )
         return repr(text)[1:-1]
 
@@ -50,23 +51,27 @@ def append(out: TextIO, draw: Draw) -> None:
     out.write(json.dumps(dataclasses.asdict(draw)) + "\n")
 
 
-def read(file: str) -> Iterator[Draw]:
+def read(file: str) -> list[Draw]:
+    entries: list[Any] = []
     with Path(file).open(encoding="utf-8-sig") as text:
-        number = 1
         try:
-            lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
-            if json.loads(next(lines, (1, ""))[1])[_HEADING] != 1:
-                raise ValueError("it has another format")
-            for number, line in lines:  # noqa: B007, for the message.
-                yield Draw(**json.loads(line))
+            for line in text:
+                entry: Any = json.loads(line) if line.strip() else None
+                if not entries and entry[_HEADING] != 1:
+                    raise ValueError("it has another format")
+                entries.append(Draw(**entry) if entries and entry is not None else None)
+            if not entries:
+                raise ValueError("it is empty")
         except (KeyError, RecursionError, TypeError, ValueError) as error:
-            raise ValueError(f"{file} is not a UTF-8 trace at line {number}: {error}") from None
+            place = f"at line {len(entries) + 1}"
+            raise ValueError(f"{file} is not a UTF-8 trace {place}: {error}") from None
+    return [each for each in entries if each]
 
 
 def _cause(first: Draw | None, second: Draw | None) -> str:
     if first is None or second is None:
-        return "one trace has ended"
-    if dataclasses.astuple(first)[:5] != dataclasses.astuple(second)[:5]:
+        return "one has no further draw on that device"
+    if (first.operator, first.shape, first.dtype) != (second.operator, second.shape, second.dtype):
         return "the calls differ"
     if first.seed != second.seed:
         return "the seeds differ"
@@ -77,26 +82,40 @@ def _cause(first: Draw | None, second: Draw | None) -> str:
     return "the same call on the same state gave other values"
 
 
-def _by_process(file: str) -> dict[str, list[Draw]]:
-    """Processes write in no fixed order."""
-    draws = collections.defaultdict(list)
-    for draw in read(file):
-        draws[str(draw.process)].append(draw)
-    return draws
+def _by_generator(draws: list[Draw]) -> dict[str, list[tuple[int, Draw]]]:
+    """Numbered. Processes, and the threads of several devices, write in no fixed order."""
+    groups = collections.defaultdict(list)
+    for number, draw in enumerate(draws, 1):
+        groups[repr((draw.process, draw.device))].append((number, draw))
+    return groups
 
 
 def compare(first: str, second: str) -> tuple[bool, str]:
     """Whether the traces have the same draws, and the verdict in words."""
-    ours, theirs = _by_process(first), _by_process(second)
-    for process in [*ours | theirs]:
-        for number, pair in enumerate(itertools.zip_longest(ours[process], theirs[process]), 1):
-            if pair[0] != pair[1]:
-                place = f"draw {number}" + ("" if process == "main" else f" of process {process!r}")
-                sides = f"  {first}: {pair[0] or 'none'}\n  {second}: {pair[1] or 'none'}"
-                return False, f"FAIL: the traces part at {place}, where {_cause(*pair)}\n{sides}"
-    digests = [draw.digest for draws in ours.values() for draw in draws]
-    if not digests:
+    draws = read(first)
+    ours, theirs = _by_generator(draws), _by_generator(read(second))
+    partings = (
+        (number or other_number, draw, other)
+        for key in ours | theirs
+        for (number, draw), (other_number, other) in itertools.zip_longest(
+            ours[key], theirs[key], fillvalue=(0, None)
+        )
+        if draw != other
+    )
+    if parting := min(partings, key=lambda each: each[0], default=None):
+        number, draw, other = parting
+        sides = f"  {first}: {draw or 'none'}\n  {second}: {other or 'none'}"
+        return (
+            False,
+            f"FAIL: the traces part at draw {number}, where {_cause(draw, other)}\n{sides}",
+        )
+    if not draws:
         raise ValueError("neither trace has a draw, so there is nothing to compare")
-    unseen = digests.count(None)
-    aside = f", {unseen} of them fused attention, by its call and state alone" if unseen else ""
-    return True, f"PASS: the same {len(digests)} draws{aside}"
+    asides = {
+        "fused attention, known by its call and state alone": sum(not x.digest for x in draws),
+        "a compiled graph's, known by its seeds alone": sum(
+            x.operator == GRAPH_SEEDS for x in draws
+        ),
+    }
+    said = "".join(f"; {count} of them {what}" for what, count in asides.items() if count)
+    return True, f"PASS: the same {len(draws)} draws{said}"

@@ -1,6 +1,7 @@
 """The stand-in for CUDA: a device whose tensors lie in the CPU's memory and use its kernels."""
 
 import functools
+import math
 import types
 from typing import Any
 
@@ -19,8 +20,7 @@ _WHOLE = """_convolution convolution convolution_backward copy_ _to_copy clone e
 # Their kernels touch no element, and so serve any device. The keys are kinds of tensor.
 _METADATA = {
     "": """as_strided view _reshape_alias unfold view_as_real view_as_complex is_set_to
-        set_.source_Storage set_.source_Storage_storage_offset set_.source_Tensor
-        _nested_view_from_buffer""",
+        set_.source_Storage set_.source_Tensor _nested_view_from_buffer""",
     "NestedTensor": """values _nested_tensor_size _nested_tensor_strides
         _nested_tensor_storage_offsets""",
     "Sparse": """_indices _values indices values sparse_dim dense_dim _nnz is_coalesced _coalesced_
@@ -39,6 +39,17 @@ def _resize(tensor: Tensor, size: list[int], *, memory_format: Any = None) -> Te
         layout = torch.empty(size, device="meta", memory_format=memory_format)
         tensor.set_(tensor.untyped_storage(), tensor.storage_offset(), size, layout.stride())
     return tensor
+
+
+def _set(
+    original: kernels.Kernel, tensor: Tensor, storage: Any, start: int, size: Any, strides: Any = ()
+) -> Any:
+    """The CPU's kernel would fail to grow the storage, and leave the tensor larger than that."""
+    steps = (step * (n - 1) for n, step in zip(size, strides, strict=True))
+    last = sum(steps) if strides else math.prod(size) - 1
+    if all(size) and (start + last + 1) * tensor.itemsize > storage.nbytes():
+        raise refusal("aten.set_", "a storage cannot grow")
+    return original(tensor, storage, start, size, strides)
 
 
 def _can_take_data(tensor: Tensor, data: Tensor) -> bool:
@@ -77,6 +88,8 @@ def register() -> tuple[torch.library.Library, ...]:
         if name in _WHOLE or _is_arithmetic(op):
             private.implement(aten, name, kernels.on_cpu(op, layouts.as_on_cuda(name, op)), KEY)
     register_factories(aten, KEY)
+    place = private.operator("set_.source_Storage_storage_offset")
+    private.implement(aten, place, functools.partial(_set, private.kernel(place, "CPU")), KEY)
     private.implement(aten, "resize_", _resize, KEY)
     private.implement(aten, "set_", lambda tensor: tensor.set_(tensor.new_empty(0)), KEY)
     for key in KEY, f"Autograd{KEY}":

@@ -63,6 +63,12 @@ def _new_storage(cls: type, *args: Any, device: Any = None, **kwargs: Any) -> An
     return torch.empty(0, dtype=torch.uint8, device="cpu").set_(values).to(device).untyped_storage()
 
 
+def _resize_storage(storage: Any, size: int) -> Any:
+    if storage.device.type == "cuda":
+        raise refusal("UntypedStorage.resize_", "a storage cannot change its size")
+    return StorageBase.resize_(storage, size)
+
+
 def _refusing(what: str, why: str) -> Callable[..., Any]:
     def refuse(*args: Any, **kwargs: Any) -> Any:
         raise refusal(what, why)
@@ -95,6 +101,7 @@ def patches(gpu: machine.Machine) -> Iterator[Patch]:
     yield Tensor, "record_stream", lambda tensor, stream: None
     yield Tensor, "__cuda_array_interface__", property(_no_interface)
     yield torch.UntypedStorage, "device", property(lambda x: machine.shown(storage_device_of(x)))
+    yield torch.UntypedStorage, "resize_", _resize_storage
     yield torch.UntypedStorage, "__new__", staticmethod(_new_storage)
 
     yield torch.cuda, "default_generators", gpu.generators

@@ -101,6 +101,7 @@ def _sampling(op: Operator, sampler: Kernel | None) -> Kernel:
             raise refusal(op, "no recipe has its stream")
         generator, args, kwargs = generator_apart(args, kwargs)
         tensors = [each for each in (*args, *kwargs.values()) if isinstance(each, Tensor)]
+        kernels.require_together(op, tensors)
         stream = stream_of(generator, max(tensors, key=Tensor.get_device))
         with refusing(op), private.without_autocast(), torch.no_grad():
             return sampler(*args, generator=stream, **kwargs)

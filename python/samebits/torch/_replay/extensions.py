@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
+from torch import distributed
 
 from samebits.torch._replay import device, private
 from samebits.torch._replay.private import Patch
@@ -39,4 +40,6 @@ def patches(stack: contextlib.ExitStack) -> Iterator[Patch]:
     for name in private.python_kernels("CUDA"):
         mirror(name)
     yield torch.library.Library, "impl", implement_both
-    yield torch.distributed, "init_process_group", refuse_group
+    if distributed.is_available():
+        for module in distributed, distributed.distributed_c10d, distributed.device_mesh:
+            yield module, "init_process_group", refuse_group

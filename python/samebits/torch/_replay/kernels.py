@@ -1,6 +1,6 @@
 """Runs an operator of the stand-in device with the CPU's kernel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Number
 from typing import Any
 
@@ -31,14 +31,26 @@ def cast(value: Any, dtypes: Sequence[torch.dtype], to: torch.dtype) -> Any:
     return value.to(to) if isinstance(value, Tensor) and value.dtype in dtypes else value
 
 
+def _apart(op: object, places: Iterable[object]) -> RuntimeError:
+    names = " and ".join(sorted(map(str, places)))
+    return RuntimeError(f"Expected all tensors to be on the same device, but {op} got {names}")
+
+
+def require_together(op: object, values: Iterable[Any]) -> None:
+    """For an operator that has no kernel here. Scalars and integers may be on the CPU."""
+    flat = (x for each in values for x in (each if isinstance(each, list) else [each]))
+    tensors = (x for x in flat if isinstance(x, Tensor) and x.ndim > 0 and x.dtype != torch.int64)
+    if len(places := {each.device for each in tensors}) > 1:
+        raise _apart(op, places)
+
+
 def _require_one_device(op: Operator, devices: int, first: Any) -> None:
-    """`first` is the argument that the result must be with, if there is one."""
+    """`devices` is as `lent` gives it. `first` is the argument that takes the result, if any."""
     name = op.overloadpacket.__name__
     is_into_cpu = isinstance(first, Tensor) and first.is_cpu and name not in _INTO_CPU
     if is_into_cpu or (devices.bit_count() > 1 and name not in _MIXING):
-        bits = (bit for bit in range(devices.bit_length()) if (devices | is_into_cpu) >> bit & 1)
-        names = " and ".join(f"cuda:{bit - 1}" if bit else "cpu" for bit in bits)
-        raise RuntimeError(f"Expected all tensors to be on the same device, but {op} got {names}")
+        gpus = [f"cuda:{i}" for i in range(devices.bit_length()) if devices & 2 << i]
+        raise _apart(op, [*gpus, "cpu"] if is_into_cpu or devices & 1 else gpus)
 
 
 def _has_number(op: Operator, args: Any) -> bool:
@@ -75,13 +87,20 @@ def _signed_like(alias: Any, value: Any) -> Any:
     return private.negated(alias) if is_lost else alias
 
 
-def _overlapping(first: Tensor, second: Tensor) -> list[Tensor]:
-    """Aliases with one storage, by which the kernel sees whether it would read what it writes."""
+def _overlapping(args: Any, given: Any) -> list[Any]:
+    """Aliases that share a storage where their tensors share the first's, so that the kernel sees
+    whether it would read what it writes."""
+    first = args[0]
     memory = moved(first.new_empty(0, dtype=torch.uint8).set_(first.untyped_storage()), -1)
-    place = memory.untyped_storage()
-    views = [(each, memory.new_empty(0, dtype=each.dtype)) for each in (first, second)]
-    aliases = [y.set_(place, x.storage_offset(), x.shape, x.stride()) for x, y in views]
-    return [y.conj() if x.is_conj() else y for x, y in zip((first, second), aliases, strict=True)]
+
+    def view(x: Tensor) -> Tensor:
+        place = memory.untyped_storage(), x.storage_offset(), x.shape, x.stride()
+        alias = memory.new_empty(0, dtype=x.dtype).set_(*place)
+        return alias.conj() if x.is_conj() else alias
+
+    return [
+        view(x) if private.are_aliases(first, x) else y for x, y in zip(args, given, strict=True)
+    ]
 
 
 def _functional(op: Operator, call: Kernel) -> Kernel:
@@ -114,8 +133,9 @@ def _in_place(op: Operator, call: Kernel) -> Kernel:
         first, (given, devices) = args[0], lent(args)
         if devices & (devices - 1) or given[0] is first:
             _require_one_device(op, devices, first)
-        elif len(args) > 1 and private.are_aliases(first, args[1]):
-            given = *_overlapping(first, args[1]), *given[2:]
+        for other in args[1:]:
+            if private.are_aliases(first, other):
+                given = _overlapping(args, given)
         if takes_negations:
             given = tuple(map(_signed_like, given, args))
         if kwargs:
@@ -138,7 +158,7 @@ def _writing(op: Operator, call: Kernel) -> Kernel:
 
     def attempt(values: dict[str, Any], count: int, copied: set[str]) -> tuple[Any, int]:
         aliases, devices = lent(list(values.values()))
-        _require_one_device(op, devices, None)
+        _require_one_device(op, devices, values[outs[0]] if outs else None)
         given = {
             name: alias.clone() if name in copied else _signed_like(alias, value)
             for (name, value), alias in zip(values.items(), aliases, strict=True)
@@ -158,6 +178,10 @@ def _writing(op: Operator, call: Kernel) -> Kernel:
         tensors = {name for name in written if isinstance(values.get(name), Tensor)}
         # A failed resize leaves an alias larger than its memory, so _retried must not get one.
         copied = {x for x in tensors if not values[x].numel() or _has_number(op, args)}
+        # Nor could the kernel see that an out overlaps an input.
+        copied |= {
+            x for x in tensors & {*outs} if any(private.are_aliases(values[x], y) for y in args)
+        }
         try:
             result, index = attempt(values, len(args), copied)
         except RuntimeError:

@@ -59,6 +59,7 @@ def _backend_of(call: Attention) -> str:
 def _attention(*args: Any, **kwargs: Any) -> Tensor:
     with draws.refusing("aten.scaled_dot_product_attention"), private.without_autocast():
         call = Attention(*args, **kwargs)
+        kernels.require_together("attention", args)
         backend = _backend_of(call)
         if call.p == 0 and torch.backends.cuda.math_sdp_enabled():  # Then the CPU takes any call.
             out = _on_cpu(functional.scaled_dot_product_attention, *args, **kwargs)
@@ -107,6 +108,7 @@ def define_masks() -> torch.library.Library:
 
 def _recurrent(op: private.Operator, *args: Any) -> Any:
     named = dict(zip((each.name for each in private.schema(op).arguments), args, strict=False))
+    kernels.require_together(op, args)
     if named.get("train") and named["dropout"] > 0 and named["num_layers"] > 1:
         raise refusal(op, "cuDNN does not publish the mask of the dropout between layers")
     if torch.is_autocast_enabled("cuda") and "train" in named and torch.backends.cudnn.enabled:

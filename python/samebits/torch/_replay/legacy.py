@@ -1,5 +1,6 @@
 """The tensor types of older programs, such as `torch.cuda.FloatTensor`."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,14 +43,14 @@ def _type(tensor: Tensor, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
     return TensorBase.type(tensor, dtype, *args, **kwargs)
 
 
-def patches() -> Iterator[Patch]:
+def patches(stack: contextlib.ExitStack) -> Iterator[Patch]:
     set_type = torch.set_default_tensor_type
+    originals = {kind: getattr(torch.cuda, kind.__name__) for kind in _TYPES.values()}
 
     def set_default_type(t: Any) -> None:
-        kind = _TYPES.get(t, t)
-        is_cuda = isinstance(kind, _CudaType)
-        set_type(getattr(torch, kind.__name__) if is_cuda else t)
-        torch.set_default_device("cuda" if is_cuda else None)
+        if original := originals.get(_TYPES.get(t, t)):
+            stack.callback(set_type, torch.empty(0, device="cpu").type())
+        set_type(original or t)
 
     yield Tensor, "type", _type
     yield torch, "set_default_tensor_type", set_default_type

@@ -86,7 +86,13 @@ class Machine:
             for index in range(integer(devices, "devices", 1, MAX_DEVICES))
         )
         self.has_attended = False
-        self._thread = threading.local()
+        self._thread, self._visible = threading.local(), os.getenv("CUDA_VISIBLE_DEVICES")
+
+    @functools.cached_property
+    def device_count(self) -> int:
+        """0 if the program hides the GPUs from itself, which counts until it first uses one."""
+        visible = os.getenv("CUDA_VISIBLE_DEVICES")
+        return 0 if visible != self._visible and visible in ("", "-1") else len(self.generators)
 
     def new_stream(self, seed: int) -> samebits.torch.Generator:
         return samebits.torch.Generator(seed, gpu=self.gpu, torch=self.release)
@@ -98,10 +104,10 @@ class Machine:
         device = torch.device(device) if isinstance(device, str) else device
         index = device if device is None or isinstance(device, int) else device.index
         if index is None or index < 0:
-            return self.current_device()
-        if index >= len(self.generators):
+            index = self.current_device()
+        if index >= self.device_count:
             raise RuntimeError(
-                f"invalid device ordinal {index}: the replay has {len(self.generators)}, and "
+                f"invalid device ordinal {index}: the replay has {self.device_count}, and "
                 "--devices or devices= gives it more"
             )
         return index
@@ -203,6 +209,8 @@ class _AnyGenerator(type):
         return CpuGenerator in type(instance).__mro__
 
     def __call__(cls, device: Any = "cpu") -> Any:
+        if cls is not Generator:
+            raise refusal(cls.__name__, "it is a subclass of torch.Generator")
         if (device := shown(torch.device(device))).type != "cuda":
             return CpuGenerator(device)
         return CudaGenerator(device, current().new_stream(DEFAULT_SEED))

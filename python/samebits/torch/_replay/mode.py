@@ -43,7 +43,7 @@ def inherited(variable: str, **arguments: Any) -> Iterator[None]:
     """Tells startup/sitecustomize.py what another Python is to enter, if this process starts it."""
     folders = [str(Path(__file__).with_name("startup")), *filter(None, [os.getenv("PYTHONPATH")])]
     ours = {"PYTHONPATH": os.pathsep.join(folders), variable: json.dumps(arguments)}
-    ours["SAMEBITS_VISIBLE_DEVICES"] = repr(os.getenv("CUDA_VISIBLE_DEVICES"))
+    ours["_SAMEBITS_VISIBLE_DEVICES"] = repr(os.getenv("CUDA_VISIBLE_DEVICES"))
     before = {name: os.environ[name] for name in ours if name in os.environ}
     os.environ.update(ours)
     try:
@@ -63,7 +63,9 @@ def _install(stack: contextlib.ExitStack) -> None:
         for part in disguise, draws, layers:
             part.register(library)
         apply(stack, extensions.patches(stack.enter_context(contextlib.ExitStack())))
-    apply(stack, [*autocast.patches(), *layers.patches(), *legacy.patches(), *parallel.patches()])
+    apply(
+        stack, [*autocast.patches(), *layers.patches(), *legacy.patches(stack), *parallel.patches()]
+    )
     apply(stack, [private.around_trunc_normal(draws.trunc_normal_)])
     apply(stack, [private.convolution_patch(layouts.suits_cudnn)])
     apply(stack, private.compiler_patches(inductor.backend, machine.shown, machine.stand_in))
@@ -78,12 +80,11 @@ def replaying(gpu: str, release: str | None, devices: int) -> Iterator[None]:
         machine.machines.append(imagined)
         stack.callback(machine.machines.pop)
         stack.enter_context(
-            inherited("SAMEBITS_REPLAY", gpu=gpu, torch=imagined.release, devices=devices)
+            inherited("_SAMEBITS_REPLAY", gpu=gpu, torch=imagined.release, devices=devices)
         )
         stack.enter_context(layers.keeping_attention_order())
         apply(stack, disguise.patches(imagined))
         private.forget_compiled()
         stack.callback(private.forget_compiled)
-        for seed in private.earlier_seedings():
-            seed()
+        private.run_earlier_seedings(devices)
         yield

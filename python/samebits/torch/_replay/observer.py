@@ -84,8 +84,11 @@ class _Observer:
         outputs = result if isinstance(result, tuple) else (result,)
         if is_attention:  # A fused kernel never stores its mask.
             like, shape, digest = args[0], [*args[0].shape[:-1], args[1].shape[-2]], None
+            name += f"(dropout_p={next(each for each in args if isinstance(each, float))})"
         else:
             like, shape, digest = outputs[0], list(outputs[0].shape), _digest(outputs[is_mask])
+        if name == "randint" and args[:2] == (-(2**63), 2**63 - 1):
+            name = _traces.GRAPH_SEEDS
         dtype = dtype_name(like.dtype)
         process = "main" if os.getpid() == self._owner else _child_name()
         index = torch.accelerator.current_device_index() if where.index is None else where.index
@@ -116,7 +119,7 @@ def observing(file: str | os.PathLike[str], is_child: bool = False) -> Iterator[
     with contextlib.ExitStack() as stack:
         if not is_child:
             _traces.create(file, source)
-            stack.enter_context(mode.inherited("SAMEBITS_TRACE", file=str(Path(file).absolute())))
+            stack.enter_context(mode.inherited("_SAMEBITS_TRACE", file=str(Path(file).absolute())))
         out = stack.enter_context(Path(file).open("a", buffering=1, encoding="utf-8"))
         observer = _Observer(out, accelerator.type, 0 if is_child else os.getpid())
         libraries = {

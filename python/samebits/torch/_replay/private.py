@@ -145,9 +145,11 @@ def address_of(generator: torch.Generator) -> int:
     return int(generator._cdata)
 
 
-def earlier_seedings() -> Iterator[Callable[[], None]]:
-    """Those that PyTorch has put off until CUDA starts."""
-    return (each[0] for each in torch.cuda._lazy_seed_tracker.get_calls() if each)
+def run_earlier_seedings(devices: int) -> None:
+    """Those that PyTorch has put off until CUDA starts. They must not count as a use of it."""
+    with mock.patch.object(torch.cuda, "_cached_device_count", devices):
+        for seed, _ in filter(None, torch.cuda._lazy_seed_tracker.get_calls()):
+            seed()
 
 
 def engine_patch(around: Callable[..., AbstractContextManager[Any]]) -> Patch:
@@ -198,7 +200,8 @@ def runtime_patches(machine: Any, generator_type: type, shown: Any) -> Iterator[
     yield sys.modules["torch.optim.optimizer"], "_foreach_supported_types", []
     yield torch.cuda, "_is_in_bad_fork", lambda: False
     yield torch.cuda, "_initialized", True
-    yield torch.cuda, "_cached_device_count", len(machine.generators)
+    yield torch.cuda, "_cached_device_count", None
+    yield torch.cuda, "_device_count_nvml", lambda: -1
     yield torch.cuda, "_get_device_properties", lambda index: machine.properties
     yield torch.cuda, "_exchange_device", machine.exchange_device
     yield torch.cuda, "_maybe_exchange_device", machine.exchange_device
@@ -208,7 +211,7 @@ def runtime_patches(machine: Any, generator_type: type, shown: Any) -> Iterator[
     )
     yield torch._C, "_accelerator_getAccelerator", lambda: torch.device("cuda")
     for name, binding in {
-        "_cuda_getDeviceCount": lambda: len(machine.generators),
+        "_cuda_getDeviceCount": lambda: machine.device_count,
         "_cuda_getDevice _accelerator_getDeviceIndex": machine.current_device,
         "_cuda_setDevice _accelerator_setDeviceIndex _accelerator_exchangeDevice "
         "_accelerator_maybeExchangeDevice": machine.exchange_device,

@@ -14,16 +14,16 @@ from typing import Any
 
 def join() -> None:
     visible = os.getenv("CUDA_VISIBLE_DEVICES")
-    if visible in ("", "-1") and repr(visible) != os.getenv("SAMEBITS_VISIBLE_DEVICES"):
+    if visible in ("", "-1") and repr(visible) != os.getenv("_SAMEBITS_VISIBLE_DEVICES"):
         # The program has hidden the GPUs from this process.
         return
     stack = contextlib.ExitStack()
     atexit.register(stack.close)
-    if arguments := os.getenv("SAMEBITS_REPLAY"):
+    if arguments := os.getenv("_SAMEBITS_REPLAY"):
         stack.enter_context(
             importlib.import_module("samebits.torch").replay(**json.loads(arguments))
         )
-    if arguments := os.getenv("SAMEBITS_TRACE"):
+    if arguments := os.getenv("_SAMEBITS_TRACE"):
         observer = importlib.import_module("samebits.torch._replay.observer")
         stack.enter_context(observer.observing(**json.loads(arguments), is_child=True))
 
