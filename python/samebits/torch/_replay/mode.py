@@ -75,6 +75,8 @@ def _install(stack: contextlib.ExitStack) -> None:
 def replaying(gpu: str, release: str | None, devices: int) -> Iterator[None]:
     imagined = machine.Machine(gpu, release, devices)
     with contextlib.ExitStack() as stack:
+        private.forget_compiled()
+        stack.callback(private.forget_compiled)
         if not machine.machines:
             _install(stack)
         machine.machines.append(imagined)
@@ -84,7 +86,5 @@ def replaying(gpu: str, release: str | None, devices: int) -> Iterator[None]:
         )
         stack.enter_context(layers.keeping_attention_order())
         apply(stack, disguise.patches(imagined))
-        private.forget_compiled()
-        stack.callback(private.forget_compiled)
         private.run_earlier_seedings(devices)
         yield
