@@ -2,7 +2,6 @@ if(SAMEBITS_HAS_CUDA)
   # nvcc's level is that of the host's code, which here only launches kernels.
   string(REPLACE -O3 -O1 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
   samebits_library(device src/buffer.cpp)
-  samebits_sources(samebits_device src/fill_tuned.cu HOT)
   samebits_sources(samebits_device src/*.cu HOT)
   set_target_properties(samebits_device PROPERTIES CUDA_RUNTIME_LIBRARY Static)
   target_link_libraries(samebits_device PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
