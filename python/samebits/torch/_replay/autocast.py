@@ -15,7 +15,7 @@ from samebits.torch._replay.refusal import refusal
 
 KEY = f"Autocast{device.KEY}"
 
-# The lists of autocast_mode.h (PyTorch 2.11).
+# CUDA's rules, from PyTorch 2.11 to 2.16. A name counts only where the installed release casts it.
 _LOWER = """_convolution _scaled_dot_product_flash_attention _thnn_fused_gru_cell
     _thnn_fused_lstm_cell addbmm addmm addmv addr baddbmm bmm chain_matmul conv1d conv2d conv3d
     conv_tbc conv_transpose1d conv_transpose2d conv_transpose3d convolution cudnn_convolution
@@ -26,12 +26,11 @@ _FLOAT32 = """_upsample_bicubic2d_aa _upsample_bilinear2d_aa _upsample_nearest_e
     cdist cosh cosine_embedding_loss cosine_similarity cumprod cumsum dist erfinv exp expm1
     frobenius_norm group_norm hinge_embedding_loss huber_loss kl_div l1_loss layer_norm
     linalg_matrix_norm linalg_matrix_sqrth linalg_vector_norm log log10 log1p log2 log_softmax
-    logsumexp
-    margin_ranking_loss mse_loss multi_margin_loss multilabel_margin_loss native_layer_norm nll_loss
-    nll_loss2d norm nuclear_norm pdist poisson_nll_loss pow prod reciprocal renorm rms_norm rsqrt
-    sinh smooth_l1_loss soft_margin_loss softmax softplus sum tan triplet_margin_loss
-    upsample_bicubic2d upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d
-    upsample_nearest3d upsample_trilinear3d""".split()
+    logsumexp margin_ranking_loss mse_loss multi_margin_loss multilabel_margin_loss
+    native_layer_norm nll_loss nll_loss2d norm nuclear_norm pdist poisson_nll_loss pow prod
+    reciprocal renorm rms_norm rsqrt sinh smooth_l1_loss soft_margin_loss softmax softplus sum tan
+    triplet_margin_loss upsample_bicubic2d upsample_bilinear2d upsample_linear1d upsample_nearest1d
+    upsample_nearest2d upsample_nearest3d upsample_trilinear3d""".split()
 # They have no rule, but their CUDA kernels call operators that have.
 _BY_THEIR_PARTS = "linalg_matrix_exp", "trace"
 _WIDEST = """addcdiv addcmul atan2 bilinear cross dot grid_sampler index_put scatter_add tensordot
@@ -46,9 +45,11 @@ def _is_eligible(value: Any) -> bool:
     return is_float and value.is_cuda and value.dtype != torch.float64
 
 
-def _cast(value: Any, dtype: torch.dtype) -> Any:
-    if isinstance(value, list):
-        return [_cast(each, dtype) for each in value]
+def _cast(values: Any, dtype: torch.dtype) -> Any:
+    return kernels.mapped(values, lambda x: _cast_tensor(x, dtype))
+
+
+def _cast_tensor(value: Tensor, dtype: torch.dtype) -> Tensor:
     if not _is_eligible(value) or value.dtype == dtype:
         return value
     is_weight = value.dtype == torch.float32 and value.requires_grad and value.is_leaf
@@ -86,7 +87,7 @@ def _kernel(op: Operator, *args: Any, **kwargs: Any) -> Any:
     dtype = _dtype_for(op.overloadpacket.__name__, args)
     with _suspended():
         if kwargs.get("dtype") is None:
-            args = tuple(_cast(each, dtype) for each in args)
+            args = _cast(args, dtype)
         return op(*args, **kwargs)
 
 
@@ -99,7 +100,7 @@ def _foreign(keys: Any, op: Operator, *args: Any, **kwargs: Any) -> Any:
             return private.kernel(op, "AutocastCUDA")(*args, **kwargs)
         if op.namespace != "torchvision":
             raise refusal(op, "what autocast does to it is not known")
-        result = op(*(_cast(each, torch.float32) for each in args), **kwargs)
+        result = op(*_cast(args, torch.float32), **kwargs)
         return kernels.cast(result, [torch.float32], args[0].dtype)
 
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from samebits.torch._replay import device, machine, private
 from samebits.torch._replay.private import Operator, Patch, StorageBase, TensorBase
-from samebits.torch._replay.refusal import refusal
+from samebits.torch._replay.refusal import refusal, refuser
 
 _PINNING = """arange as_tensor empty empty_like empty_strided eye full full_like linspace ones
     ones_like rand rand_like randint randn randn_like randperm tensor zeros
@@ -69,13 +69,6 @@ def _resize_storage(storage: Any, size: int) -> Any:
     return StorageBase.resize_(storage, size)
 
 
-def _refusing(what: str, why: str) -> Callable[..., Any]:
-    def refuse(*args: Any, **kwargs: Any) -> Any:
-        raise refusal(what, why)
-
-    return refuse
-
-
 def register(library: torch.library.Library) -> None:
     device.register_factories(library, "CUDA")
     for name in "to.device", "to.dtype_layout":
@@ -116,7 +109,7 @@ def patches(gpu: machine.Machine) -> Iterator[Patch]:
         yield module, "Stream", machine.Stream
         yield module, "Event", machine.Event
     yield torch.backends.cudnn, "is_acceptable", lambda tensor: False
-    no_graphs = _refusing("torch.cuda.CUDAGraph", "a graph's kernels are not captured")
+    no_graphs = refuser("torch.cuda.CUDAGraph", "a graph's kernels are not captured")
     yield torch.cuda.CUDAGraph, "__new__", staticmethod(no_graphs)
 
 

@@ -10,7 +10,7 @@ from torch import distributed
 
 from samebits.torch._replay import device, private
 from samebits.torch._replay.private import Patch
-from samebits.torch._replay.refusal import refusal
+from samebits.torch._replay.refusal import refuser
 
 
 def _cuda_kernel(name: str, *args: Any, **kwargs: Any) -> Any:
@@ -34,12 +34,12 @@ def patches(stack: contextlib.ExitStack) -> Iterator[Patch]:
             name = op_name if isinstance(op_name, str) else op_name.name()
             mirror(f"{self.ns}::{name.rpartition('::')[2]}")
 
-    def refuse_group(*args: Any, **kwargs: Any) -> None:
-        raise refusal("torch.distributed", "replay each rank's work in a process without a group")
-
     for name in private.python_kernels("CUDA"):
         mirror(name)
     yield torch.library.Library, "impl", implement_both
     if distributed.is_available():
+        refuse = refuser(
+            "torch.distributed", "replay each rank's work in a process without a group"
+        )
         for module in distributed, distributed.distributed_c10d, distributed.device_mesh:
-            yield module, "init_process_group", refuse_group
+            yield module, "init_process_group", refuse

@@ -13,7 +13,7 @@ from torch import Tensor, fx
 import samebits
 from samebits._recipes import torch_from
 from samebits.torch._replay import draws, kernels, machine, private
-from samebits.torch._replay.refusal import refusal
+from samebits.torch._replay.refusal import refusal, refuser
 
 # Inductor decomposes these into CUDA's math functions, so each keeps to its recipe. The values are
 # the recipe's names for the operator's parameters.
@@ -65,10 +65,7 @@ def _formula(like: Tensor, seed: Tensor, recipe: str, parameters: list[float]) -
     return _draw(recipe, seed, torch.empty_like(like, device="cpu"), **named)
 
 
-def _aligned(*_: Any) -> None:
-    raise refusal("torch.compile", "its option align_random_eager is not followed")
-
-
+_aligned = refuser("torch.compile", "its option align_random_eager is not followed")
 _PRIMITIVES: dict[str, Callable[..., Any]] = {
     "prims.inductor_seeds.default": _seeds,
     "prims.inductor_lookup_seed.default": lambda seeds, index: seeds[index],
@@ -121,7 +118,7 @@ def _moves_generator(node: fx.Node) -> bool:
     first = values[0] if isinstance(values, tuple | list) and values else values
     is_random = torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ())
     is_random |= str(node.target) in ("prims.normal.default", "prims.uniform.default")
-    return is_random and str(node.target) != "samebits.formula.default" and first.is_cuda
+    return is_random and first.is_cuda
 
 
 def _require_fixed_order(graph: fx.Graph) -> None:

@@ -24,11 +24,16 @@ _MIXING = _INTO_CPU + tuple(
 )
 
 
+def mapped(value: Any, change: Callable[[Tensor], Tensor]) -> Any:
+    """`value`, with `change` applied to the tensors in its lists and tuples."""
+    if isinstance(value, tuple | list):
+        return type(value)(mapped(each, change) for each in value)
+    return change(value) if isinstance(value, Tensor) else value
+
+
 def cast(value: Any, dtypes: Sequence[torch.dtype], to: torch.dtype) -> Any:
     """Converts the tensors in `value` that have one of `dtypes`."""
-    if isinstance(value, tuple | list):
-        return type(value)(cast(each, dtypes, to) for each in value)
-    return value.to(to) if isinstance(value, Tensor) and value.dtype in dtypes else value
+    return mapped(value, lambda x: x.to(to) if x.dtype in dtypes else x)
 
 
 def _apart(op: object, places: Iterable[object]) -> RuntimeError:
@@ -81,6 +86,10 @@ def _run(op: Operator, call: Kernel, args: Any, kwargs: dict[str, Any]) -> Any:
         return _retried(op, error, args, kwargs)
 
 
+def _lent_keywords(kwargs: dict[str, Any]) -> dict[str, Any]:
+    return dict(zip(kwargs, lent(list(kwargs.values()))[0], strict=True))
+
+
 def _signed_like(alias: Any, value: Any) -> Any:
     """DLPack has no place for a lazy negation, which a few operators take as it is."""
     is_lost = isinstance(value, Tensor) and value.is_neg() and not alias.is_neg()
@@ -119,7 +128,7 @@ def _functional(op: Operator, call: Kernel) -> Kernel:
         if kwargs.get("device") and (index := machine.cuda_index(kwargs["device"])) >= 0:
             kwargs["device"], kwargs["pin_memory"] = CPU, None
         if has_named_tensors:
-            kwargs = dict(zip(kwargs, lent(list(kwargs.values()))[0], strict=True))
+            kwargs = _lent_keywords(kwargs)
         result = _run(op, call, given, kwargs)
         return result if index < 0 else moved(result, index)
 
@@ -136,10 +145,11 @@ def _in_place(op: Operator, call: Kernel) -> Kernel:
         for other in args[1:]:
             if private.are_aliases(first, other):
                 given = _overlapping(args, given)
+                break
         if takes_negations:
             given = tuple(map(_signed_like, given, args))
         if kwargs:
-            kwargs = dict(zip(kwargs, lent(list(kwargs.values()))[0], strict=True))
+            kwargs = _lent_keywords(kwargs)
         result = _run(op, call, given, kwargs)
         if first.is_sparse:  # It has new indices and values.
             torch.ops.aten.copy_sparse_to_sparse_(first, moved(result, first.get_device()))

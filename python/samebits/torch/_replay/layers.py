@@ -26,16 +26,11 @@ _RECURRENT = """gru.data gru.input gru_cell lstm.data lstm.input lstm_cell rnn_r
     rnn_relu.input rnn_tanh.data rnn_tanh.input""".split()
 
 
-def _copied(value: Any, to: torch.device) -> Any:
-    """Autograd follows these copies."""
-    if isinstance(value, tuple | list):
-        return type(value)(_copied(each, to) for each in value)
-    return value.to(to) if isinstance(value, Tensor) else value
-
-
-def _on_cpu(function: Any, first: Tensor, *args: Any, **kwargs: Any) -> Any:
+def _on_cpu(function: Any, *args: Any, **kwargs: Any) -> Any:
+    """Autograd follows the copies."""
     with private.without_autocast():
-        return _copied(function(*_copied((first, *args), kernels.CPU), **kwargs), first.device)
+        result = function(*kernels.mapped(args, Tensor.cpu), **kwargs)
+        return kernels.mapped(result, lambda x: x.to(args[0].device))
 
 
 def _backend_of(call: Attention) -> str:

@@ -74,10 +74,8 @@ class Machine:
     def __init__(self, gpu: str, release: str | None, devices: int) -> None:
         if not isinstance(gpu, str):
             raise TypeError(f"gpu must be a name from samebits.gpus(), not {gpu!r}")
-        self.gpu, self.release = (
-            gpu,
-            torch_from(str(torch.__version__) if release is None else release),
-        )
+        self.gpu = gpu
+        self.release = torch_from(str(torch.__version__) if release is None else release)
         name = gpu if gpu.startswith("NVIDIA") else f"NVIDIA {gpu.upper()}"
         self.properties = Properties(name, *divmod(_core.gpu_capability(gpu), 10), *gpu_from(gpu))
         self.capability = f"{self.properties.major}.{self.properties.minor}"

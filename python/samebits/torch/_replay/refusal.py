@@ -2,7 +2,9 @@
 
 import inspect
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NoReturn
 
 import torch
 
@@ -25,3 +27,12 @@ def calling_line() -> str:
 
 def refusal(what: object, why: object) -> NotModelled:
     return NotModelled(f"samebits cannot replay {what} at {calling_line()}: {why}")
+
+
+def refuser(what: str, why: str) -> Callable[..., NoReturn]:
+    """A function to put in the place of one that cannot be replayed."""
+
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise refusal(what, why)
+
+    return refuse
