@@ -20,6 +20,7 @@ using Words = std::span<const std::string>;
 void add_run(const Parser& program, Words words);
 void add_generate(const Parser& program);
 void add_check(const Parser& program, Words words);
+void add_identify(const Parser& program, Words words);
 void add_audit(const Parser& program, Words words);
 void add_report(const Parser& program, Words words);
 void add_attention(const Parser& program);

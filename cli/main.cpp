@@ -44,6 +44,7 @@ int run_program(Words words) {
   add_run(program, words);
   add_generate(program);
   add_check(program, words);
+  add_identify(program, words);
   add_audit(program, words);
   add_report(program, words);
   add_attention(program);

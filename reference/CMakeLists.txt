@@ -3,10 +3,6 @@ samebits_library(reference)
 samebits_sources(samebits_reference src/scalar/sfu.cpp HOT)
 samebits_sources(samebits_reference src/scalar/*.cpp src/fill/*.cpp src/conj/*.cpp
   src/primitives/*.cpp src/dtype.cpp src/view.cpp HOT)
-# Each system's rows have the same names for their own things.
-foreach(system curand flaggems triton)
-  samebits_sources(samebits_reference src/recipes/${system}.cpp HOT)
-endforeach()
 samebits_sources(samebits_reference src/recipes/*.cpp src/*.cpp HOT)
 target_link_libraries(samebits_reference PRIVATE Threads::Threads)
 target_compile_definitions(samebits_reference PRIVATE SAMEBITS_VECTOR=$<BOOL:${SAMEBITS_VECTOR}>

@@ -15,6 +15,7 @@ from samebits import triton as triton
 from samebits._arrays import BFloat16Array
 from samebits._core import __version__
 from samebits._elementwise import conj
+from samebits._identify import Identification, identify
 from samebits._recipes import (
     Distribution,
     Gpu,
@@ -30,6 +31,7 @@ __all__ = [
     "BFloat16Array",
     "Distribution",
     "Gpu",
+    "Identification",
     "ParameterInfo",
     "Recipe",
     "RecipeInfo",
@@ -37,6 +39,7 @@ __all__ = [
     "conj",
     "generate",
     "gpus",
+    "identify",
     "recipes",
 ]
 

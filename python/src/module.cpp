@@ -39,5 +39,6 @@ NB_MODULE(_core, module) {
   bind_relabeller(module);
   bind_worker(module);
   bind_testing_reports(module);
+  bind_identify(module);
   bind_testing(module);
 }

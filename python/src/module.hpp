@@ -14,6 +14,7 @@ void bind_generator(nb::module_& module);
 void bind_elementwise(nb::module_& module);
 void bind_relabeller(nb::module_& module);
 void bind_worker(nb::module_& module);
+void bind_identify(nb::module_& module);
 void bind_testing(nb::module_& module);
 void bind_testing_reports(nb::module_& module);
 

@@ -106,6 +106,8 @@ void bind_testing_reports(nb::module_& module) {
       .def_prop_ro("faults", faults_of)
       .def_prop_ro("passing_parameters",
                    [](const Outcome& self) { return self.diagnosis.passing_parameters; })
+      .def_prop_ro("passing_recipe",
+                   [](const Outcome& self) { return self.diagnosis.passing_recipe; })
       .def("details", details_for_python)
       .def("waived", waived, "reasons"_a);
 

@@ -158,6 +158,12 @@ std::vector<std::string> notes_of(const Report& report) {
   if (const std::size_t count = printed_passes(report); count > 0) {
     notes.push_back(fmt::format("{} passed only as printed, not bit for bit", count));
   }
+  for (const CaseResult& result : report.cases) {
+    if (result.outcome.diagnosis.particulars.contains(kWithinBoundsUpTo)) {
+      notes.push_back(
+          fmt::format("{} on {} was {}", result.id, result.backend, result.outcome.reason));
+    }
+  }
   notes.insert(notes.end(), report.notes.begin(), report.notes.end());
   return notes;
 }

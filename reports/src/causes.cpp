@@ -99,6 +99,41 @@ constexpr std::array kCauses = std::to_array<CauseInfo>({
       "Each counter gives several values, and they are stored in other places than the "
       "recipe's.",
       "Compare how the outputs of one counter are interleaved."}},
+    {Cause::wrong_philox,
+     "wrong-philox",
+     {"Philox is another function, or gets another key or counter",
+      "The values may look random, but they are a different stream.",
+      "Mend the step that is named, and compare one block with the recipe's before anything else."},
+     Layer::philox},
+    {Cause::wrong_uniform,
+     "wrong-uniform",
+     {"Words become uniforms in another way",
+      "Triton, cuRAND and other libraries each take other bits of a word, and scale them "
+      "otherwise.",
+      "Copy the recipe's conversion, with its constants and its order of roundings."},
+     Layer::uniform},
+    {Cause::wrong_transform,
+     "wrong-transform",
+     {"The right uniforms go through another formula",
+      "A function, a constant, an operand or a clamp differs by more than maths libraries do.",
+      "Compare the step that is named with the recipe's formula."},
+     Layer::transform},
+    {Cause::wrong_parameter,
+     "wrong-parameter",
+     {"The values have other parameters",
+      "They are the right variates under another scale, shift, range or probability.",
+      "Check what each parameter means and how it reaches the kernel, and any scaling after it."}},
+    {Cause::wrong_rounding,
+     "wrong-rounding",
+     {"The values are rounded otherwise",
+      "A step has another precision or direction of rounding than the recipe's, or is not fused.",
+      "Compute in float32 or float64 with a fused multiply-add, and round to nearest even once, "
+      "at the store."}},
+    {Cause::other_recipe,
+     "other-recipe",
+     {"The values are those of another recipe",
+      "The seed is right, but each library deals out and converts Philox's words in its own way.",
+      "Name the recipe that was drawn, or make the kernel follow the one that is wanted."}},
     {Cause::inexact_math,
      "inexact-math",
      {"The values are close, but their last bits differ",
@@ -213,6 +248,8 @@ static_assert(kCauses.size() == static_cast<std::size_t>(Cause::unknown) + 1 &&
 }  // namespace
 
 std::span<const CauseInfo> causes() { return std::span(kCauses).first(kCauses.size() - 1); }
+
+std::span<const CauseInfo> all_causes() { return kCauses; }
 
 const CauseInfo& info_of(Cause cause) { return kCauses.at(static_cast<std::size_t>(cause)); }
 

@@ -193,7 +193,7 @@ std::string remarks_text(const Report& report) {
 /// Whether it is of one saved array, and so needs no table.
 bool is_one_check(const Report& report) {
   return report.cases.size() == 1 && report.cases.front().backend == "file" &&
-         report.cases.front().outcome.comparison;
+         report.cases.front().layer != name_of(Layer::distribution);
 }
 
 std::string check_text(const CaseResult& result, bool colour) {
@@ -205,12 +205,18 @@ std::string check_text(const CaseResult& result, bool colour) {
     return painted(Status::waived, colour) + line(" {}, cause: {}", result.id, outcome.cause) +
            line("  {}", outcome.reason);
   }
-  if (outcome.status != Status::pass || !outcome.comparison) {
+  if (outcome.status != Status::pass) {
     return {};
   }
-  return painted(Status::pass, colour) +
-         line(" {}, level {}", result.id, outcome.comparison->level()) +
-         line("  {}", outcome.reason);
+  std::string text =
+      painted(Status::pass, colour) +
+      (outcome.comparison ? line(" {}, level {}", result.id, outcome.comparison->level())
+                          : line(" {}", result.id));
+  text += line("  {}", outcome.reason);
+  for (const std::string& finding : evidence_of(outcome, 0)) {
+    text += line("  {}", finding);
+  }
+  return text;
 }
 
 }  // namespace

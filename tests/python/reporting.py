@@ -33,6 +33,14 @@ def samebits(command, status=0, fault=""):
     return done
 
 
+def checked(*arguments):
+    """The one case of `samebits check`, whatever its verdict."""
+    command = words(["check", *arguments, "--report", "-"])
+    done = subprocess.run(command, env=environment(), capture_output=True, text=True)
+    assert done.stdout, done.stderr
+    return valid(done.stdout)["cases"][0]
+
+
 def refusal(command):
     done = samebits(command, status=2)
     assert done.stdout == ""

@@ -22,15 +22,6 @@ struct Retyped {
   bool flags_can_pass = true;
 };
 
-bool is_exact_copy(const Data& data, DType dtype) {
-  if (is_integer(data.dtype) || is_integer(dtype) || parts_of(data.dtype) != parts_of(dtype) ||
-      size_of(data.dtype) <= size_of(dtype)) {
-    return false;
-  }
-  const Prediction there_and_back = prediction_of(rounded(rounded(data, dtype), data.dtype));
-  return Screen(data).verify({&there_and_back, 1}).front() == Fit::exact;
-}
-
 std::optional<Retyped> retyped_as(DType choice, const Sample& sample, const Reopen& reopen) {
   const std::optional<Claim> claim = with_flags(sample.claim, {{"dtype", choice}});
   if (!claim) {
@@ -64,6 +55,15 @@ Fit convincing_fit(const Sample& sample, std::size_t choices, Execution executio
 }
 
 }  // namespace
+
+bool is_exact_copy(const Data& data, DType dtype) {
+  if (is_integer(data.dtype) || is_integer(dtype) || parts_of(data.dtype) != parts_of(dtype) ||
+      size_of(data.dtype) <= size_of(dtype)) {
+    return false;
+  }
+  const Prediction there_and_back = prediction_of(rounded(rounded(data, dtype), data.dtype));
+  return Screen(data).verify({&there_and_back, 1}).front() == Fit::exact;
+}
 
 void explain_by_dtype(reports::Outcome& outcome, const Sample& sample, const JudgeOptions& options,
                       const Reopen& reopen) {

@@ -10,4 +10,7 @@ namespace samebits::conformance {
 void explain_by_dtype(reports::Outcome& outcome, const Sample& sample, const JudgeOptions& options,
                       const Reopen& reopen);
 
+/// Whether every value is one of the narrower float type `dtype`.
+bool is_exact_copy(const Data& data, DType dtype);
+
 }  // namespace samebits::conformance

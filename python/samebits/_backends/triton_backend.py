@@ -57,6 +57,9 @@ NVIDIA_PRIMITIVES = {
 }
 STREAMS = ("randint", "rand", "randn", "randint4x", "rand4x", "randn4x")
 # The parameters of each one's transform.
+# That of the cases `bitwise.triton.*.seed-literal`.
+LITERAL_SEED = 271828
+
 TILED = {
     "flaggems.rand": (),
     "flaggems.uniform": ("low", "high"),
@@ -230,6 +233,7 @@ class TritonBackend(Backend):
             name=name.removeprefix("triton."),
             outputs=outputs,
             offset_bits=int(parameters["offset-bits"]),
+            literal_seed=LITERAL_SEED if int(parameters["seed"]) == LITERAL_SEED else None,
             rounds=int(parameters["rounds"]),
         )
 

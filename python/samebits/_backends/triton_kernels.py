@@ -131,21 +131,27 @@ def stream(
     outputs: tl.constexpr,
     offset_bits: tl.constexpr,
     rounds: tl.constexpr,
+    literal_seed: tl.constexpr,
     size: tl.constexpr,
 ) -> None:
     """`count` values of tl.rand or a sibling, after the first `skip`.
 
-    The seed has the type that Triton gives a Python integer, as in a user's kernel.
+    The seed has the type that Triton gives a Python integer, as in a user's kernel. With a
+    `literal_seed` it is a constant, on which tl.rand has failed to compile in some releases.
     """
     lane = positions(size)
     offsets = offset + lane
     if offset_bits == 32:
         offsets = offsets.to(tl.int32)
     out = memory + origin
-    if outputs == 1:
-        store(out, step, count, lane, getattr(tl, name)(seed, offsets, rounds))
+    if literal_seed is None:
+        drawn = getattr(tl, name)(seed, offsets, rounds)
     else:
-        x0, x1, x2, x3 = getattr(tl, name)(seed, offsets, rounds)
+        drawn = getattr(tl, name)(literal_seed, offsets, rounds)
+    if outputs == 1:
+        store(out, step, count, lane, drawn)
+    else:
+        x0, x1, x2, x3 = drawn
         i = 4 * lane - skip
         store(out, step, count, i, x0)
         store(out, step, count, i + 1, x1)

@@ -9,11 +9,11 @@ from typing import Any, Literal
 from samebits import _core
 from samebits._arguments import shape_of
 from samebits._arrays import Array, BFloat16Array, dtype_name, is_tensor
+from samebits._host import on_host, place_of
 from samebits._inputs import Inputs, arrays_of, shape_for
 from samebits._memory_order import placement_of
 from samebits._recipes import Recipe, box_of, is_sized, takes, with_dtype, with_gpu_spelled_out
 from samebits._spelling import as_keywords
-from samebits.testing._host import on_host, place_of
 from samebits.testing._reproducers import Name, array_source, call_source, input_source, script
 from samebits.testing._results import Assertion, Waivers, reasons_for
 
@@ -45,7 +45,8 @@ def _diagnosis(outcome: _core.Outcome, waivers: dict[str, str]) -> list[str]:
     """What the command prints, in Python's terms. pytest's summary shows the first line."""
     cause, reason = next(fault for fault in outcome.faults if fault[0] not in waivers)
     passing = outcome.passing_parameters
-    details = [f"passes with: {as_keywords(passing)}"] * bool(passing) + outcome.details()
+    recipe = f"{outcome.passing_recipe!r}, " * bool(outcome.passing_recipe)
+    details = [f"passes with: {recipe}{as_keywords(passing)}"] * bool(passing) + outcome.details()
     return [f"{cause}: {reason}", *(f"  {line}" for line in details)]
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from samebits import _core
 from samebits._arrays import BFloat16Array, is_tensor, name_of, stored
+from samebits._host import on_host, place_of
 from samebits.testing._generators import (
     OFFSET_STEP,
     DeviceAndCpu,
@@ -22,7 +23,6 @@ from samebits.testing._generators import (
     seed_for,
     source_of,
 )
-from samebits.testing._host import on_host, place_of
 
 __tracebackhide__ = True
 

@@ -8,6 +8,7 @@
 #include "fill/parallel.hpp"
 #include "primitives/table.hpp"
 #include "samebits/detail/names.hpp"
+#include "samebits/detail/philox_columns.hpp"
 #include "samebits/detail/primitive_check.hpp"
 #include "samebits/execution.hpp"
 #include "vector/primitives.hpp"
@@ -111,6 +112,16 @@ Kernel* vector_form([[maybe_unused]] const Primitive& primitive, [[maybe_unused]
   return nullptr;
 }
 
+void evaluate_range(const PrimitiveRow& row, Kernel* fast, const Elements& elements,
+                    std::size_t begin, std::size_t end) {
+  if (fast != nullptr) {
+    const std::size_t rest = end - (end - begin) % vector::kMostLanes;
+    fast(elements, begin, rest);
+    begin = rest;
+  }
+  row.scalar_form(elements, begin, end);
+}
+
 }  // namespace
 
 std::vector<Primitive> primitives() { return {primitive_rows().begin(), primitive_rows().end()}; }
@@ -153,13 +164,21 @@ void evaluate(std::string_view name, const std::vector<ConstView>& operands,
   }
   Kernel* const fast = vector_form(row, resolve(execution.target));
   share_out(count, kValuesPerThread, execution.threads, [&](std::size_t begin, std::size_t end) {
-    if (fast != nullptr) {
-      const std::size_t rest = end - (end - begin) % vector::kMostLanes;
-      fast(elements, begin, rest);
-      begin = rest;
-    }
-    row.scalar_form(elements, begin, end);
+    evaluate_range(row, fast, elements, begin, end);
   });
+}
+
+void detail::philox_columns(const std::array<const std::uint32_t*, 6>& operands,
+                            const std::array<std::uint32_t*, 4>& results, std::size_t count,
+                            int rounds, Target target) {
+  const PrimitiveRow& row = row_for("philox4x32", DType::uint32);
+  Elements elements{.operands = {}, .results = {}, .rounds = rounds};
+  std::ranges::transform(operands, elements.operands.begin(), [](const auto* words) {
+    return reinterpret_cast<const std::byte*>(words);
+  });
+  std::ranges::transform(results, elements.results.begin(),
+                         [](auto* words) { return reinterpret_cast<std::byte*>(words); });
+  evaluate_range(row, vector_form(row, resolve(target)), elements, 0, count);
 }
 
 }  // namespace samebits

@@ -10,16 +10,16 @@ namespace {
 
 constexpr std::uint64_t kSubsequences = 65536;
 
-constexpr std::array kNormalParameters = std::to_array<Parameter>({
+constexpr std::array kCurandNormal = std::to_array<Parameter>({
     {"mean", "the mean", Kind::real, "0"},
     {"std", "the standard deviation; a negative one mirrors the values", Kind::real, "1"},
 });
 
-constexpr std::array kWords{DType::uint32};
-constexpr std::array kFloats{DType::float32};
+constexpr std::array kCurandWords{DType::uint32};
+constexpr std::array kCurandFloats{DType::float32};
 
 /// The offset counts values, so it may fall inside a block.
-detail::BlockPlan plan_with(const detail::Transform& transform, const Arguments& arguments) {
+detail::BlockPlan curand_plan(const detail::Transform& transform, const Arguments& arguments) {
   constexpr std::uint64_t kStepValues = 4 * kSubsequences;
   const std::uint64_t offset = arguments.word("offset");
   const detail::Layout layout{detail::CounterRule::subsequence,
@@ -35,22 +35,22 @@ detail::BlockPlan plan_with(const detail::Transform& transform, const Arguments&
           {{0, arguments.count, layout}}};
 }
 
-Planned plan_bits(const Arguments& arguments) {
-  return {plan_with(detail::Bits<std::uint32_t>{}, arguments), {"bits", {}}};
+Planned plan_curand_bits(const Arguments& arguments) {
+  return {curand_plan(detail::Bits<std::uint32_t>{}, arguments), {"bits", {}}};
 }
 
-Planned plan_uniform(const Arguments& arguments) {
-  return {plan_with(detail::CurandUniform{}, arguments),
+Planned plan_curand_uniform(const Arguments& arguments) {
+  return {curand_plan(detail::CurandUniform{}, arguments),
           {"uniform", {{"low", 0.0}, {"high", 1.0}}}};
 }
 
-Planned plan_normal(const Arguments& arguments) {
+Planned plan_curand_normal(const Arguments& arguments) {
   const detail::CurandNormal<float> normal{{}, arguments.real32("mean"), arguments.real32("std")};
-  return {plan_with(normal, arguments),
+  return {curand_plan(normal, arguments),
           {"normal", {{"mean", normal.mean}, {"std", scalar::abs(normal.std)}}}};
 }
 
-constexpr RecipeTraits traits(bool includes_upper_bound) {
+constexpr RecipeTraits curand_traits(bool includes_upper_bound) {
   return {.system = System::curand,
           .launch = Launch::irrelevant,
           .includes_upper_bound = includes_upper_bound,
@@ -61,18 +61,18 @@ constexpr RecipeTraits traits(bool includes_upper_bound) {
 }
 
 // clang-format off
-constexpr std::array kRows = std::to_array<RecipeRow>({
+constexpr std::array kCurandRows = std::to_array<RecipeRow>({
     {"curand.bits", "cuRAND's curandGenerate",
-     {}, {}, kWords, plan_bits, traits(false)},
+     {}, {}, kCurandWords, plan_curand_bits, curand_traits(false)},
     {"curand.uniform", "cuRAND's curandGenerateUniform, in (0, 1]",
-     {}, {}, kFloats, plan_uniform, traits(true)},
+     {}, {}, kCurandFloats, plan_curand_uniform, curand_traits(true)},
     {"curand.normal", "cuRAND's curandGenerateNormal",
-     kNormalParameters, {}, kFloats, plan_normal, traits(false)},
+     kCurandNormal, {}, kCurandFloats, plan_curand_normal, curand_traits(false)},
 });
 // clang-format on
 
 }  // namespace
 
-std::span<const RecipeRow> curand_rows() { return kRows; }
+std::span<const RecipeRow> curand_rows() { return kCurandRows; }
 
 }  // namespace samebits

@@ -13,13 +13,13 @@ using detail::CounterRule;
 using detail::TritonRelease;
 using detail::WideOffsets;
 
-constexpr std::array kParameters = std::to_array<Parameter>({
+constexpr std::array kTritonParameters = std::to_array<Parameter>({
     {"offset-bits", "the width of the offsets' type, 32 or 64", Kind::integer, "32", 32, 64},
     {"rounds", "Philox's rounds", Kind::integer, "10", 0, 65535},
     {"triton", "the Triton version", Kind::text, "latest"},
 });
 
-constexpr std::array kWords{DType::uint32, DType::int32, DType::uint64, DType::int64};
+constexpr std::array kTritonWords{DType::uint32, DType::int32, DType::uint64, DType::int64};
 constexpr std::array kFloat32{DType::float32};
 
 /// What the six functions have in common.
@@ -91,7 +91,7 @@ detail::BlockPlan with_transform(Stream stream, Settings... settings) {
 }
 
 template <std::uint32_t kOutputs>
-Planned plan_randint(const Arguments& arguments) {
+Planned plan_tl_randint(const Arguments& arguments) {
   Stream stream = stream_of(arguments, kOutputs);
   const DType word = stream.philox4x64 ? DType::uint64 : DType::uint32;
   if (!arguments.has("dtype")) {
@@ -103,47 +103,47 @@ Planned plan_randint(const Arguments& arguments) {
 }
 
 template <std::uint32_t kOutputs>
-Planned plan_rand(const Arguments& arguments) {
+Planned plan_tl_rand(const Arguments& arguments) {
   const Stream stream = stream_of(arguments, kOutputs);
   return {with_transform<detail::TritonUniform>(stream, stream.release->uniform),
           {"uniform", {{"low", 0.0}, {"high", 1.0}}}};
 }
 
 template <std::uint32_t kOutputs>
-Planned plan_randn(const Arguments& arguments) {
+Planned plan_tl_randn(const Arguments& arguments) {
   const Stream stream = stream_of(arguments, kOutputs);
   return {with_transform<detail::TritonNormal>(stream, stream.release->uniform,
                                                stream.release->approximate),
           {"normal", {{"mean", 0.0}, {"std", 1.0}}}};
 }
 
-constexpr RecipeTraits kTraits{.system = System::triton,
-                               .launch = Launch::irrelevant,
-                               .includes_upper_bound = false,
-                               .dtype_is_of_input = false,
-                               .audited = true,
-                               .max_count = at_most<>,
-                               .of_matrices = false};
+constexpr RecipeTraits kTritonTraits{.system = System::triton,
+                                     .launch = Launch::irrelevant,
+                                     .includes_upper_bound = false,
+                                     .dtype_is_of_input = false,
+                                     .audited = true,
+                                     .max_count = at_most<>,
+                                     .of_matrices = false};
 
 // clang-format off
-constexpr std::array kRows = std::to_array<RecipeRow>({
+constexpr std::array kTritonRows = std::to_array<RecipeRow>({
     {"triton.randint", "tl.randint: one word an offset",
-     kParameters, {}, kWords, plan_randint<1>, kTraits},
+     kTritonParameters, {}, kTritonWords, plan_tl_randint<1>, kTritonTraits},
     {"triton.rand", "tl.rand: one uniform an offset",
-     kParameters, {}, kFloat32, plan_rand<1>, kTraits},
+     kTritonParameters, {}, kFloat32, plan_tl_rand<1>, kTritonTraits},
     {"triton.randn", "tl.randn: one normal an offset",
-     kParameters, {}, kFloat32, plan_randn<1>, kTraits},
+     kTritonParameters, {}, kFloat32, plan_tl_randn<1>, kTritonTraits},
     {"triton.randint4x", "tl.randint4x, interleaved",
-     kParameters, {}, kWords, plan_randint<4>, kTraits},
+     kTritonParameters, {}, kTritonWords, plan_tl_randint<4>, kTritonTraits},
     {"triton.rand4x", "tl.rand4x, interleaved",
-     kParameters, {}, kFloat32, plan_rand<4>, kTraits},
+     kTritonParameters, {}, kFloat32, plan_tl_rand<4>, kTritonTraits},
     {"triton.randn4x", "tl.randn4x, interleaved",
-     kParameters, {}, kFloat32, plan_randn<4>, kTraits},
+     kTritonParameters, {}, kFloat32, plan_tl_randn<4>, kTritonTraits},
 });
 // clang-format on
 
 }  // namespace
 
-std::span<const RecipeRow> triton_rows() { return kRows; }
+std::span<const RecipeRow> triton_rows() { return kTritonRows; }
 
 }  // namespace samebits

@@ -2,6 +2,7 @@
 
 #include "vector/primitives.hpp"
 
+#include <span>
 #include <type_traits>
 
 #include "scalar/math64_constants.hpp"
@@ -19,9 +20,11 @@
 #define HWY_TARGET_INCLUDE "vector/primitives.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <hwy/cache_control.h>
 
 #if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
 #include "vector/lanes-inl.hpp"
+#include "vector/philox-inl.hpp"
 #include "vector/interpolator-inl.hpp"
 #include "vector/sfu-inl.hpp"
 #include "vector/math-inl.hpp"
@@ -81,6 +84,52 @@ void map_elements(Elements elements, std::size_t begin, std::size_t end) {
   }
 }
 
+/// Philox4x32 with a key for each lane, on `kVectors` vectors from element `first` on.
+template <std::size_t kVectors>
+HWY_INLINE void philox_with_keys(const Elements& elements, std::size_t first) {
+  using Constants = detail::PhiloxConstants<std::uint32_t>;
+  std::array<BlockVector, kVectors> blocks{};
+  // Word 0 of a key meets the words that are held swapped.
+  std::array<std::array<U32, 2>, kVectors> keys{};
+  HWY_UNROLL(4)
+  for (std::size_t v = 0; v < kVectors; ++v) {
+    const auto word = [&](std::size_t n) HWY_ATTR {
+      return load<std::uint32_t>(elements.operands[n], first + v * kLanes);
+    };
+    blocks[v] = {middle_swapped(word(0)), middle_swapped(word(1)), word(2), word(3)};
+    keys[v] = {middle_swapped(word(4)), word(5)};
+  }
+  for (int round = 0; round < elements.rounds; ++round) {
+    HWY_UNROLL(4)
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      philox_round(blocks[v], keys[v][0], keys[v][1]);
+      keys[v] = {keys[v][0] + u32(Constants::kKeyStep[0]),
+                 keys[v][1] + u32(Constants::kKeyStep[1])};
+    }
+  }
+  HWY_UNROLL(4)
+  for (std::size_t v = 0; v < kVectors; ++v) {
+    const auto store = [&](U32 words, std::size_t n) HWY_ATTR {
+      constexpr BytesOf<std::uint32_t> kBytes;
+      hn::StoreU(hn::BitCast(kBytes, words), kBytes,
+                 reinterpret_cast<std::uint8_t*>(elements.results[n]) + 4 * (first + v * kLanes));
+    };
+    store(middle_swapped(blocks[v].c0), 0);
+    store(middle_swapped(blocks[v].c1), 1);
+    store(blocks[v].c2, 2);
+    store(blocks[v].c3, 3);
+  }
+}
+
+void map_philox(Elements elements, std::size_t begin, std::size_t end) {
+  for (; begin + 2 * kLanes <= end; begin += 2 * kLanes) {
+    philox_with_keys<2>(elements, begin);
+  }
+  if (begin < end) {
+    philox_with_keys<1>(elements, begin);
+  }
+}
+
 struct Row {
   std::string_view name;
   DType dtype;
@@ -126,6 +175,7 @@ HWY_INLINE F32 unchanged(F32 x) { return x; }
 constexpr std::array kRows{
     binary<umulhi, std::int32_t>("umulhi"),
     binary<umulhi, std::uint32_t>("umulhi"),
+    Row{"philox4x32", DType::uint32, map_philox},
     unary<sfu::rcp>("sfu.rcp"),
     unary<sfu::sqrt>("sfu.sqrt"),
     unary<sfu::rsqrt>("sfu.rsqrt"),

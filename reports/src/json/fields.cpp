@@ -174,6 +174,9 @@ static void fields(const Archive& json, Diagnosis& x) {
   json.optional("particulars", x.particulars);
   json.optional("passes_with", x.passes_with);
   json.optional("passing_parameters", x.passing_parameters);
+  json.optional("passing_recipe", x.passing_recipe);
+  json.optional("generated_by", x.generated_by);
+  json.optional("observations", x.observations);
   json.optional("also_fits", x.also_fits);
   json.optional("offset_reach", x.offset_reach);
 }

@@ -54,6 +54,12 @@ constexpr Tolerance kRelaxedExp{ulps, 3, kOpenClRelaxed, true, 2};
 // A float32 quotient, off by 2.5 of its own ULPs at most, is rounded to 11 or 8 bits.
 constexpr Tolerance kNarrowedQuotient{ulps, 0.501, kDerived};
 
+/// Box-Muller's angle goes up to 2π as a float32, which is a little above it.
+constexpr std::array<double, 2> kOneTurn{-6.2831855, 6.2831855};
+/// Recipes take the logarithms of positive normal numbers alone.
+constexpr std::array<double, 2> kPositiveNormal{std::numeric_limits<float>::min(),
+                                                std::numeric_limits<float>::max()};
+
 template <auto kFunction>
 void on_arrays(const double* a, const double* b, const double* c, std::span<double> truths) {
   for (std::size_t i = 0; i < truths.size(); ++i) {
@@ -231,10 +237,10 @@ constexpr std::array kBounds = std::to_array<ErrorBound>({
 
     {"math.exp", float32, kExp, kFastExp, kRelaxedExp},
     {"math.exp2", float32, kExp2, kEx2, opencl32(3)},
-    {"math.log", float32, kLog, cuda(1), opencl32(3)},
-    {"math.log2", float32, kLog2, cuda(1), opencl32(3)},
-    {"math.sin", float32, kSin, flushing(cuda(2)), opencl32(4)},
-    {"math.cos", float32, kCos, flushing(cuda(2)), opencl32(4)},
+    {"math.log", float32, kLog, cuda(1), opencl32(3), kPositiveNormal},
+    {"math.log2", float32, kLog2, cuda(1), opencl32(3), kPositiveNormal},
+    {"math.sin", float32, kSin, flushing(cuda(2)), opencl32(4), kOneTurn},
+    {"math.cos", float32, kCos, flushing(cuda(2)), opencl32(4), kOneTurn},
     {"math.erf", float32, kErf, flushing(cuda(2)), opencl32(16)},
     {"math.erf_3_9", float32, kErf, flushing(cuda(2)), opencl32(16)},
     {"math.sqrt", float32, kRoot, kSqrt, opencl32(3)},
@@ -260,8 +266,8 @@ constexpr std::array kBounds = std::to_array<ErrorBound>({
     {"math.exp2", float64, kExp2, cuda(1), opencl(3)},
     {"math.log", float64, kLog, cuda(1), opencl(3)},
     {"math.log2", float64, kLog2, cuda(1), opencl(3)},
-    {"math.sin", float64, kSin, cuda(2), opencl(4)},
-    {"math.cos", float64, kCos, cuda(2), opencl(4)},
+    {"math.sin", float64, kSin, cuda(2), opencl(4), kOneTurn},
+    {"math.cos", float64, kCos, cuda(2), opencl(4), kOneTurn},
     {"math.erf", float64, kErf, cuda(2), opencl(16)},
     {"math.sqrt", float64, kRoot, kRounded, kRounded},
     {"math.rsqrt", float64, kInverseRoot, cuda(1), opencl(2)},

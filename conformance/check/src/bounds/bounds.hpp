@@ -5,6 +5,7 @@
 // A bound serves where bits cannot be required: float64's transcendental functions, and the
 // backends of other vendors. Integer primitives have no row, since they are exact everywhere.
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -59,6 +60,8 @@ struct ErrorBound {
   TrueMaths truth;
   Tolerance nvidia;
   Tolerance other;
+  /// The operands that recipes give it, from the least to the greatest. Unset if they may be any.
+  std::optional<std::array<double, 2>> used{};
 
   const Tolerance& tolerance(Vendor vendor) const {
     return vendor == Vendor::nvidia ? nvidia : other;

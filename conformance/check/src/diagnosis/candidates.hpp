@@ -33,6 +33,9 @@ std::uint64_t offsets_per_counter(const Recipe& recipe);
 /// Whether its offsets are 32-bit integers, which wrap.
 bool has_narrow_offsets(const Recipe& recipe);
 
+/// How many of a block's outputs some element takes.
+unsigned outputs_used(const Recipe& recipe);
+
 using AddCandidates = void (*)(Candidates& candidates, const Recipe& recipe);
 
 /// The faults worth trying first that the recipe's plan can express. Only a block plan has
@@ -40,6 +43,9 @@ using AddCandidates = void (*)(Candidates& candidates, const Recipe& recipe);
 std::vector<AddCandidates> common_faults_of(const Recipe& recipe);
 /// Those of them that change the stream and leave its launch and offset alone.
 std::vector<AddCandidates> stream_faults_of(const Recipe& recipe);
+
+Explanation wrong_rounds(const Recipe& recipe, int rounds, int own);
+Explanation wrong_offset(const Recipe& recipe, std::uint64_t offset);
 
 /// `signed-umulhi` and `wrong-rounds`.
 void add_philox_faults(Candidates& candidates, const Recipe& recipe);

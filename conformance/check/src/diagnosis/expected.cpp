@@ -8,7 +8,9 @@
 #include <optional>
 
 #include "diagnosis/permutation.hpp"
+#include "diagnosis/shift.hpp"
 #include "diagnosis/survey.hpp"
+#include "diagnosis/symptoms.hpp"
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
 
@@ -100,38 +102,11 @@ std::optional<Explanation> explain_floats(const Prediction& prediction, const Da
   return std::nullopt;
 }
 
-/// The least shift by which `ahead` is `behind` without its first elements, if that is no chance.
-std::optional<std::int64_t> lead_of(const Data& ahead, const Data& behind, const Rarity& rarity) {
-  const ArrayChunk head = ahead.read(0, std::min(ahead.count, kRaritySample));
-  std::int64_t length = 0;
-  for (double bits = 0; bits < kEvidenceBits + kShiftBits; ++length) {
-    if (length == head.view().count()) {
-      return std::nullopt;
-    }
-    bits += rarity.bits(head, length, Fit::exact);
-  }
-  const std::size_t size = size_of(ahead.dtype);
-  const ArrayChunk start = behind.read(0, std::min(behind.count, (1 << kShiftBits) + length));
-  for (std::int64_t shift = 1; shift + length <= start.view().count(); ++shift) {
-    if (std::memcmp(head.bytes.data(), &start.bytes[shift * size], length * size) != 0) {
-      continue;
-    }
-    const Data rest{
-        behind.dtype, behind.count - shift,
-        [&](std::int64_t first, std::int64_t count) { return behind.read(first + shift, count); }};
-    const Prediction prediction = prediction_of(ahead);
-    if (Screen(rest).verify({&prediction, 1}).front() == Fit::exact) {
-      return shift;
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<Explanation> find_shift(const Data& data, const Data& expected,
                                       const Rarity& rarity) {
   for (const bool is_ahead : {true, false}) {
-    if (const auto shift =
-            is_ahead ? lead_of(data, expected, rarity) : lead_of(expected, data, rarity)) {
+    if (const auto shift = is_ahead ? lead_of(data, expected, rarity, kShiftBits)
+                                    : lead_of(expected, data, rarity, kShiftBits)) {
       return Explanation{Cause::wrong_offset,
                          fmt::format("these are the expected values, {} places {}", *shift,
                                      is_ahead ? "earlier" : "later"),
@@ -189,6 +164,10 @@ reports::Outcome judge_expected(const ConstView& values, const ConstView& expect
     outcome.cause = name_of(Cause::unknown);
     outcome.reason = fmt::format("{} of {} elements differ{}", outcome.comparison->mismatches,
                                  data.count, remark);
+    const std::int64_t first = survey.first_wrong;
+    const Stretch start = stretch_of(prediction, first,
+                                     data.read(first, std::min(kRaritySample, data.count - first)));
+    outcome.diagnosis.observations = {describe_errors(start, start.differences())};
   }
   return outcome;
 }

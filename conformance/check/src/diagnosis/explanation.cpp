@@ -7,7 +7,6 @@
 #include "samebits/reports/detail/text.hpp"
 
 namespace samebits::conformance {
-namespace {
 
 std::string flags_text(const Parameters& flags) {
   std::vector<std::string> words;
@@ -16,8 +15,6 @@ std::string flags_text(const Parameters& flags) {
   }
   return reports::shell_command(words);
 }
-
-}  // namespace
 
 void conclude(reports::Outcome& outcome, std::span<const Explanation> explanations, Layer layer) {
   if (explanations.empty()) {
@@ -31,7 +28,9 @@ void conclude(reports::Outcome& outcome, std::span<const Explanation> explanatio
   reports::Diagnosis& diagnosis = outcome.diagnosis;
   diagnosis.layer = name_of(std::min(info_of(first.cause).layer.value_or(layer), layer));
   diagnosis.particulars = first.particulars;
-  diagnosis.passes_with = flags_text(first.flags);
+  diagnosis.passes_with =
+      first.recipe + (first.recipe.empty() ? "" : " ") + flags_text(first.flags);
+  diagnosis.passing_recipe = first.recipe;
   for (const auto& [name, value] : first.flags) {
     diagnosis.passing_parameters[name] = value.text();
   }

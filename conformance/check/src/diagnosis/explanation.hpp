@@ -22,7 +22,12 @@ struct Explanation {
   Parameters flags{};
   /// How far a wrong offset is from the one that was asked for.
   std::int64_t shift = 0;
+  /// Set if the flags are all those of another recipe.
+  std::string recipe{};
 };
+
+/// As on a command line.
+std::string flags_text(const Parameters& flags);
 
 /// Gives a failed comparison the first of the explanations as its cause, and lists the others. With
 /// none, the cause is `unknown`. `layer` is the case's own, for the causes that lie in no other.

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "diagnosis/candidates.hpp"
+#include "inference/formula.hpp"
 #include "samebits/detail/gpu_size.hpp"
 #include "samebits/detail/variation.hpp"
 
@@ -110,8 +111,14 @@ void add_output_orders(Candidates& candidates, const Recipe& recipe, std::string
     BlockPlan plan = detail::block_plan_of(recipe);
     plan.variation = std::make_shared<detail::Variation>(variation);
     const std::string list = fmt::format("{}", fmt::join(used, ", "));
+    const bool swaps_pairs = variation.outputs == std::array<std::uint8_t, 4>{1, 0, 3, 2};
     candidates.push_back(
-        {order(fmt::format("each block's outputs {} in the order {}", how, list), list),
+        {order(fmt::format("each block's outputs {} in the order {}{}", how, list,
+                           swaps_pairs && inference::model_of(recipe).formula.variate.shape ==
+                                              inference::Shape::box_muller
+                               ? ": Box-Muller's sine and cosine have changed places"
+                               : ""),
+               list),
          detail::with_plan(recipe, plan)});
   }
 }
@@ -161,6 +168,13 @@ void add_thread_orders(Candidates& candidates, const Recipe& recipe, const Layou
   candidates.push_back(
       {order(fmt::format("each block's outputs lie {} elements apart", own.lanes), "tiled"),
        dealt(recipe, own.lanes, 1, outputs)});
+  for (std::uint64_t lanes = 2;
+       lanes <= kLargestBlock && recipe.traits().launch == Launch::irrelevant; lanes *= 2) {
+    candidates.push_back(
+        {order(fmt::format("the blocks are dealt from {} subsequences, not {}", lanes, own.lanes),
+               "subsequences"),
+         dealt(recipe, lanes, own.run, outputs)});
+  }
   const std::uint64_t steps =
       (detail::block_plan_of(recipe).pieces.front().count - 1) / (own.lanes * outputs) + 1;
   if (steps * outputs <= INT32_MAX) {
@@ -211,6 +225,16 @@ void add_launches_up_to(Candidates& candidates, const Recipe& recipe, std::int64
 
 }  // namespace
 
+unsigned outputs_used(const Recipe& recipe) {
+  if (!detail::has_block_plan(recipe)) {
+    return 1;
+  }
+  const detail::Piece& piece = detail::block_plan_of(recipe).pieces.front();
+  const std::uint64_t each_lane = ((piece.count - 1) / (piece.layout.lanes * piece.layout.run) + 1);
+  return static_cast<unsigned>(
+      std::min<std::uint64_t>(piece.layout.outputs, each_lane * piece.layout.run));
+}
+
 void add_launches(Candidates& candidates, const Recipe& recipe) {
   add_launches_up_to(candidates, recipe, kMostGroups);
 }
@@ -222,7 +246,16 @@ void add_common_launches(Candidates& candidates, const Recipe& recipe) {
 void add_orders(Candidates& candidates, const Recipe& recipe) {
   const Layout own = detail::block_plan_of(recipe).pieces.front().layout;
   const std::uint32_t outputs = own.outputs == 1 ? 4 : own.outputs;
-  add_output_orders(candidates, recipe, "come");
+  if (outputs_used(recipe) > 1) {
+    add_output_orders(candidates, recipe, "come");
+  }
+  for (std::uint32_t used = 1; used < own.outputs; used *= 2) {
+    candidates.push_back(
+        {order(fmt::format("only {} of each block's {} outputs is used before the next is drawn",
+                           used == 1 ? "the first" : "the first pair", own.outputs),
+               "fewer outputs"),
+         dealt(recipe, own.lanes, std::min(own.run, used), used)});
+  }
   add_transposes(candidates, recipe);
   if (own.run != outputs) {
     const Recipe interleaved = dealt(recipe, own.lanes, outputs, outputs);

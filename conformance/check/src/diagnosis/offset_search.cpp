@@ -150,7 +150,14 @@ Axis by_index(const Recipe& recipe, const Slice& slice, std::int64_t reach, Targ
   return {in_order ? -std::min(*first, reach) : 0, reach, sliding_along(recipe, 0, target),
           [=](Candidates& candidates, std::int64_t shift) {
             detail::BlockPlan plan = detail::block_plan_of(recipe);
-            plan.pieces.front().layout.skip += shift;
+            detail::Layout& layout = plan.pieces.front().layout;
+            // That is no slide, but another output of each element's own block.
+            if (const std::uint64_t row = layout.lanes * layout.run;
+                layout.outputs > layout.run && outputs_used(recipe) == 1 && shift % row == 0 &&
+                shift / row < layout.outputs) {
+              return;
+            }
+            layout.skip += shift;
             candidates.push_back(
                 {{Cause::wrong_offset,
                   fmt::format("this is the right stream, but each value is the one {} {}",

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diagnosis/offset_search.hpp"
+#include "digest.hpp"
 #include "elements.hpp"
+#include "samebits/fill.hpp"
 
 namespace samebits::conformance {
 namespace {
 
+constexpr std::int64_t kRarityValues = 4096;
 /// No element counts for more, since some uniforms have only 23 bits.
 constexpr double kMostBitsOfFloat = 23;
 constexpr double kMostBitsOfInteger = 32;
@@ -36,7 +40,39 @@ double evidence_in(const Data& data, const Rarity& rarity, Fit fit, double enoug
   return std::min(bits, enough);
 }
 
+// A stream whose first values are distributed as those of `recipe` are.
+
+Recipe sample_of(const Recipe& /*recipe*/, detail::BlockPlan plan) {
+  plan.seed = mix(plan.seed + kGoldenGamma);
+  plan.rounds = kDefaultRounds;
+  return bare_stream(plan, {detail::CounterRule::carried, 0, 1, 1, 1}, kRarityValues);
+}
+
+Recipe sample_of(const Recipe& /*recipe*/, detail::TilePlan plan) {
+  plan.seed = mix(plan.seed + kGoldenGamma);
+  plan.rounds = kDefaultRounds;
+  plan.columns = kRarityValues;  // In one row, no two elements have the same bits.
+  return bare_stream(std::move(plan), kRarityValues);
+}
+
+Recipe sample_of(const Recipe& /*recipe*/, detail::LanePlan plan) {
+  plan.seed = mix(plan.seed + kGoldenGamma);
+  return bare_stream(std::move(plan), kRarityValues);
+}
+
+Recipe sample_of(const Recipe& recipe, const detail::WholePlan& /*plan*/) { return recipe; }
+
 }  // namespace
+
+Output values_like(const Recipe& recipe) {
+  const Recipe like = std::visit([&](const auto& plan) { return sample_of(recipe, plan); },
+                                 detail::plan_of(recipe));
+  Output sample(like.dtype(), {std::min(like.count(), kRarityValues)});
+  fill_slice(sample.view(), like, 0);
+  return sample;
+}
+
+Rarity rarity_of(const Recipe& recipe) { return Rarity(values_like(recipe).view()); }
 
 bool has_evidence(const Data& data, const Rarity& rarity, Fit fit, double bits) {
   return evidence_in(data, rarity, fit, bits) >= bits;

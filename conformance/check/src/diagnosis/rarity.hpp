@@ -30,6 +30,10 @@ class Rarity {
   std::vector<double> sorted_;
 };
 
+/// A sample of a stream that has the recipe's transform and nothing else of it.
+Output values_like(const Recipe& recipe);
+Rarity rarity_of(const Recipe& recipe);
+
 /// Whether unrelated data would fit a prediction as `data` does less than once in 2^`bits` times.
 bool has_evidence(const Data& data, const Rarity& rarity, Fit fit, double bits);
 

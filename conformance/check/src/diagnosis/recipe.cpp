@@ -11,17 +11,18 @@
 #include "diagnosis/candidates.hpp"
 #include "diagnosis/offset_search.hpp"
 #include "diagnosis/permutation.hpp"
+#include "diagnosis/shift.hpp"
 #include "diagnosis/survey.hpp"
+#include "diagnosis/symptoms.hpp"
 #include "diagnosis/unwritten.hpp"
-#include "digest.hpp"
 #include "elements.hpp"
-#include "samebits/fill.hpp"
+#include "inference/inference.hpp"
 #include "samebits/reports/detail/picture_data.hpp"
 
 namespace samebits::conformance {
 namespace {
 
-/// The size of the sample that rarity is judged by, and of the stretch that evidence comes from.
+/// The stretch that evidence comes from.
 constexpr std::int64_t kSampleElements = 4096;
 /// A bound spans about 2^4 values.
 constexpr double kBitsOfABound = 4;
@@ -45,7 +46,8 @@ class Inquiry {
                           data.read(survey.first_wrong,
                                     std::min(kSampleElements, data.count - survey.first_wrong)))),
         wrong_(survey.fit == Fit::bounded ? start_.differences() : start_.wrong(prediction_)),
-        screen_(data) {
+        screen_(data),
+        log_(options.searches != nullptr ? *options.searches : own_log_) {
     screen_.add(survey.first_wrong);
   }
 
@@ -59,10 +61,17 @@ class Inquiry {
     reports::Outcome outcome = survey_.outcome;
     conclude(outcome, explanations_, Layer::recipe);
     outcome.diagnosis.offset_reach = reach_;
+    for (const Explanation& fault : other_faults_) {
+      outcome.other_faults.push_back({std::string(name_of(fault.cause)), fault.sentence});
+    }
+    for (const Cause cause : inference_.also_fits) {
+      outcome.diagnosis.also_fits.emplace_back(name_of(cause));
+    }
     if (explanations_.empty()) {
       const reports::Comparison& comparison = *outcome.comparison;
       outcome.reason = fmt::format("{} of {} elements differ{}, {}", comparison.mismatches,
                                    comparison.compared, wrong_range(), why_unknown());
+      describe_symptoms(outcome.diagnosis);
     }
     return outcome;
   }
@@ -114,6 +123,66 @@ class Inquiry {
     }
     return fmt::format(
         "and no known fault accounts for them all; offsets were searched {} either way", reach_);
+  }
+
+  void describe_symptoms(reports::Diagnosis& diagnosis) const {
+    diagnosis.observations = {describe_errors(start_, wrong_),
+                              describe_law(start_.actual.view(), values_like(recipe_).view())};
+    if (!inference_.remark.empty()) {
+      diagnosis.observations.push_back(inference_.remark);
+    }
+    if (detail::has_block_plan(recipe_)) {
+      const std::int64_t place = Numbering{0, slice_.place_of}(survey_.first_wrong);
+      describe_source(
+          diagnosis, recipe_,
+          tensor_index(slice_.start, slice_.shape, row_major_strides(recipe_.shape()), place));
+    }
+  }
+
+  /// Looks for mistakes layer by layer, and returns whether it found them all.
+  bool infer_faults(inference::Scope scope) {
+    inference_ = infer(recipe_, {slice_, data_, options_.execution}, survey_.first_wrong, scope,
+                       options_.require);
+    if (inference_.faults.empty()) {
+      return false;
+    }
+    explanations_.push_back(inference_.faults.front());
+    other_faults_.assign(inference_.faults.begin() + 1, inference_.faults.end());
+    return true;
+  }
+
+  /// The first period may have faults of its own.
+  bool find_repeats() {
+    const ArrayChunk head = data_.read(0, std::min(data_.count, kSampleElements));
+    const Prediction constant{[&](std::int64_t, const View& out) {
+      for (std::int64_t i = 0; i < out.count(); ++i) {
+        std::memcpy(static_cast<std::byte*>(out.data()) + i * size_of(out.dtype()),
+                    head.bytes.data(), size_of(out.dtype()));
+      }
+    }};
+    // Memory that was never written is constant too, but hardly at the first element's right value.
+    const bool is_first_again = survey_.first_wrong == 1 &&
+                                rarity_.bits(head, 0, Fit::exact) >= kEvidenceBits &&
+                                Screen(data_).verify({&constant, 1}).front() == Fit::exact;
+    const std::optional<std::int64_t> period = is_first_again ? 1 : period_of(data_);
+    if (!period || slice_.place_of) {
+      return false;
+    }
+    explanations_.push_back(
+        {Cause::repeats,
+         fmt::format("the first {} come again and again, as when the number of the program, the "
+                     "row or the step does not reach the counter",
+                     *period == 1 ? "value" : fmt::format("{} values", *period)),
+         {{"period", std::to_string(*period)}}});
+    Data first = data_;
+    first.count = *period;
+    const reports::Outcome within = judge_recipe(
+        recipe_, slice_, first, {Requirement::bounded, options_.execution, options_.searches});
+    if (within.status == reports::Status::fail) {
+      other_faults_.push_back({reports::cause_named(within.cause, reports::all_causes()),
+                               "in the first period, " + within.reason});
+    }
+    return true;
   }
 
   void add_explanation(Explanation explanation, Fit fit) {
@@ -210,7 +279,9 @@ class Inquiry {
   void explain_inexact() {
     Candidates candidates;
     add_releases(candidates, recipe_);
-    try_all(candidates);
+    if (!try_all(candidates)) {
+      infer_faults(inference::Scope::last_bits);
+    }
     const ArrayChunk head = data_.read(0, std::min(data_.count, kSampleElements));
     double bits = 0;
     for (std::int64_t i = 0; i < head.view().count() && bits < kEvidenceBits; ++i) {
@@ -227,6 +298,9 @@ class Inquiry {
   }
 
   void explain_wrong() {
+    if (survey_.first_wrong == 1 && find_repeats()) {
+      return;
+    }
     if (std::optional<Explanation> unwritten = find_unwritten(
             prediction_, data_, survey_.first_wrong, rarity_, numbering_of(slice_))) {
       explanations_.push_back(*std::move(unwritten));
@@ -236,10 +310,8 @@ class Inquiry {
     for (const AddCandidates add : common_faults_of(recipe_)) {
       add(candidates, recipe_);
     }
-    if (options_.searches != nullptr) {
-      for (const std::uint64_t shift : options_.searches->shifts) {
-        add_offset(candidates, recipe_, word_of(recipe_, "offset") + shift);
-      }
+    for (const std::uint64_t shift : log_.shifts) {
+      add_offset(candidates, recipe_, word_of(recipe_, "offset") + shift);
     }
     try_all(candidates);
     const bool order_is_named =
@@ -247,6 +319,10 @@ class Inquiry {
     if (survey_.same_values && !order_is_named) {
       add_permutation(Fit::exact);
     }
+    if (explanations_.empty() && find_repeats()) {
+      return;
+    }
+    const bool is_worth_a_search = log_.futile < kMostFutileSearches;
     if (explanations_.empty() && detail::has_block_plan(recipe_)) {
       search();
     }
@@ -257,6 +333,10 @@ class Inquiry {
     }
     if (explanations_.empty() && (data_.printed || prediction_.clear_allowed)) {
       add_permutation(fit_in_any_order(prediction_, data_));
+    }
+    if (explanations_.empty() &&
+        infer_faults(is_worth_a_search ? inference::Scope::anything : inference::Scope::formula)) {
+      log_.futile -= is_worth_a_search && log_.futile > 0 ? 1 : 0;
     }
     if (explanations_.empty()) {
       if (std::optional<Explanation> leftovers =
@@ -296,21 +376,19 @@ class Inquiry {
   }
 
   void search() {
-    SearchLog own;
-    SearchLog& log = options_.searches != nullptr ? *options_.searches : own;
     // Beyond this, some offset would fit by chance.
     const double justified = std::exp2(std::floor(evidence(Fit::exact) - kEvidenceBits - 2));
-    const std::int64_t wanted = log.futile < kMostFutileSearches ? kOffsetReach : kShortReach;
+    const std::int64_t wanted = log_.futile < kMostFutileSearches ? kOffsetReach : kShortReach;
     const auto reach = static_cast<std::int64_t>(std::min(justified, static_cast<double>(wanted)));
     reach_ = search_offsets(recipe_, slice_, data_, rarity_, reach, options_.execution.target,
                             [&](const Candidate& shifted, double tried) {
                               const bool found = try_shifted(shifted, tried);
                               if (found && !shifted.explanation.flags.empty()) {
-                                log.shifts.insert(shifted.explanation.shift);
+                                log_.shifts.insert(shifted.explanation.shift);
                               }
                               return found;
                             });
-    log.futile += explanations_.empty() && reach_ == kOffsetReach ? 1 : 0;
+    log_.futile += explanations_.empty() && reach_ == kOffsetReach ? 1 : 0;
   }
 
   const Recipe& recipe_;
@@ -324,41 +402,16 @@ class Inquiry {
   Stretch start_;
   std::vector<std::int64_t> wrong_;
   Screen screen_;
+  SearchLog own_log_;
+  SearchLog& log_;
+  /// Each accounts for all the data, together with all of `other_faults_`.
   std::vector<Explanation> explanations_;
+  std::vector<Explanation> other_faults_;
+  inference::Inference inference_;
   std::int64_t reach_ = 0;
 };
 
-// A stream whose first values are distributed as those of `recipe` are.
-
-Recipe sample_of(const Recipe& /*recipe*/, detail::BlockPlan plan) {
-  plan.seed = mix(plan.seed + kGoldenGamma);
-  plan.rounds = kDefaultRounds;
-  return bare_stream(plan, {detail::CounterRule::carried, 0, 1, 1, 1}, kSampleElements);
-}
-
-Recipe sample_of(const Recipe& /*recipe*/, detail::TilePlan plan) {
-  plan.seed = mix(plan.seed + kGoldenGamma);
-  plan.rounds = kDefaultRounds;
-  plan.columns = kSampleElements;  // In one row, no two elements have the same bits.
-  return bare_stream(std::move(plan), kSampleElements);
-}
-
-Recipe sample_of(const Recipe& /*recipe*/, detail::LanePlan plan) {
-  plan.seed = mix(plan.seed + kGoldenGamma);
-  return bare_stream(std::move(plan), kSampleElements);
-}
-
-Recipe sample_of(const Recipe& recipe, const detail::WholePlan& /*plan*/) { return recipe; }
-
 }  // namespace
-
-Rarity rarity_of(const Recipe& recipe) {
-  const Recipe like = std::visit([&](const auto& plan) { return sample_of(recipe, plan); },
-                                 detail::plan_of(recipe));
-  const Output sample(like.dtype(), {std::min(like.count(), kSampleElements)});
-  fill_slice(sample.view(), like, 0);
-  return Rarity(sample.view());
-}
 
 reports::Outcome judge_recipe(const Recipe& recipe, const Slice& slice, const Data& data,
                               const JudgeOptions& options) {

@@ -14,9 +14,6 @@ struct JudgeOptions {
   SearchLog* searches = nullptr;
 };
 
-/// Samples a stream that has the recipe's transform and nothing else of it.
-Rarity rarity_of(const Recipe& recipe);
-
 /// Compares `data` with a slice of the recipe's tensor and, if that fails, finds out why.
 reports::Outcome judge_recipe(const Recipe& recipe, const Slice& slice, const Data& data,
                               const JudgeOptions& options);

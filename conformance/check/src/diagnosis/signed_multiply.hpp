@@ -2,10 +2,13 @@
 
 // Philox as it comes out where umulhi sign-extends its operands.
 
+#include <fmt/format.h>
+
 #include <array>
 #include <string_view>
 #include <type_traits>
 
+#include "diagnosis/explanation.hpp"
 #include "samebits/philox.hpp"
 
 namespace samebits::conformance {
@@ -19,6 +22,12 @@ struct SignedOperands {
 /// In Philox, the first operand is the multiplier and the second is the counter's word.
 inline constexpr std::array<SignedOperands, 3> kSignedOperands{
     {{true, true, "both operands"}, {true, false, "one operand"}, {false, true, "one operand"}}};
+
+inline Explanation signed_multiply(std::size_t bits, SignedOperands which) {
+  return {Cause::signed_umulhi,
+          fmt::format("Philox's {}-bit umulhi takes {} as signed", bits, which.name),
+          {{"bits", std::to_string(bits)}}};
+}
 
 /// Taking an operand of n bits as negative lowers it by 2^n, and so the high half by the other one.
 template <typename Word>

@@ -42,12 +42,8 @@ void add_signed_multiplies(Candidates& candidates, const Recipe& recipe) {
                    [=](const Columns64& words, std::size_t count) {
                      signed_philox(words, count, {seed, 0}, rounds, which);
                    }}});
-    const std::string bits = uses_philox4x64(detail::block_plan_of(recipe)) ? "64" : "32";
     candidates.push_back(
-        {{Cause::signed_umulhi,
-          fmt::format("Philox's {}-bit umulhi takes {} as signed", bits, which.name),
-          {{"bits", bits}}},
-         detail::with_plan(recipe, plan)});
+        {signed_multiply(uses_philox4x64(plan) ? 64 : 32, which), detail::with_plan(recipe, plan)});
   }
 }
 
@@ -161,15 +157,10 @@ template <typename Plan>
 void add_rounds(Candidates& candidates, const Recipe& recipe) {
   const Plan& own = std::get<Plan>(detail::plan_of(recipe));
   for (int rounds = 0; rounds <= kMostRounds; ++rounds) {
-    Explanation explanation{Cause::wrong_rounds,
-                            fmt::format("Philox runs {} rounds, not {}", rounds, own.rounds),
-                            {{"rounds", std::to_string(rounds)}}};
     Plan plan = own;
     plan.rounds = rounds;
-    if (is_tritons(recipe) && detail::triton_release_of(recipe).any_rounds) {
-      explanation.flags["rounds"] = rounds;
-    }
-    candidates.push_back({std::move(explanation), detail::with_plan(recipe, plan)});
+    candidates.push_back(
+        {wrong_rounds(recipe, rounds, own.rounds), detail::with_plan(recipe, plan)});
   }
 }
 
@@ -266,6 +257,16 @@ void add_truncated_seeds(Candidates& candidates, const Recipe& recipe) {
   }
 }
 
+Explanation wrong_rounds(const Recipe& recipe, int rounds, int own) {
+  Explanation explanation{Cause::wrong_rounds,
+                          fmt::format("Philox runs {} rounds, not {}", rounds, own),
+                          {{"rounds", std::to_string(rounds)}}};
+  if (is_tritons(recipe) && detail::triton_release_of(recipe).any_rounds) {
+    explanation.flags["rounds"] = rounds;
+  }
+  return explanation;
+}
+
 void add_philox_faults(Candidates& candidates, const Recipe& recipe) {
   add_signed_multiplies(candidates, recipe);
   add_rounds<BlockPlan>(candidates, recipe);
@@ -309,7 +310,7 @@ void add_releases(Candidates& candidates, const Recipe& recipe) {
   }
 }
 
-void add_offset(Candidates& candidates, const Recipe& recipe, std::uint64_t offset) {
+Explanation wrong_offset(const Recipe& recipe, std::uint64_t offset) {
   const std::uint64_t asked = word_of(recipe, "offset");
   const bool narrow = has_narrow_offsets(recipe);
   const std::int64_t shift =
@@ -319,13 +320,15 @@ void add_offset(Candidates& candidates, const Recipe& recipe, std::uint64_t offs
   const bool negative = near_zero < 0 && near_zero > INT32_MIN / 2 && high_half(offset) != 0;
   const std::uint64_t word = narrow ? low_half(offset) : offset;
   const Value shown = negative ? Value(near_zero) : Value(word);
-  add_with_flags(
-      candidates, recipe,
-      {Cause::wrong_offset,
-       fmt::format("this is the right stream from offset {} ({:+})", shown.text(), shift),
-       {{"offset", shown.text()}, {"shift", std::to_string(shift)}},
-       {{"offset", shown}},
-       shift});
+  return {Cause::wrong_offset,
+          fmt::format("this is the right stream from offset {} ({:+})", shown.text(), shift),
+          {{"offset", shown.text()}, {"shift", std::to_string(shift)}},
+          {{"offset", shown}},
+          shift};
+}
+
+void add_offset(Candidates& candidates, const Recipe& recipe, std::uint64_t offset) {
+  add_with_flags(candidates, recipe, wrong_offset(recipe, offset));
 }
 
 void add_common_offsets(Candidates& candidates, const Recipe& recipe) {

@@ -13,6 +13,7 @@
 #include "diagnosis/signed_multiply.hpp"
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
+#include "inference/mistakes.hpp"
 #include "view_bytes.hpp"
 
 namespace samebits::conformance {
@@ -39,14 +40,6 @@ std::vector<std::vector<Word>> words_of(std::span<const ConstView> columns) {
 }
 
 template <typename Word>
-Explanation signed_explanation(SignedOperands which) {
-  const std::string bits = std::to_string(8 * sizeof(Word));
-  return {Cause::signed_umulhi,
-          fmt::format("the {}-bit umulhi takes {} as signed", bits, which.name),
-          {{"bits", bits}}};
-}
-
-template <typename Word>
 void explain_umulhi(const PrimitiveRequest& request, std::span<const ConstView> actual,
                     Explanations& explanations) {
   const auto operands = words_of<Word>(request.operands);
@@ -55,7 +48,7 @@ void explain_umulhi(const PrimitiveRequest& request, std::span<const ConstView> 
     std::ranges::transform(operands[0], operands[1], products.begin(),
                            [&](Word a, Word b) { return signed_umulhi(a, b, which); });
     if (products == words_of<Word>(actual)[0]) {
-      explanations.push_back(signed_explanation<Word>(which));
+      explanations.push_back(signed_multiply(8 * sizeof(Word), which));
     }
   }
 }
@@ -75,7 +68,7 @@ class PhiloxAnswer {
       }
     };
     for (const SignedOperands which : kSignedOperands) {
-      add_if(signed_explanation<Word>(which), [&](Block<Word> c, Key<Word> key) {
+      add_if(signed_multiply(8 * sizeof(Word), which), [&](Block<Word> c, Key<Word> key) {
         signed_philox<Word>({c.data(), &c[1], &c[2], &c[3]}, 1, key, rounds_, which);
         return c;
       });
@@ -107,6 +100,17 @@ class PhiloxAnswer {
                c = philox(c, key, rounds_);
                return Block<Word>{c[order[0]], c[order[1]], c[order[2]], c[order[3]]};
              });
+    }
+    if constexpr (sizeof(Word) == 4) {
+      for (const inference::PhiloxMistake& mistake :
+           explanations.empty() ? inference::round_mistakes()
+                                : std::vector<inference::PhiloxMistake>{}) {
+        add_if(mistake.explanation, [&](Block<Word> c, Key<Word> key) {
+          inference::PhiloxCall call{.counter = c, .key = key, .rounds = rounds_};
+          mistake.make(call);
+          return draw_of(call).block;
+        });
+      }
     }
   }
 
@@ -176,6 +180,33 @@ void explain_by_release(const PrimitiveRequest& request, const ConstView& actual
   }
 }
 
+/// The primitives that are a recipe's conversion of a word.
+constexpr std::array kConversions =
+    std::to_array<std::pair<std::string_view, inference::Conversion>>(
+        {{"uniform.triton", inference::kTritonConversion},
+         {"uniform.curand", inference::kCurandConversion}});
+
+void explain_conversion(const PrimitiveRequest& request, const ConstView& actual,
+                        Explanations& explanations) {
+  const auto* const row =
+      std::ranges::find(kConversions, request.name, &decltype(kConversions)::value_type::first);
+  if (row == kConversions.end() || !explanations.empty()) {
+    return;
+  }
+  const std::vector<std::uint32_t> words = words_of<std::uint32_t>(request.operands).front();
+  const std::vector<double> uniforms = widened(actual);
+  const inference::Variate own{inference::Shape::linear, row->second};
+  for (const inference::FormulaMistake& mistake : conversion_mistakes(own)) {
+    inference::Formula formula{own};
+    mistake.make(formula);
+    if (std::ranges::equal(words, uniforms, [&](std::uint32_t word, double u) {
+          return formula.variate.conversion.uniform(word, 0) == u;
+        })) {
+      explanations.push_back(mistake.explanation);
+    }
+  }
+}
+
 /// Which of several NaNs a float64 fma passes on rests on the order of its factors.
 void explain_fma(const PrimitiveRequest& request, const ConstView& actual,
                  Explanations& explanations) {
@@ -236,6 +267,7 @@ Explanations explain_primitive(const PrimitiveRequest& request, std::span<const 
     explain_fma(request, actual[0], explanations);
   } else {
     explain_by_release(request, actual[0], explanations);
+    explain_conversion(request, actual[0], explanations);
   }
   if (explanations.empty() && is_integer(actual[0].dtype())) {
     explain_unwritten(expected, actual, explanations);

@@ -6,14 +6,29 @@
 #include <algorithm>
 
 #include "bounds/error_profile.hpp"
+#include "bounds/intervals.hpp"
 #include "cases/primitive_case.hpp"
 #include "cases/primitive_faults.hpp"
 #include "elements.hpp"
+#include "samebits/reports/detail/coverage.hpp"
+#include "view_bytes.hpp"
 
 namespace samebits::conformance {
 
 using reports::Outcome;
 using reports::Status;
+
+namespace {
+
+/// Whichever is nearer to the operands that recipes use. That is never a NaN in `other`.
+double nearer(double one, double other, const ErrorBound& bound) {
+  const auto distance = [&](double x) {
+    return std::max(bound.used->front() - x, x - bound.used->back());
+  };
+  return distance(other) < distance(one) ? other : one;
+}
+
+}  // namespace
 
 bool has_reference(std::string_view name, DType operand_dtype) {
   return std::ranges::any_of(primitives(), [&](const Primitive& primitive) {
@@ -48,10 +63,19 @@ Columns PrimitiveJudge::ask(const PrimitiveRequest& request, std::span<const Con
                             std::uint64_t first) {
   Columns answer(primitive_.results, primitive_.result_dtype, request.operands[0].count());
   backend_->answer(request, answer.outputs());
+  Bound bound = bound_for(request.name, request.operands);
+  if (const std::vector<std::int64_t> excused = excuse(request, answer.views()[0]);
+      !excused.empty()) {
+    bound = [excused, bound](const ConstView& results, std::vector<std::int64_t>& suspects) {
+      std::erase_if(suspects,
+                    [&](std::int64_t i) { return std::ranges::binary_search(excused, i); });
+      bound(results, suspects);
+    };
+  }
   for (std::size_t n = 0; n < primitive_.results; ++n) {
     // With no bits to require, the answer stands for itself and only its guard bands can fail.
     bits_.add(exact_ ? expected[n] : ConstView(answer.views()[n]), answer.outputs()[n], first,
-              request.operands, bound_for(request.name, request.operands));
+              request.operands, bound);
   }
   const bool may_be_explained = !explanations_ || !explanations_->empty();
   narrow_explanations(may_be_explained && has_wrong_elements(bits_.outcome(require_))
@@ -61,6 +85,39 @@ Columns PrimitiveJudge::ask(const PrimitiveRequest& request, std::span<const Con
     measure(request, answer.views()[0], first);
   }
   return answer;
+}
+
+std::vector<std::int64_t> PrimitiveJudge::excuse(const PrimitiveRequest& request,
+                                                 const ConstView& results) {
+  if (bound_ == nullptr || !bound_->used || require_ != Requirement::bounded) {
+    return {};
+  }
+  const std::vector<double> operands = widened(request.operands[0]);
+  const Interval used{bound_->used->front(), bound_->used->back()};
+  std::vector<std::int64_t> unused;
+  for (std::int64_t i = 0; i < std::ssize(operands); ++i) {
+    if (!used.contains(operands[i])) {
+      unused.push_back(i);
+    }
+  }
+  bound_for(request.name, request.operands)(results, unused);
+  // An element that was never written is no matter of accuracy.
+  const std::vector<std::byte> poison(size_of(results.dtype()), Output::kPoison);
+  std::erase_if(unused, [&](std::int64_t i) {
+    return std::ranges::equal(bytes_of(results).subspan(i * poison.size(), poison.size()), poison);
+  });
+  excused_ += unused.size();
+  for (const std::int64_t i : unused) {
+    nearest_excused_ = nearer(nearest_excused_, operands[i], *bound_);
+  }
+  return unused;
+}
+
+std::string PrimitiveJudge::remark_on_excused() const {
+  return fmt::format(
+      "judged from {:.8g} to {:.8g}, the range that recipes use; it stays within bounds up to the "
+      "operand {:.8g}, from which on {} results are not",
+      bound_->used->front(), bound_->used->back(), nearest_excused_, excused_);
 }
 
 void PrimitiveJudge::narrow_explanations(const std::vector<Explanation>& of_part) {
@@ -114,6 +171,10 @@ void PrimitiveJudge::merge(const PrimitiveJudge& later) {
     narrow_explanations(*later.explanations_);
   }
   accuracy_.merge(later.accuracy_);
+  if (later.excused_ > 0) {
+    excused_ += later.excused_;
+    nearest_excused_ = nearer(nearest_excused_, later.nearest_excused_, *bound_);
+  }
   if (first_violation_.empty()) {
     first_violation_ = later.first_violation_;
   }
@@ -135,19 +196,24 @@ Outcome PrimitiveJudge::verdict() const {
   } else if (outcome.status == Status::fail && outcome.cause != Cause::unknown) {
     outcome.diagnosis.layer = name_of(layer);
   }
-  if (exact_ || outcome.status != Status::pass) {
-    return outcome;
+  if (!exact_ && outcome.status == Status::pass) {
+    reports::Pictures pictures = std::move(outcome.pictures);
+    outcome = verdict_on_bound();
+    outcome.pictures = std::move(pictures);
   }
-  Outcome on_bound = verdict_on_bound();
-  on_bound.pictures = outcome.pictures;
-  return on_bound;
+  if (excused_ > 0 && outcome.status == Status::pass) {
+    outcome.reason = remark_on_excused();
+    outcome.diagnosis.particulars[reports::kWithinBoundsUpTo] =
+        fmt::format("{:.8g}", nearest_excused_);
+  }
+  return outcome;
 }
 
 Outcome PrimitiveJudge::verdict_on_bound() const {
   const std::string bound =
       fmt::format("{} bound of {}", vendor_ == Vendor::nvidia ? "NVIDIA's" : "the other vendors'",
                   describe(bound_->tolerance(vendor_)));
-  if (accuracy_.violations > 0) {
+  if (accuracy_.violations > excused_) {
     return failure(Cause::unknown, fmt::format("{} results break {}, first {}",
                                                accuracy_.violations, bound, first_violation_));
   }

@@ -3,6 +3,7 @@
 // The one place where a backend's answers for a primitive are judged.
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -66,6 +67,10 @@ class PrimitiveJudge {
 
   PrimitiveJudge(const Primitive& primitive, Backend* backend, Requirement require);
   void measure(const PrimitiveRequest& request, const ConstView& results, std::uint64_t first);
+  /// The elements whose results break the bound at an operand that no recipe uses, if only the
+  /// bounds are required. It counts them.
+  std::vector<std::int64_t> excuse(const PrimitiveRequest& request, const ConstView& results);
+  std::string remark_on_excused() const;
   /// Keeps the explanations that also account for another part of the answer.
   void narrow_explanations(const std::vector<Explanation>& of_part);
   reports::Outcome verdict_on_bound() const;
@@ -83,6 +88,9 @@ class PrimitiveJudge {
   Accuracy accuracy_;
   /// The operands and result at the first violation, for people.
   std::string first_violation_;
+  std::uint64_t excused_ = 0;
+  /// Of their operands, the nearest to those that recipes use. A NaN counts as infinite.
+  double nearest_excused_ = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace samebits::conformance

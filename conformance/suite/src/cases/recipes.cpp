@@ -20,6 +20,8 @@ namespace {
 
 constexpr std::int64_t k2To32 = std::int64_t{1} << 32;
 constexpr std::uint64_t kWideSeed = 0xDEADBEEF0BADCAFE;
+/// The Triton backend compiles this seed into its kernel, as a user's `tl.rand(271828, i)` does.
+constexpr int kLiteralSeed = 271828;
 
 reports::Outcome check(const RecipeRequest& request, const Dims& shape, const Dims& strides,
                        const Trial& trial) {
@@ -167,6 +169,7 @@ class RecipeCases {
       add(fmt::format("rounds-{}", rounds), {{"rounds", rounds}});
     }
     add("offset-negative", {{"offset", -100}});
+    add("seed-literal", {{"seed", kLiteralSeed}});
     for (const detail::TritonRelease& release : detail::triton_releases()) {
       const std::string name = fmt::format("triton-{}", release.first);
       const std::uint64_t seed = release.wide_seed ? kWideSeed : detail::low_half(kWideSeed);

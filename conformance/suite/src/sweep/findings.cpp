@@ -41,7 +41,7 @@ void fields(const Archive& json, Range& x) {
 }
 
 void fields(const Archive& json, Explanation& x) {
-  auto& [cause, sentence, particulars, flags, shift] = x;  // The last two are a recipe's.
+  auto& [cause, sentence, particulars, flags, shift, recipe] = x;  // The last three are a recipe's.
   json.required("cause", up_to(Cause::unknown, cause));
   json.required("sentence", sentence);
   json.optional("particulars", particulars);
@@ -66,7 +66,7 @@ void fields(const Archive& json, BitComparison& x) {
 void fields(const Archive& json, PrimitiveJudge& x) {
   // The first four follow from the primitive, or serve only to ask.
   auto& [primitive, backend, exact, bound, require, vendor, bits, wrong_digests, explanations,
-         accuracy, first_violation] = x;
+         accuracy, first_violation, excused, nearest_excused] = x;
   auto& [largest, largest_ulps, violations, first_violating_index] = accuracy;
   json.required("require", up_to(Requirement::bounded, require));
   json.required("vendor", up_to(Vendor::other, vendor));
@@ -78,6 +78,8 @@ void fields(const Archive& json, PrimitiveJudge& x) {
   json.optional("violations", violations);
   json.required("first_violating_index", first_violating_index);
   json.optional("first_violation", first_violation);
+  json.optional("excused", excused);
+  json.required("nearest_excused", reports::Extended{nearest_excused});
 }
 
 void fields(const Archive& json, SweepFindings& x) {

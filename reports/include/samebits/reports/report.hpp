@@ -119,6 +119,13 @@ struct Diagnosis {
   std::int64_t offset_reach = 0;
   /// The values of `passes_with`, by parameter.
   std::map<std::string, std::string> passing_parameters{};
+  /// Set where the data is another recipe's, or none was named. `passes_with` then begins with it,
+  /// and has all its flags.
+  std::string passing_recipe{};
+  /// The command that draws a stream that was identified.
+  std::string generated_by{};
+  /// Sentences on what was seen, where that names no cause.
+  std::vector<std::string> observations{};
 };
 
 /// A further fault of a case that has several, as an audit may.

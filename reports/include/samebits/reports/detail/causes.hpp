@@ -32,6 +32,12 @@ enum class Cause : std::uint8_t {
   wrong_stride,
   wrong_offset,
   wrong_order,
+  wrong_philox,
+  wrong_uniform,
+  wrong_transform,
+  wrong_parameter,
+  wrong_rounding,
+  other_recipe,
   inexact_math,
   does_not_compile,
   stream_overlap,
@@ -70,6 +76,7 @@ struct CauseInfo {
 
 /// Every cause but `unknown`.
 std::span<const CauseInfo> causes();
+std::span<const CauseInfo> all_causes();
 const CauseInfo& info_of(Cause cause);
 inline std::string_view name_of(Cause cause) { return info_of(cause).name; }
 inline bool operator==(std::string_view name, Cause cause) { return name == name_of(cause); }

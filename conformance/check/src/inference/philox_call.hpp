@@ -1,0 +1,54 @@
+#pragma once
+
+// One call of Philox4x32, as data in which any one of its parts can be changed.
+
+#include <cstdint>
+
+#include "inference/formula.hpp"
+#include "samebits/recipe.hpp"
+
+namespace samebits::conformance::inference {
+
+/// When a round's new words replace the old ones.
+enum class Update : std::uint8_t {
+  together,
+  /// Each as it is computed: 0, 2, 1, 3.
+  even_words_first,
+  /// Each as it is computed: 0, 1, 2, 3.
+  in_turn,
+};
+
+struct PhiloxCall {
+  Block<std::uint32_t> counter{};
+  Key<std::uint32_t> key{};
+  unsigned output = 0;
+  /// What the counter is made of: its low half is start + step, and its high half the lane.
+  std::uint64_t start = 0;
+  std::uint64_t step = 0;
+  std::uint64_t lane = 0;
+
+  int rounds = kDefaultRounds;
+  Key<std::uint32_t> multiplier = detail::PhiloxConstants<std::uint32_t>::kMultiplier;
+  Key<std::uint32_t> key_step = detail::PhiloxConstants<std::uint32_t>::kKeyStep;
+  /// Of the multiplier and a word.
+  std::uint32_t (*high)(std::uint32_t, std::uint32_t) = umulhi<std::uint32_t>;
+  /// The order in which a round reads its words, uses its products' halves and writes its words.
+  Order read = kInOrder;
+  Order halves = kInOrder;
+  Order written = kInOrder;
+  Update update = Update::together;
+  /// Adds where it should xor.
+  bool adds = false;
+  /// Bumps the key as one 64-bit integer.
+  bool key_carries = false;
+  /// Bumps the key with xor.
+  bool key_toggles = false;
+};
+
+/// The call behind value `part` of the tensor's element `element`, in a recipe of Philox4x32
+/// blocks.
+PhiloxCall call_of(const Recipe& recipe, std::int64_t element, int part);
+
+Draw draw_of(const PhiloxCall& call);
+
+}  // namespace samebits::conformance::inference
