@@ -249,8 +249,6 @@ static_assert(kCauses.size() == static_cast<std::size_t>(Cause::unknown) + 1 &&
 
 std::span<const CauseInfo> causes() { return std::span(kCauses).first(kCauses.size() - 1); }
 
-std::span<const CauseInfo> all_causes() { return kCauses; }
-
 const CauseInfo& info_of(Cause cause) { return kCauses.at(static_cast<std::size_t>(cause)); }
 
 Cause cause_named(std::string_view name, std::span<const CauseInfo> among) {

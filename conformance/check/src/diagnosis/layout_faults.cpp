@@ -249,13 +249,6 @@ void add_orders(Candidates& candidates, const Recipe& recipe) {
   if (outputs_used(recipe) > 1) {
     add_output_orders(candidates, recipe, "come");
   }
-  for (std::uint32_t used = 1; used < own.outputs; used *= 2) {
-    candidates.push_back(
-        {order(fmt::format("only {} of each block's {} outputs is used before the next is drawn",
-                           used == 1 ? "the first" : "the first pair", own.outputs),
-               "fewer outputs"),
-         dealt(recipe, own.lanes, std::min(own.run, used), used)});
-  }
   add_transposes(candidates, recipe);
   if (own.run != outputs) {
     const Recipe interleaved = dealt(recipe, own.lanes, outputs, outputs);
@@ -269,6 +262,13 @@ void add_orders(Candidates& candidates, const Recipe& recipe) {
     add_thread_orders(candidates, recipe, own);
   } else {
     add_tilings(candidates, recipe);
+  }
+  for (std::uint32_t used = 1; used < own.outputs; used *= 2) {
+    candidates.push_back(
+        {order(fmt::format("only {} of each block's {} outputs is used before the next is drawn",
+                           used == 1 ? "the first" : "the first pair", own.outputs),
+               "fewer outputs"),
+         dealt(recipe, own.lanes, std::min(own.run, used), used)});
   }
 }
 

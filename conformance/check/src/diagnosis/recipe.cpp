@@ -151,38 +151,37 @@ class Inquiry {
     return true;
   }
 
-  /// The first period may have faults of its own.
-  bool find_repeats() {
-    const ArrayChunk head = data_.read(0, std::min(data_.count, kSampleElements));
+  /// Whether all the data is one value that looks drawn, where unwritten memory's looks chosen.
+  bool is_one_drawn_value() const {
+    const ArrayChunk first = data_.read(0, 1);
     const Prediction constant{[&](std::int64_t, const View& out) {
       for (std::int64_t i = 0; i < out.count(); ++i) {
-        std::memcpy(static_cast<std::byte*>(out.data()) + i * size_of(out.dtype()),
-                    head.bytes.data(), size_of(out.dtype()));
+        std::ranges::copy(first.bytes,
+                          static_cast<std::byte*>(out.data()) + i * first.bytes.size());
       }
     }};
-    // Memory that was never written is constant too, but hardly at the first element's right value.
-    const bool is_first_again = survey_.first_wrong == 1 &&
-                                rarity_.bits(head, 0, Fit::exact) >= kEvidenceBits &&
-                                Screen(data_).verify({&constant, 1}).front() == Fit::exact;
-    const std::optional<std::int64_t> period = is_first_again ? 1 : period_of(data_);
-    if (!period || slice_.place_of) {
-      return false;
-    }
+    return data_.count > 2 && rarity_.bits(first, 0, Fit::exact) >= kEvidenceBits &&
+           (survey_.first_wrong == 1 || !looks_chosen(first)) &&
+           Screen(data_).verify({&constant, 1}).front() == Fit::exact;
+  }
+
+  /// The first period may have faults of its own.
+  void explain_repeats(std::int64_t period) {
     explanations_.push_back(
         {Cause::repeats,
-         fmt::format("the first {} come again and again, as when the number of the program, the "
-                     "row or the step does not reach the counter",
-                     *period == 1 ? "value" : fmt::format("{} values", *period)),
-         {{"period", std::to_string(*period)}}});
+         fmt::format("the first {} again and again, as when the number of the program, the row or "
+                     "the step does not reach the counter",
+                     period == 1 ? "value comes" : fmt::format("{} values come", period)),
+         {{"period", std::to_string(period)}}});
     Data first = data_;
-    first.count = *period;
+    first.count = period;
     const reports::Outcome within = judge_recipe(
         recipe_, slice_, first, {Requirement::bounded, options_.execution, options_.searches});
     if (within.status == reports::Status::fail) {
-      other_faults_.push_back({reports::cause_named(within.cause, reports::all_causes()),
-                               "in the first period, " + within.reason});
+      const Cause cause =
+          within.cause == Cause::unknown ? Cause::unknown : reports::cause_named(within.cause);
+      other_faults_.push_back({cause, "in the first period, " + within.reason});
     }
-    return true;
   }
 
   void add_explanation(Explanation explanation, Fit fit) {
@@ -298,7 +297,10 @@ class Inquiry {
   }
 
   void explain_wrong() {
-    if (survey_.first_wrong == 1 && find_repeats()) {
+    if (is_one_drawn_value()) {
+      if (survey_.first_wrong == 1 || !infer_faults(inference::Scope::anything)) {
+        explain_repeats(1);
+      }
       return;
     }
     if (std::optional<Explanation> unwritten = find_unwritten(
@@ -319,7 +321,9 @@ class Inquiry {
     if (survey_.same_values && !order_is_named) {
       add_permutation(Fit::exact);
     }
-    if (explanations_.empty() && find_repeats()) {
+    if (const auto period =
+            explanations_.empty() && !slice_.place_of ? period_of(data_) : std::nullopt) {
+      explain_repeats(*period);
       return;
     }
     const bool is_worth_a_search = log_.futile < kMostFutileSearches;

@@ -216,6 +216,12 @@ std::optional<Explanation> find_unwritten(const Prediction& prediction, const Da
        {"last", std::to_string(index_of(gaps->last / parts))}}};
 }
 
+bool looks_chosen(const ArrayChunk& constant) {
+  constexpr std::size_t kShortDecimal = 6;
+  return looks_like_a_fill(constant, {}) ||
+         element_at(constant.view(), 0).decimal.size() <= kShortDecimal;
+}
+
 bool is_wrong_to_the_end(const Prediction& prediction, const Data& data, std::int64_t first) {
   const std::int64_t count = data.count - first;
   return count <= kLongestTail &&

@@ -13,6 +13,9 @@ std::optional<Explanation> find_unwritten(const Prediction& prediction, const Da
                                           std::int64_t first_wrong, const Rarity& rarity,
                                           const Numbering& index_of = {});
 
+/// Whether someone would fill memory with the value: a pattern of bytes, a NaN or a short decimal.
+bool looks_chosen(const ArrayChunk& constant);
+
 /// Whether no element from `first` on is right. False for more than 2^20 of them.
 bool is_wrong_to_the_end(const Prediction& prediction, const Data& data, std::int64_t first);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "diagnosis/rarity.hpp"
 #include "elements.hpp"
 
 namespace samebits::conformance::inference {
@@ -44,6 +45,13 @@ double bits_against_chance(const KernelFit& fit, const Specimen& specimen) {
     }
   }
   std::ranges::sort(sorted);
+  if (!sorted.empty() && sorted.front() == sorted.back() && fit.fitted == 0) {
+    // A constant is one value, whose rarity only the recipe can tell.
+    const Rarity rarity = rarity_of(fit.kernel.words.stream);
+    return rarity.bits(specimen.data.read(0, 1), 0,
+                       has_bound(fit.kernel.words.stream) ? Fit::bounded : Fit::exact) -
+           std::log2(fit.tried);
+  }
   const auto count = static_cast<double>(sorted.size());
   const double spread =
       sorted.empty() ? 0 : sorted[sorted.size() * 3 / 4] - sorted[sorted.size() / 4];

@@ -79,7 +79,7 @@ class Inferrer {
     // A mistake that the caller's own parameters could undo is more often theirs.
     if (fit.fitted == 0 && inference.faults.size() == 1 && !first.flags.empty()) {
       Explanation by_parameters = explain_parameters(*fit.by_parameters, model_of(recipe_).formula);
-      if (by_parameters.cause == Cause::wrong_parameter) {
+      if (by_parameters.cause == Cause::wrong_parameter && first.cause != Cause::wrong_rounding) {
         by_parameters.sentence += fmt::format("; the same values come if {}", first.sentence);
         by_parameters.flags = first.flags;
         inference.also_fits = {std::exchange(first, by_parameters).cause};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 /// The elements from which a probe is chosen.
 constexpr std::int64_t kNearby = 4096;
-constexpr std::int64_t kSampledInARow = 8;
 constexpr std::size_t kSampledOfAProbe = 24;
 constexpr int kMostWordSearches = 4;
 constexpr int kMostVerifications = 40;
@@ -89,15 +89,10 @@ class KernelSearch {
   void add_probe(std::int64_t first, std::int64_t count) {
     probes_.push_back(
         probe_of(specimen_.observe({words(), model_.formula}, first, std::min(count, kNearby))));
-    for (std::int64_t index = first; index < std::min(first + kSampledInARow, specimen_.data.count);
-         ++index) {
-      sampled_.push_back(index);
-    }
-    for (const Observation& each :
-         std::span(probes_.back().values)
-             .first(std::min(kSampledOfAProbe, probes_.back().values.size()))) {
-      sampled_.push_back(each.index);
-    }
+    const Probe& probe = probes_.back();
+    std::ranges::transform(probe.in_a_row, std::back_inserter(sampled_), &Observation::index);
+    std::ranges::transform(probe.values | std::views::take(kSampledOfAProbe),
+                           std::back_inserter(sampled_), &Observation::index);
   }
 
   /// The latest first, since those have refuted the most.
@@ -219,7 +214,7 @@ class KernelSearch {
       }
       ++verifications_;
       const Observations wrong = specimen_.counterexamples({words(), *formula});
-      if (wrong.empty() || is_only_unwritten(*formula, wrong.front().index)) {
+      if (wrong.empty() || is_only_unwritten(*formula, wrong)) {
         return formula;
       }
       learn_from(wrong, *formula);
@@ -227,8 +222,13 @@ class KernelSearch {
     return std::nullopt;
   }
 
-  bool is_only_unwritten(const Formula& formula, std::int64_t first_wrong) {
-    if (scope_ < Scope::formula || specimen_.data.count > kMostVerified || specimen_.data.printed) {
+  bool is_only_unwritten(const Formula& formula, const Observations& wrong) {
+    const std::int64_t first_wrong = wrong.front().index;
+    const auto bits_of = [](const Observation& each) {
+      return std::bit_cast<std::uint64_t>(each.value.low);
+    };
+    if (std::ranges::count(wrong, bits_of(wrong.front()), bits_of) < std::ssize(wrong) ||
+        scope_ < Scope::formula || specimen_.data.count > kMostVerified || specimen_.data.printed) {
       return false;
     }
     const std::optional<Explanation> unwritten =

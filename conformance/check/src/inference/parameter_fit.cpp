@@ -167,6 +167,12 @@ std::optional<Formula> fit_range(Formula formula, const Observations& values) {
 
 bool is_near(double a, double b, double share) { return std::fabs(a - b) <= share * std::fabs(b); }
 
+/// b in got = a·expected + b, without what is only the fit's uncertainty.
+double added_by(const Formula& fitted, const Formula& own) {
+  const double scaled_shift = fitted.scale / own.scale * own.shift;
+  return is_near(fitted.shift, scaled_shift, 1e-5) ? 0 : fitted.shift - scaled_shift;
+}
+
 std::string fit_sentence(const Formula& fitted, const Formula& own) {
   if (own.variate.shape == Shape::integer && fitted.scale == own.scale &&
       fitted.shift == own.shift) {
@@ -180,7 +186,7 @@ std::string fit_sentence(const Formula& fitted, const Formula& own) {
                        -fitted.shift / fitted.scale, -own.shift);
   }
   const double factor = fitted.scale / own.scale;
-  const double added = fitted.shift - factor * own.shift;
+  const double added = added_by(fitted, own);
   std::string_view where = own.outer == Outer::exp ? "in their logarithms, " : "";
   where =
       own.outer == Outer::ceil || own.outer == Outer::floor ? "before they are rounded, " : where;
@@ -255,11 +261,10 @@ std::optional<Recipe> with_range(const Recipe& recipe, std::int64_t low, std::in
 }
 
 Explanation explain_parameters(const Formula& fitted, const Formula& own) {
-  Explanation explanation{
-      Cause::wrong_parameter,
-      fit_sentence(fitted, own),
-      {{"scale", fmt::format("{:.9g}", fitted.scale / own.scale)},
-       {"shift", fmt::format("{:.9g}", fitted.shift - fitted.scale / own.scale * own.shift)}}};
+  Explanation explanation{Cause::wrong_parameter,
+                          fit_sentence(fitted, own),
+                          {{"scale", fmt::format("{:.9g}", fitted.scale / own.scale)},
+                           {"shift", fmt::format("{:.9g}", added_by(fitted, own))}}};
   const auto add_reason = [&](double value, double right, const std::vector<Reason>& reasons) {
     constexpr double kNear = 3e-4;
     const auto reason = std::ranges::find_if(

@@ -11,6 +11,7 @@ namespace samebits::conformance::inference {
 namespace {
 
 constexpr std::size_t kProbeValues = 128;
+constexpr std::ptrdiff_t kValuesInARow = 8;
 /// A known formula needs fewer, and so reaches less far into a tile that may be another's.
 constexpr std::size_t kValuesForFormula = 40;
 
@@ -78,6 +79,8 @@ Probe probe_of(const Observations& nearby) {
     }
   }
   probe.scores = rank_scores(values);
+  probe.in_a_row.assign(nearby.begin(),
+                        nearby.begin() + std::min(kValuesInARow, std::ssize(nearby)));
   return probe;
 }
 
@@ -94,10 +97,16 @@ struct WordSearch::Attempt {
   bool by_any = false;
   bool tries_numerous = true;
 
-  bool holds_before(const WordSource& words) const {
-    return std::ranges::all_of(probes.first(probes.size() - 1), [&](const Probe& probe) {
-      return has_words(probe, words, formula, true);
-    });
+  /// For words that give the last probe's values.
+  bool holds_elsewhere(const WordSource& words) const {
+    const auto is_given = [&](const Observation& each) {
+      return allows(formula, words.draw(call_of(words.stream, each.element, each.part)), 0,
+                    each.value);
+    };
+    return (by_any || std::ranges::all_of(probes.back().in_a_row, is_given)) &&
+           std::ranges::all_of(probes.first(probes.size() - 1), [&](const Probe& probe) {
+             return has_words(probe, words, formula, true);
+           });
   }
 };
 
@@ -122,7 +131,7 @@ std::optional<WordSource> WordSearch::with_a_mistake(const WordSource& base,
     if (comes_from(probe, attempt.formula, attempt.by_any, draw)) {
       WordSource words = base;
       words.mistakes.push_back(mistake);
-      if (attempt.holds_before(words)) {
+      if (attempt.holds_elsewhere(words)) {
         return words;
       }
     }
@@ -136,7 +145,7 @@ std::optional<WordSource> WordSearch::with_one_more(const WordSource& base,
     ++tried_;
     WordSource words{placement.recipe, std::nullopt, base.mistakes};
     if (has_words(attempt.probes.back(), words, attempt.formula, attempt.by_any) &&
-        attempt.holds_before(words)) {
+        attempt.holds_elsewhere(words)) {
       words.placement = placement.explanation;
       return words;
     }
@@ -163,6 +172,9 @@ std::optional<WordSource> WordSearch::find(std::span<const Probe> probes, const 
   if (const Observation& first = probes.back().values.front(); tries_tiles) {
     of_tiles = tile_mistakes(call_of(known.words.stream, first.element, first.part));
   }
+  if (!of_own_tiles_) {
+    of_own_tiles_ = std::exchange(of_tiles, {});
+  }
   Attempt attempt{probes, for_any_words(known.formula), mistakes_};
   for (const bool by_any : {false, true}) {
     attempt.by_any = by_any;
@@ -170,9 +182,12 @@ std::optional<WordSource> WordSearch::find(std::span<const Probe> probes, const 
     if (!words && !known.words.explanations().empty()) {
       words = with_one_more(known.words, attempt);
     }
-    if (!words) {
-      words = with_a_mistake(known.words, {probes, attempt.formula, of_tiles, by_any, !by_any});
-    }
+    const auto by_tiles = [&](const WordSource& base, std::span<const PhiloxMistake> mistakes) {
+      return words ? words
+                   : with_a_mistake(base, {probes, attempt.formula, mistakes, by_any, !by_any});
+    };
+    words = by_tiles(own_, *of_own_tiles_);
+    words = by_tiles(known.words, of_tiles);
     if (words) {
       return words;
     }

@@ -14,6 +14,8 @@ namespace samebits::conformance::inference {
 struct Probe {
   Observations values;
   std::vector<double> scores;
+  /// The first few of any output.
+  Observations in_a_row;
 };
 
 /// From `nearby`, those like its first. No value fills more than half of it, so that the rare side
@@ -46,6 +48,8 @@ class WordSearch {
   WordSource own_;
   Candidates placements_;
   std::vector<PhiloxMistake> mistakes_;
+  /// For the place where the recipe's own words first failed.
+  std::optional<std::vector<PhiloxMistake>> of_own_tiles_;
   double tried_ = 1;
 };
 

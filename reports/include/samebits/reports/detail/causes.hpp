@@ -76,7 +76,6 @@ struct CauseInfo {
 
 /// Every cause but `unknown`.
 std::span<const CauseInfo> causes();
-std::span<const CauseInfo> all_causes();
 const CauseInfo& info_of(Cause cause);
 inline std::string_view name_of(Cause cause) { return info_of(cause).name; }
 inline bool operator==(std::string_view name, Cause cause) { return name == name_of(cause); }
