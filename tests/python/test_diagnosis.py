@@ -57,6 +57,18 @@ def by_tiles(stride):
     return lambda start, step, lane: [start + step // 256 * stride + step % 256, lane, lane, lane]
 
 
+def in_place(is_word_2_kept):
+    """Word 3 is made of the new word 0. With neither word kept, every block comes to one value."""
+
+    def one_round(c, k, products):
+        a, b = (np.uint64(each) for each in Port.multipliers)
+        c0 = (products[1] >> 32 ^ c[1] ^ k[0]) & 0xFFFFFFFF
+        c2 = ((products[0] if is_word_2_kept else a * c0) >> 32 ^ c[3] ^ k[1]) & 0xFFFFFFFF
+        return [c0, products[1] if is_word_2_kept else b * c2, c2, a * c0]
+
+    return one_round
+
+
 def rough_log(u):
     fraction, exponent = np.frexp(u)
     z = (fraction - 1) / (fraction + 1)
@@ -81,8 +93,8 @@ MISTAKES = [
     ("triton.rand", {}, {"key": swapped_key}, "wrong-philox", "halves are swapped"),
     ("torch.normal", {}, {"multipliers": Port.multipliers[::-1]}, "wrong-philox", "multipliers have changed"),
     ("flaggems.dropout", {"p": 0.1} | BYTES, {"key": bumped_key}, "wrong-philox", "bumped before"),
-    ("curand.bits", WORDS, {"multipliers": (0xD2511F35, 0xCD9E8D57)}, "wrong-philox", "0XD2511F35"),
-    ("torch.randint", DICE, {"increments": (0x9E3779B9, 0xBB67AE58)}, "wrong-philox", "0XBB67AE58"),
+    ("curand.bits", WORDS, {"multipliers": (0xD2511F35, 0xCD9E8D57)}, "wrong-philox", "0xD2511F35"),
+    ("torch.randint", DICE, {"increments": (0x9E3779B9, 0xBB67AE58)}, "wrong-philox", "0xBB67AE58"),
     ("triton.randn", {"offset": 70}, {"counter": in_word(1)}, "wrong-philox", "counter word 1"),
     ("triton.rand", {}, {"words": lambda c: c[1:] + c[:1]}, "wrong-philox", "word 1 of each block"),
     ("flaggems.rand", {}, {"words": lambda c: [*c[:3], c[2]]}, "wrong-philox", "0, 1, 2, 2"),
@@ -90,6 +102,10 @@ MISTAKES = [
     ("torch.uniform", {"offset": 40}, {"counter": lambda s, n, lane: [lane, 0 * n, s + n, 0 * n]}, "wrong-philox", "counter"),
     ("triton.rand", {}, {"counter": by_tiles(1024)}, "wrong-philox", "goes up by 1024"),
     ("triton.randn", {}, {"key": lambda seed, n: [(seed & 0xFFFFFFFF) + n // 512, seed >> 32]}, "wrong-philox", "added to the seed"),
+    ("triton.rand4x", {}, {"counter": lambda s, n, lane: [4 * n, lane, lane, lane]}, "wrong-philox", "goes up by 4 "),
+    ("flaggems.rand", {"block": 256}, {"counter": by_tiles(1024)}, "wrong-philox", "goes up by 1024"),
+    ("triton.randint", WORDS, {"round": in_place(is_word_2_kept=True)}, "wrong-philox", "in place"),
+    ("triton.randint", WORDS, {"round": in_place(is_word_2_kept=False)}, "wrong-philox", "in place"),
     ("triton.rand", {}, {"uniform": top_bits(24)}, "wrong-uniform", "top 24 bits"),
     ("torch.normal", {}, {"uniform": top_bits(24)}, "wrong-uniform", "top 24 bits"),
     ("torch.uniform", RANGE, {"uniform": mantissa_trick}, "wrong-uniform", "top 23 bits"),
@@ -128,6 +144,7 @@ MISTAKES = [
     ("torch.normal", NORMAL | HALF, {"affine": in_float16}, "wrong-rounding", "applied in float16"),
     ("torch.uniform", {"low": -0.3, "high": 1.4}, {"affine": unfused}, "wrong-rounding", "not fused"),
     ("triton.randn", {}, {"store": lambda x: x.astype(np.float16).astype(F32)}, "wrong-rounding", "through float16"),
+    ("torch.bernoulli", {"p": 0.7}, {"keep": lambda u, p: u.astype(np.float16) < np.float16(p), "count": 200_000}, "wrong-rounding", "float16"),
     ("torch.normal", {}, {"system": "triton", "is_tritons": True}, "other-recipe", "triton.randn"),
     ("torch.normal", {}, {"kind": "uniform"}, "other-recipe", "torch.uniform"),
     ("triton.rand", {}, {"counter": by_tiles(0)}, "repeats", "first 256 values"),
@@ -143,6 +160,7 @@ MISTAKES = [
     ("torch.bernoulli", {"p": 0.1}, {"key": bumped_key, "p": 0.9}, "wrong-philox wrong-parameter", "changed places"),
     ("triton.rand", {}, {"key": swapped_key, "store": zeroed_tail}, "unwritten wrong-philox", "5120 to 5999"),
     ("triton.randn", {}, {"multipliers": Port.multipliers[::-1], "log": rough_log}, "wrong-philox wrong-transform", "radius"),
+    ("flaggems.dropout", {"p": 0.1} | BYTES, {"block": 1, "keep": lambda u, p: u < F32(1 - p)}, "wrong-order wrong-parameter", "other end"),
     ("triton.randn", {"offset": 50}, {"offset": 51, "std": 0.02}, "wrong-offset wrong-parameter", "offset 51"),
 ]
 
@@ -150,6 +168,7 @@ UNEXPLAINED = [
     ("triton.randn", {}, {"store": lambda x: NOISE.standard_normal(x.size, F32)}, "fit the recipe's distribution"),
     ("triton.randn", {}, {"store": lambda x: NOISE.random(x.size, F32)}, "do not fit the recipe's distribution"),
     ("torch.bernoulli", {}, {"seed": 5}, "do not follow the right Philox words"),
+    ("torch.uniform", {"seed": 9}, {"seed": 5}, "fit the recipe's distribution"),
     ("triton.rand", {}, {"store": flip_a_bit(0)}, "one value is off by 1 ULP"),
     ("triton.randn", {}, {"store": flip_a_bit(20)}, "follow the right Philox words"),
     ("torch.uniform", {}, {"store": flip_a_bit(31)}, "it is too low"),

@@ -111,15 +111,19 @@ Prediction prediction_of(const Data& expected) {
 Prediction prediction_of(const Recipe& recipe, const Slice& slice, Execution execution) {
   // A whole plan keeps its tensor. That of a copy goes with the prediction, and is not held for as
   // long as a list of candidates is.
-  const Recipe own =
-      detail::has_whole_plan(recipe) ? detail::with_plan(recipe, detail::plan_of(recipe)) : recipe;
+  return prediction_sharing(
+      detail::has_whole_plan(recipe) ? detail::with_plan(recipe, detail::plan_of(recipe)) : recipe,
+      slice, execution);
+}
+
+Prediction prediction_sharing(const Recipe& recipe, const Slice& slice, Execution execution) {
   Prediction prediction{[=](std::int64_t first, const View& out) {
     for (std::int64_t done = 0; done < out.count();) {
       const Slice box = slice.place_of ? next_box(slice, slice.place_of(first + done), 1)
                                        : next_box(slice, first + done, out.count() - done);
       const View part(static_cast<std::byte*>(out.data()) + done * size_of(out.dtype()),
                       out.dtype(), box.shape);
-      fill_from(part, own, box.start, execution);
+      fill_from(part, recipe, box.start, execution);
       done += part.count();
     }
   }};

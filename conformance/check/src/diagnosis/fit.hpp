@@ -53,6 +53,8 @@ struct Prediction {
 
 Prediction prediction_of(const Data& expected);
 Prediction prediction_of(const Recipe& recipe, const Slice& slice, Execution execution);
+/// As that, but a whole plan's tensor is computed once for all the predictions of `recipe`.
+Prediction prediction_sharing(const Recipe& recipe, const Slice& slice, Execution execution);
 
 /// A stretch of the data beside the prediction's.
 struct Stretch {

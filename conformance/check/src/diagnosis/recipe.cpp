@@ -17,6 +17,7 @@
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
 #include "inference/inference.hpp"
+#include "samebits/detail/setting.hpp"
 #include "samebits/reports/detail/picture_data.hpp"
 
 namespace samebits::conformance {
@@ -28,6 +29,7 @@ constexpr std::int64_t kSampleElements = 4096;
 constexpr double kBitsOfABound = 4;
 /// After this many full searches in vain, the recipe's other cases get a short one.
 constexpr int kMostFutileSearches = 1;
+constexpr std::int64_t kMostWholeValues = std::int64_t{1} << 24;
 constexpr std::int64_t kShortReach = std::int64_t{1} << 12;
 
 /// The search for the cause of one failure.
@@ -115,6 +117,11 @@ class Inquiry {
     if (survey_.fit == Fit::bounded) {
       return "each within its bound, but they are too few or too coarse to show why";
     }
+    if (untried_ > 0) {
+      return fmt::format(
+          "and {} of the known faults were not tried, since each costs all of this large tensor",
+          untried_);
+    }
     if (!detail::has_block_plan(recipe_) || offsets_per_counter(recipe_) == 0) {
       return "and no known fault accounts for them all; this recipe's offsets cannot be searched";
     }
@@ -141,8 +148,12 @@ class Inquiry {
 
   /// Looks for mistakes layer by layer, and returns whether it found them all.
   bool infer_faults(inference::Scope scope) {
-    inference_ = infer(recipe_, {slice_, data_, options_.execution}, survey_.first_wrong, scope,
-                       options_.require);
+    inference::Specimen specimen{slice_, data_, options_.execution};
+    for (const reports::Mismatch& mismatch : survey_.outcome.comparison->first_mismatches) {
+      specimen.wrong_elements.push_back(static_cast<std::int64_t>(mismatch.index) -
+                                        numbering_of(slice_).first);
+    }
+    inference_ = infer(recipe_, specimen, survey_.first_wrong, scope, options_.require);
     if (inference_.faults.empty()) {
       return false;
     }
@@ -275,6 +286,20 @@ class Inquiry {
     return explanations_.size() > known;
   }
 
+  /// Each candidate of a whole plan costs all its tensor, so a large one gets only the first few.
+  Candidates affordable(Candidates candidates) {
+    if (detail::has_whole_plan(recipe_)) {
+      std::erase_if(candidates, [&](const Candidate& each) {
+        return detail::same_values(each.recipe, recipe_);
+      });
+      const std::int64_t most =
+          std::max<std::int64_t>(kMostWholeValues / std::max<std::int64_t>(recipe_.count(), 1), 1);
+      untried_ = std::max<std::int64_t>(std::ssize(candidates) - most, 0);
+      candidates.erase(candidates.end() - untried_, candidates.end());
+    }
+    return candidates;
+  }
+
   void explain_inexact() {
     Candidates candidates;
     add_releases(candidates, recipe_);
@@ -315,7 +340,7 @@ class Inquiry {
     for (const std::uint64_t shift : log_.shifts) {
       add_offset(candidates, recipe_, word_of(recipe_, "offset") + shift);
     }
-    try_all(candidates);
+    try_all(affordable(candidates));
     const bool order_is_named =
         std::ranges::count(explanations_, Cause::wrong_order, &Explanation::cause) > 0;
     if (survey_.same_values && !order_is_named) {
@@ -332,7 +357,9 @@ class Inquiry {
     }
     if (explanations_.empty()) {
       candidates.clear();
-      add_launches(candidates, recipe_);
+      if (!detail::has_whole_plan(recipe_)) {  // It has none but the common ones.
+        add_launches(candidates, recipe_);
+      }
       try_all(candidates);
     }
     if (explanations_.empty() && (data_.printed || prediction_.clear_allowed)) {
@@ -413,6 +440,7 @@ class Inquiry {
   std::vector<Explanation> other_faults_;
   inference::Inference inference_;
   std::int64_t reach_ = 0;
+  std::int64_t untried_ = 0;
 };
 
 }  // namespace

@@ -13,7 +13,8 @@ namespace {
 using Conversions = std::vector<Conversion>;
 
 std::string integer_text(const Conversion& conversion) {
-  constexpr std::array kJoins{"the word", "w0 ^ (w1 << 21)", "(w0 << 32 | w1)", "(w1 << 32 | w0)"};
+  constexpr std::array kJoins{"the word", "w0 ^ (w1 << 21)", "w0 ^ (w1 << 21) cut to 32 bits",
+                              "(w0 << 32 | w1)", "(w1 << 32 | w0)"};
   constexpr std::array kSigns{"{}", "{} as a signed integer", "{} folded (-x - 1 if negative)",
                               "the absolute value of {}"};
   const std::string whole = fmt::format(fmt::runtime(kSigns[static_cast<int>(conversion.sign)]),
@@ -69,6 +70,7 @@ Conversions readings_beside(const Variate& variate) {
   }
   if (variate.stride == 2) {
     add(Join::overlapped, Sign::none, 0, 64);
+    add(Join::overlapped_narrowly, Sign::none, 0, 64);
     for (const Join join : {Join::high_first, Join::low_first}) {
       add(join, Sign::twos_complement, 0, 64);
       for (const int bits : {64, 63, 53, 52}) {

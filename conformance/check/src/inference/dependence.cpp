@@ -64,14 +64,15 @@ std::vector<double> rank_scores(std::span<const double> values) {
 
 bool depends_on_a_word(std::span<const double> scores, std::span<const Draw> draws,
                        std::uint64_t range) {
-  for (unsigned word = 0; word < 4; ++word) {
+  // Each of the four words, then the value's own and the second of its pair.
+  for (unsigned choice = 0; choice < 6; ++choice) {
+    const auto word = [&](std::size_t i) {
+      return draws[i].block[choice < 4 ? choice : draws[i].output | (choice - 4)];
+    };
     const auto by_bits = [&](int shift) {
-      return bins_decide(scores,
-                         [&](std::size_t i) { return (draws[i].block[word] >> shift) % kBins; });
+      return bins_decide(scores, [&](std::size_t i) { return (word(i) >> shift) % kBins; });
     };
-    const auto by_remainder = [&](std::size_t i) {
-      return draws[i].block[word] % range * kBins / range;
-    };
+    const auto by_remainder = [&](std::size_t i) { return word(i) % range * kBins / range; };
     if (std::ranges::any_of(kLeadingBits, by_bits) ||
         (range != 0 && bins_decide(scores, by_remainder))) {
       return true;

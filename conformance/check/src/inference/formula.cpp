@@ -21,7 +21,7 @@ int width_of(Join join) {
   if (join == Join::one_word) {
     return 32;
   }
-  return join == Join::overlapped ? 53 : 64;
+  return join < Join::high_first ? 53 : 64;
 }
 
 std::uint64_t joined(Join join, std::uint64_t first, std::uint64_t second) {
@@ -30,6 +30,8 @@ std::uint64_t joined(Join join, std::uint64_t first, std::uint64_t second) {
       return first;
     case Join::overlapped:
       return first ^ second << 21;
+    case Join::overlapped_narrowly:
+      return (first ^ second << 21) & UINT32_MAX;
     case Join::high_first:
       return first << 32 | second;
     case Join::low_first:

@@ -34,6 +34,8 @@ enum class Join : std::uint8_t {
   one_word,
   /// The first word xor the second shifted by 21, as in cuRAND's doubles: 53 bits.
   overlapped,
+  /// As that, but shifted in 32 bits.
+  overlapped_narrowly,
   high_first,
   low_first,
 };

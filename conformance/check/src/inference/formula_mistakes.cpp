@@ -157,7 +157,7 @@ class FormulaMistakes {
         continue;
       }
       Cause cause = is_paired ? Cause::wrong_transform : Cause::wrong_philox;
-      if (!is_paired && used == 4 && std::ranges::is_permutation(taken, own)) {
+      if (!is_paired && std::ranges::is_permutation(taken, own)) {
         cause = variate_.stride == 1 ? Cause::wrong_order : Cause::wrong_uniform;
       }
       add(cause, "words",

@@ -17,6 +17,9 @@
 namespace samebits::conformance::inference {
 namespace {
 
+/// Any value of a whole plan costs all its tensor.
+constexpr std::int64_t kLargestWholePlan = 1 << 16;
+
 class Inferrer {
  public:
   Inferrer(const Recipe& recipe, const Specimen& specimen, std::int64_t first_wrong,
@@ -101,9 +104,8 @@ class Inferrer {
     }
     std::vector<StreamMatch> matches;
     for (const Recipe& stream : streams) {
-      // Any value of a whole plan costs all its tensor.
       if ((stream.name() == recipe_.name() && stream.dtype() == recipe_.dtype()) ||
-          (detail::has_whole_plan(stream) && stream.count() > kMostVerified)) {
+          (detail::has_whole_plan(stream) && stream.count() > kLargestWholePlan)) {
         continue;
       }
       KernelFit fit = search_kernel(stream, specimen_, 0, Scope::parameters);

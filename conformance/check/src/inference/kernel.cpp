@@ -19,7 +19,7 @@ std::vector<double> exact_variates(const Recipe& stream, const Slice& slice, std
                                    std::int64_t count) {
   const Recipe variates = model_of(stream).variates;
   const Output values(variates.dtype(), {count}, {1}, 0, 0);
-  prediction_of(variates, slice, {1}).fill(first, values.view());
+  prediction_sharing(variates, slice, {1}).fill(first, values.view());
   return widened(values.view());
 }
 
@@ -75,6 +75,12 @@ Observations Specimen::observe(const Kernel& kernel, std::int64_t first, std::in
 }
 
 Observations Specimen::counterexamples(const Kernel& kernel) const {
+  const auto wrong_among = [&](std::int64_t first, std::int64_t count) {
+    Observations wrong = observe(kernel, first, count);
+    std::erase_if(wrong, [&](const Observation& each) { return each.fits(kernel.formula); });
+    wrong.resize(std::min(wrong.size(), kMostCounterexamples));
+    return wrong;
+  };
   const std::int64_t stretches = (data.count - 1) / kVerifiedAtOnce + 1;
   const std::int64_t chosen = std::min(stretches, kMostVerified / kVerifiedAtOnce);
   // Most kernels fail early, so the batches start small.
@@ -83,15 +89,16 @@ Observations Specimen::counterexamples(const Kernel& kernel) const {
     detail::parallel_for(wrong.size(), execution.threads, [&](std::uint64_t n) {
       const std::int64_t stretch = (done + static_cast<std::int64_t>(n)) * (stretches - 1) /
                                    std::max<std::int64_t>(chosen - 1, 1);
-      for (const Observation& each : observe(kernel, stretch * kVerifiedAtOnce, kVerifiedAtOnce)) {
-        if (wrong[n].size() < kMostCounterexamples && !each.fits(kernel.formula)) {
-          wrong[n].push_back(each);
-        }
-      }
+      wrong[n] = wrong_among(stretch * kVerifiedAtOnce, kVerifiedAtOnce);
     });
     if (const auto first = std::ranges::find(wrong, false, &Observations::empty);
         first != wrong.end()) {
       return *first;
+    }
+  }
+  for (const std::int64_t index : wrong_elements) {
+    if (Observations wrong = wrong_among(index, 1); !wrong.empty()) {
+      return wrong;
     }
   }
   return {};

@@ -54,6 +54,8 @@ struct Specimen {
   const Slice& slice;
   const Data& data;
   Execution execution{};
+  /// Some elements that are known not to be the recipe's. Every guess is held to them.
+  std::vector<std::int64_t> wrong_elements{};
 
   /// Those of the elements from `first` on that the data has, with the kernel's draws.
   Observations observe(const Kernel& kernel, std::int64_t first, std::int64_t count) const;

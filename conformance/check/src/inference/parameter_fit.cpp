@@ -63,6 +63,9 @@ std::vector<Reason> reasons_for_shift(const Formula& own) {
   if (is_threshold(own.outer)) {
     return {{-1 - own.shift, "p and 1 - p have changed places"}};
   }
+  if (own.shift == 0) {
+    return {};
+  }
   return {{0, "the shift is not applied"},
           {own.shift * own.scale, "the shift is added before the scale is applied"},
           {own.scale, "the scale is taken as the location"},
@@ -181,7 +184,7 @@ std::string fit_sentence(const Formula& fitted, const Formula& own) {
                        static_cast<std::int64_t>(fitted.variate.low + fitted.variate.range));
   }
   if (is_threshold(own.outer)) {
-    return fmt::format("{}u is compared with {:.8g}, not with {:.8g}",
+    return fmt::format("{}u is compared with {:.8g}, not with {:.7g}",
                        fitted.scale < 0 ? "the mask is inverted, and " : "",
                        -fitted.shift / fitted.scale, -own.shift);
   }

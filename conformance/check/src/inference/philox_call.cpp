@@ -18,15 +18,20 @@ Words32 round_of(const PhiloxCall& call, Words32 c, Key<std::uint32_t> key) {
     return call.adds ? product + word + of_key : product ^ word ^ of_key;
   };
   const auto [m0, m1] = call.multiplier;
-  if (call.update == Update::together) {
+  if (!call.in_place) {
     const Words32 half =
         in_order({call.high(m1, c[2]), m1 * c[2], call.high(m0, c[0]), m0 * c[0]}, call.halves);
     return {mixed(half[0], c[1], key[0]), half[1], mixed(half[2], c[3], key[1]), half[3]};
   }
-  const std::uint32_t old_c2 = c[2];
-  c[0] = mixed(call.high(m1, c[2]), c[1], key[0]);
-  c[2] = mixed(call.high(m0, c[0]), c[3], key[1]);
-  return {c[0], m1 * (call.update == Update::in_turn ? old_c2 : c[2]), c[2], m0 * c[0]};
+  Words32 next{};
+  for (const std::uint8_t n : call.in_place->order) {
+    const std::uint32_t multiplier = n < 2 ? m1 : m0;
+    const std::uint32_t word = c[n < 2 ? 2 : 0];
+    next[n] =
+        n % 2 == 0 ? mixed(call.high(multiplier, word), c[n + 1], key[n / 2]) : multiplier * word;
+    c[n] = (call.in_place->kept >> n & 1) != 0 ? c[n] : next[n];
+  }
+  return next;
 }
 
 Key<std::uint32_t> bumped(const PhiloxCall& call, Key<std::uint32_t> key) {

@@ -9,13 +9,11 @@
 
 namespace samebits::conformance::inference {
 
-/// When a round's new words replace the old ones.
-enum class Update : std::uint8_t {
-  together,
-  /// Each as it is computed: 0, 2, 1, 3.
-  even_words_first,
-  /// Each as it is computed: 0, 1, 2, 3.
-  in_turn,
+/// A round that overwrites its words one by one, so that later ones are made of new ones.
+struct InPlace {
+  Order order;
+  /// Bit n is set if a copy of the old word n is kept.
+  std::uint8_t kept;
 };
 
 struct PhiloxCall {
@@ -36,7 +34,7 @@ struct PhiloxCall {
   Order read = kInOrder;
   Order halves = kInOrder;
   Order written = kInOrder;
-  Update update = Update::together;
+  std::optional<InPlace> in_place{};
   /// Adds where it should xor.
   bool adds = false;
   /// Bumps the key as one 64-bit integer.

@@ -71,7 +71,7 @@ void add_wrong_constants(PhiloxMistakes& mistakes, std::string_view name,
     others.erase(right);
     for (const std::uint32_t other : others) {
       add_in_round(mistakes, name,
-                   fmt::format("Philox's {} {} is {:#010X}, not {:#010X}", name, n, other, right),
+                   fmt::format("Philox's {} {} is 0x{:08X}, not 0x{:08X}", name, n, other, right),
                    [=](PhiloxCall& call) { (call.*pair)[n] = other; });
       mistakes.back().explanation.particulars["constant"] = fmt::format("{:08x}", other);
       mistakes.back().is_numerous = !kindred.contains(other);
@@ -143,13 +143,31 @@ void add_wrong_wiring(PhiloxMistakes& mistakes) {
                    call.counter = {c[order[0]], c[order[1]], c[order[2]], c[order[3]]};
                  });
   }
-  for (const Update update : {Update::even_words_first, Update::in_turn}) {
-    add_in_round(mistakes, "products",
-                 "a round of Philox overwrites its words in place, and multiplies the new ones",
-                 [=](PhiloxCall& call) { call.update = update; });
-  }
   add_in_round(mistakes, "xor", "a round of Philox adds where it should xor",
                [](PhiloxCall& call) { call.adds = true; });
+}
+
+void add_overwrites(PhiloxMistakes& mistakes) {
+  // Many orders come to one function, which one block tells.
+  const auto block_under = [](std::optional<InPlace> in_place) {
+    return draw_of({.counter = {1, 2, 3, 4}, .key = {5, 6}, .rounds = 3, .in_place = in_place})
+        .block;
+  };
+  std::set seen{block_under(std::nullopt)};
+  std::vector<Order> orders = other_orders();
+  orders.insert(orders.begin(), kInOrder);
+  for (std::uint8_t kept = 0; kept < 16; ++kept) {
+    for (const Order order : orders) {
+      if (seen.insert(block_under(InPlace{order, kept})).second) {
+        add_in_round(mistakes, "products",
+                     fmt::format("a round of Philox overwrites its words in place, in the order "
+                                 "{}, and reads {} new ones",
+                                 fmt::join(order, ", "), kept == 0 ? "the" : "some of the"),
+                     [=](PhiloxCall& call) { call.in_place = {order, kept}; });
+        mistakes.back().is_numerous = kept != 0;
+      }
+    }
+  }
 }
 
 void add_wrong_schedules(PhiloxMistakes& mistakes) {
@@ -200,6 +218,7 @@ PhiloxMistakes round_mistakes() {
   add_wrong_constants(mistakes, "key increment", &PhiloxCall::key_step);
   add_wrong_products(mistakes);
   add_wrong_wiring(mistakes);
+  add_overwrites(mistakes);
   return mistakes;
 }
 

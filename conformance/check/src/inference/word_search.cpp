@@ -119,7 +119,9 @@ std::optional<WordSource> WordSearch::with_a_mistake(const WordSource& base,
   const Calls calls = attempt.mistakes.empty() ? Calls{} : calls_of(probe, base);
   detail::interruption_point(attempt.mistakes.size() * kProbeValues);
   for (const PhiloxMistake& mistake : attempt.mistakes) {
-    if (mistake.is_numerous && !attempt.tries_numerous) {
+    // Two mistakes in one step could make anything of it, such as any other seed.
+    if ((mistake.is_numerous && !attempt.tries_numerous) ||
+        std::ranges::count(base.mistakes, mistake.step, &PhiloxMistake::step) > 0) {
       continue;
     }
     ++tried_;
