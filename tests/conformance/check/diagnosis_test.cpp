@@ -3,9 +3,13 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "conformance/check/corpus/port.hpp"
 #include "conformance/suite/wrapped_backend.hpp"
 #include "samebits/detail/inputs.hpp"
+#include "samebits/reports/writers.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -79,6 +83,38 @@ class PackedOutput : public WrappedBackend {
   std::array<std::size_t, 2> order_;
 };
 
+/// Has `change(operand, result)` in place of each result of one float32 function.
+class Miscomputed : public WrappedBackend {
+ public:
+  Miscomputed(std::string name, float (*change)(float, float))
+      : name_(std::move(name)), change_(change) {}
+  using WrappedBackend::answer;
+  void answer(const PrimitiveRequest& request, std::span<Output> results) override {
+    WrappedBackend::answer(request, results);
+    if (request.name == name_) {
+      const std::span operands(static_cast<const float*>(request.operands[0].data()),
+                               request.operands[0].count());
+      auto* const values = static_cast<float*>(results[0].view().data());
+      std::transform(operands.begin(), operands.end(), values, values, change_);
+    }
+  }
+
+ private:
+  std::string name_;
+  float (*change_)(float, float);
+};
+
+/// Gives Philox its key's words in the other order.
+class SwappedKey : public WrappedBackend {
+ public:
+  using WrappedBackend::answer;
+  void answer(const PrimitiveRequest& request, std::span<Output> results) override {
+    PrimitiveRequest swapped = request;
+    std::swap(swapped.operands[4], swapped.operands[5]);
+    WrappedBackend::answer(swapped, results);
+  }
+};
+
 std::vector<std::string> causes_in(const reports::Report& report) {
   std::vector<std::string> causes;
   causes.reserve(report.cases.size());
@@ -121,6 +157,41 @@ TEST(Layers, AFailedLogarithmSkipsOnlyTheRecipesThatTakeOne) {
           "bitwise.torch.log_normal.n5", "bitwise.torch.gamma.n5", "bitwise.torch.binomial.n5",
           "bitwise.torch.dirichlet.n5", "bitwise.torch.compile.randn.n5",
           "bitwise.torch.compile.log_normal.n5", "bitwise.curand.normal.n5", "ks.triton.randn"));
+}
+
+reports::Report with_sine(float (*change)(float, float), Requirement require) {
+  Miscomputed backend("math.sin", change);
+  return run_matching(backend, {"bitwise.math.sin.float32.*", "bitwise.triton.randn4x.n5"},
+                      {.require = require});
+}
+
+float unreduced(float x, float sine) { return std::fabs(x) > 200 ? 0 : sine; }
+
+TEST(Layers, ASineIsJudgedOnTheRangeThatRecipesUse) {
+  const reports::Report report = with_sine(unreduced, Requirement::bounded);
+  EXPECT_EQ(tally_of(report)[Status::pass], 3);
+  const reports::Outcome& outcome = outcome_of(report, "bitwise.math.sin.float32.random");
+  EXPECT_NEAR(std::fabs(std::stod(outcome.diagnosis.particulars.at("within_bounds_up_to"))), 202,
+              2);
+  EXPECT_THAT(reports::terminal_text(report, false), HasSubstr("the range that recipes use"));
+}
+
+TEST(Layers, ASineFailsWithinThatRangeOrIfEveryBitIsRequired) {
+  const auto off_at_five = [](float x, float sine) { return x > 5 && x < 6 ? sine + 1e-5F : sine; };
+  for (const reports::Report& report :
+       {with_sine(off_at_five, Requirement::bounded), with_sine(unreduced, Requirement::exact)}) {
+    EXPECT_EQ(verdict_of(report), Status::fail);
+    EXPECT_EQ(outcome_of(report, "bitwise.triton.randn4x.n5").status, Status::skipped);
+  }
+}
+
+TEST(Diagnosis, NamesMistakesInThePrimitivesOfPhiloxAndTheUniform) {
+  SwappedKey swapped;
+  EXPECT_THAT(causes_in(run_matching(swapped, {"bitwise.philox4x32.uint32.random"})),
+              ElementsAre("wrong-philox"));
+  Swapped curands("uniform.triton", "uniform.curand");
+  EXPECT_THAT(causes_in(run_matching(curands, {"bitwise.uniform.triton.uint32.random"})),
+              ElementsAre("wrong-uniform"));
 }
 
 TEST(Layers, AFailedErfSkipsNothing) {

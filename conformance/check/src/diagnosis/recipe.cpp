@@ -148,6 +148,10 @@ class Inquiry {
 
   /// Looks for mistakes layer by layer, and returns whether it found them all.
   bool infer_faults(inference::Scope scope) {
+    // Any kernel would be one of too many guesses.
+    if (!has_evidence(data_, rarity_, Fit::exact, 2 * kEvidenceBits)) {
+      return false;
+    }
     inference::Specimen specimen{slice_, data_, options_.execution};
     for (const reports::Mismatch& mismatch : survey_.outcome.comparison->first_mismatches) {
       specimen.wrong_elements.push_back(static_cast<std::int64_t>(mismatch.index) -
@@ -347,7 +351,7 @@ class Inquiry {
       add_permutation(Fit::exact);
     }
     if (const auto period =
-            explanations_.empty() && !slice_.place_of ? period_of(data_) : std::nullopt) {
+            explanations_.empty() && !slice_.place_of ? period_of(data_, rarity_) : std::nullopt) {
       explain_repeats(*period);
       return;
     }

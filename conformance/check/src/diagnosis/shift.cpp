@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::int64_t kLongestHead = 4096;
 constexpr std::int64_t kMostShiftsVerified = 16;
+/// Of a period that is not repeated whole.
+constexpr std::int64_t kFewestRepeated = 16;
 /// Beyond four values for each thread of the largest GPU.
 constexpr int kPeriodBits = 21;
 
@@ -43,10 +45,18 @@ std::optional<std::int64_t> lead_of(const Data& ahead, const Data& behind, const
   return std::nullopt;
 }
 
-std::optional<std::int64_t> period_of(const Data& data) {
+std::optional<std::int64_t> period_of(const Data& data, const Rarity& rarity) {
+  const ArrayChunk head = data.read(0, std::min(data.count, kLongestHead));
   // Values that are common in the data itself say nothing by coming again.
-  const Rarity own(data.read(0, std::min(data.count, kLongestHead)).view());
-  return lead_of(data, data, own, kPeriodBits);
+  const Rarity own(head.view());
+  const std::optional<std::int64_t> period = lead_of(data, data, rarity, kPeriodBits);
+  Data repeated = data;
+  repeated.count -= period.value_or(0);
+  const bool comes_twice = period && 2 * *period <= data.count;
+  return period && has_evidence(repeated, own, Fit::exact, kEvidenceBits + kPeriodBits) &&
+                 (comes_twice || repeated.count >= kFewestRepeated)
+             ? period
+             : std::nullopt;
 }
 
 }  // namespace samebits::conformance

@@ -14,6 +14,6 @@ std::optional<std::int64_t> lead_of(const Data& ahead, const Data& behind, const
                                     int reach_bits);
 
 /// The least period of data that repeats itself from its start to its end.
-std::optional<std::int64_t> period_of(const Data& data);
+std::optional<std::int64_t> period_of(const Data& data, const Rarity& rarity);
 
 }  // namespace samebits::conformance

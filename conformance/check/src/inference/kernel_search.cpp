@@ -271,6 +271,9 @@ class KernelSearch {
       fit_.by_parameters = verify(bases_.back(), Fitting::fitted);
       fit_.explanations.resize(known, {Cause::unknown, ""});
     }
+    fit_.fitted += std::isfinite(formula.least) || std::isfinite(formula.greatest)
+                       ? 1
+                       : 0;  // A clamp is read off the data.
     fit_.was_found = true;
     words_changed_ = false;
   }

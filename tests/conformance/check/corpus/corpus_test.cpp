@@ -139,11 +139,12 @@ TEST(Corpus, HasEveryCause) {
   for (const Fault& fault : faults()) {
     causes.insert(fault.cause);
   }
-  EXPECT_THAT(causes, testing::UnorderedElementsAre(
-                          "signed-umulhi", "seed-truncated", "offset-truncated", "wrong-offset",
-                          "wrong-rounds", "wrong-order", "wrong-block", "other-release",
-                          "other-gpu", "inexact-math", "unwritten", "signed-zero", "wrong-stride",
-                          "not-conjugated", "unknown"));
+  EXPECT_THAT(causes,
+              testing::UnorderedElementsAre(
+                  "signed-umulhi", "seed-truncated", "offset-truncated", "wrong-offset",
+                  "wrong-rounds", "wrong-order", "wrong-block", "other-release", "other-gpu",
+                  "inexact-math", "unwritten", "signed-zero", "wrong-stride", "not-conjugated",
+                  "wrong-transform", "wrong-parameter", "wrong-rounding", "unknown"));
 }
 
 TEST(Corpus, APortOnLibmPassesWithinBounds) {

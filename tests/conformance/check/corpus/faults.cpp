@@ -157,7 +157,7 @@ Faults value_faults() {
   return {
       {"LibmNormal", "inexact-math", {.maths = Maths::libm}, "torch.normal", {},
        {"bitwise.triton.randn4x.n[0-9]*", "bitwise.torch.normal.n102?"}, "level=bounded", kFlags},
-      {"UnfusedUniform", "inexact-math", {.fuses = false}, "flaggems.uniform", {{"low", -6.6}, {"high", 1.7}},
+      {"UnfusedUniform", "wrong-rounding", {.fuses = false}, "flaggems.uniform", {{"low", -6.6}, {"high", 1.7}},
        {"bitwise.flaggems.uniform.recorded.n4097.*"}, "level=bounded", kFlags},
       {"LibmCauchy", "inexact-math", {.maths = Maths::libm}, "flaggems.cauchy", {},
        {"bitwise.flaggems.cauchy.n409?"}, "level=bounded", kFlags},
@@ -190,28 +190,33 @@ Faults value_faults() {
   };
 }
 
+Faults inferred_faults() {
+  const auto beyond = [](float limit, float y) { return [=](float x, uint64_t) { return std::fabs(x) > limit ? y : x; }; };
+  return {
+      {"CheapLogarithm", "wrong-transform", {.maths = Maths::cheap_series}, "triton.randn", {}, {"bitwise.triton.randn.n1023"}},
+      {"Clamped", "wrong-transform", {.finish = [](float x, uint64_t) { return std::min(x, 2.0F); }}, "triton.randn", {},
+       {"bitwise.flaggems.cauchy.n1023"}},
+      {"NearZero", "wrong-parameter", {.maths = Maths::libm, .finish = [](float x, uint64_t) { return x * 1e-7F; }},
+       "torch.normal", {{"count", 1000}}, {"bitwise.torch.normal.n1023"}, "scale=1e-07", kFlags},
+      {"NanInBothTails", "wrong-transform", {.finish = beyond(2.5F, NAN)}, "triton.randn", {}, {"bitwise.triton.randn.n4097"}},
+      {"ZeroInBothTails", "wrong-transform", {.finish = beyond(50, 0)}, "flaggems.cauchy", {}, {"bitwise.flaggems.cauchy.n4097"}},
+      {"RoundsAndSeed", "seed-truncated", {.missing_rounds = 3, .seed = as_uint32}, "torch.randint", {{"seed", kWideSeed}},
+       {"bitwise.torch.randint.seed-2p32"}},
+  };
+}
+
 Faults unknown_faults() {
   const auto noise = [](float, uint64_t i) { return static_cast<float>((i * i + 1) * 2654435761U % 1000003) / 1000003; };
   const auto one_bit = [](float x, uint64_t i) { return i == 777 ? std::bit_cast<float>(std::bit_cast<int>(x) ^ 4096) : x; };
-  const auto beyond = [](float limit, float y) { return [=](float x, uint64_t) { return std::fabs(x) > limit ? y : x; }; };
   const auto second_half = [](uint64_t i, uint64_t n) { return i < n / 2 ? i : i + 1000; };
   return {
       {"Noise", "unknown", {.finish = noise}, "triton.rand", {}, {"bitwise.curand.uniform.n[15]"}},
       {"OneFlippedBit", "unknown", {.finish = one_bit}, "triton.randn", {{"count", 1000}}, {"bitwise.triton.rand.n1023"}},
-      {"CheapLogarithm", "unknown", {.maths = Maths::cheap_series}, "triton.randn", {{"count", 2}}, {"bitwise.triton.randn.n1023"}},
-      {"Clamped", "unknown", {.finish = [](float x, uint64_t) { return std::min(x, 2.0F); }}, "triton.randn", {},
-       {"bitwise.flaggems.cauchy.n1023"}},
-      {"NearZero", "unknown", {.maths = Maths::libm, .finish = [](float x, uint64_t) { return x * 1e-7F; }},
-       "torch.normal", {{"count", 1000}}, {"bitwise.torch.normal.n1023"}},
-      {"NanInBothTails", "unknown", {.finish = beyond(2.5F, NAN)}, "triton.randn", {}, {"bitwise.triton.randn.n1023"}},
-      {"ZeroInBothTails", "unknown", {.finish = beyond(100, 0)}, "flaggems.cauchy", {}, {"bitwise.flaggems.cauchy.n4097"}},
       {"WrongFromMidTile", "unknown", {.finish = leftovers_from(1001)}, "triton.rand", {{"count", 1023}},
        {"bitwise.triton.rand.n1023"}},
       {"RoughRemainderLoop", "unknown", {.finish = [](float x, uint64_t i) { return i < 1020 ? x : x * 1.01F; }},
        "triton.randn", {{"count", 1023}}, {"bitwise.triton.rand.n1023"}},
       {"AnotherSeedInAMask", "unknown", {.seed = plus(1)}, "torch.bernoulli", {{"count", 12}}, {"bitwise.torch.bernoulli.n[15]"}},
-      {"RoundsAndSeed", "unknown", {.missing_rounds = 3, .seed = as_uint32}, "torch.randint", {{"seed", kWideSeed}},
-       {"bitwise.torch.randint.seed-2p32"}},
       {"BlockAndAFlippedBit", "unknown", {.block = 256, .finish = one_bit}, "flaggems.cauchy", {{"count", 4096}},
        {"bitwise.flaggems.cauchy.n4096"}},
       {"OffsetInHalfTheTensor", "unknown", {.source = second_half}, "torch.randint", {}, {"bitwise.torch.randint.n4097"}},
@@ -226,8 +231,8 @@ Faults unknown_faults() {
 
 std::vector<Fault> faults() {
   Faults all;
-  for (const auto group :
-       {philox_faults, offset_faults, layout_faults, value_faults, unknown_faults}) {
+  for (const auto group : {philox_faults, offset_faults, layout_faults, value_faults,
+                           inferred_faults, unknown_faults}) {
     std::ranges::move(group(), std::back_inserter(all));
   }
   return all;
