@@ -6,6 +6,8 @@ target_link_libraries(samebits_parser PRIVATE samebits::reference CLI11::CLI11 f
 samebits_sources(samebits_parser parser.cpp OPTIONS -O0)
 
 add_executable(samebits)
+add_executable(samebits::command ALIAS samebits)
+set_target_properties(samebits PROPERTIES EXPORT_NAME command)
 samebits_configure(samebits)
 target_link_libraries(samebits PRIVATE samebits::conformance samebits_parser fmt::fmt Threads::Threads)
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)

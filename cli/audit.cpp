@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <ranges>
 #include <stdexcept>
 
 #include "deliver.hpp"
@@ -19,6 +20,8 @@ struct AuditCommand {
   conformance::ReadOptions read;
   std::string distribution;
   Parameters parameters;
+  InputFlags inputs;
+  std::vector<std::string> forbid;
   conformance::AuditOptions options;
   /// A plug-in, in place of the files.
   std::optional<std::string> backend;
@@ -27,11 +30,20 @@ struct AuditCommand {
   Reporting reporting;
 };
 
+double real_of(std::string_view flag, const std::string& text) {
+  if (const std::optional<double> number = detail::as_real(text)) {
+    return *number;
+  }
+  throw std::invalid_argument(fmt::format("{} must be a number, not {}", flag, in_quotes(text)));
+}
+
 conformance::PluginAuditOptions plugin_options(const AuditCommand& command,
+                                               const conformance::AuditOptions& options,
                                                const Observer& observer) {
-  const conformance::AuditOptions& options = command.options;
   conformance::LiveAuditOptions live{options.false_alarms, options.waive, options.closed};
   live.sample_size = command.sample_size;
+  live.forbid = options.forbid;
+  live.format = options.format;
   return {this_program(), command.timeout_seconds, live, command.reporting.command_line, observer};
 }
 
@@ -39,24 +51,24 @@ int execute_audit(const AuditCommand& command) {
   if (command.files.empty() && !command.backend) {
     throw std::invalid_argument("name the files to audit, or a plug-in with --backend");
   }
-  const Distribution distribution{command.distribution, command.parameters};
-  const auto audit = [&](const Observer& observer) {
-    return command.backend
-               ? conformance::audit_plugin(*command.backend, distribution,
-                                           plugin_options(command, observer))
-               : conformance::audit_files(command.files, command.read, distribution,
-                                          command.options, command.reporting.command_line);
-  };
-  return deliver(command.reporting, command.backend ? std::vector{*command.backend} : command.files,
-                 {.threads = 1}, for_check_or_audit(command.reporting, audit));
-}
-
-double chance_of(const std::string& text) {
-  if (const std::optional<double> chance = detail::as_real(text)) {
-    return *chance;
+  conformance::AuditOptions options = command.options;
+  for (const std::string& text : command.forbid) {
+    options.forbid.push_back(real_of("--forbid", text));
   }
-  throw std::invalid_argument(
-      fmt::format("--false-alarms must be a number, not {}", in_quotes(text)));
+  const std::map<std::string, std::string> paths = named_paths(command.inputs);
+  std::vector<std::string> files =
+      command.backend ? std::vector{conformance::plugin_path(*command.backend)} : command.files;
+  std::ranges::copy(std::views::values(paths), std::back_inserter(files));
+  const auto audit = [&](const Observer& observer) {
+    const conformance::InputFiles tensors(paths, command.inputs.tensor, {});
+    const Distribution distribution{command.distribution, command.parameters, tensors.views()};
+    return command.backend ? conformance::audit_plugin(*command.backend, distribution,
+                                                       plugin_options(command, options, observer))
+                           : conformance::audit_files(command.files, command.read, distribution,
+                                                      options, command.reporting.command_line);
+  };
+  return deliver(command.reporting, files, {.threads = 1},
+                 for_check_or_audit(command.reporting, audit));
 }
 
 /// A flag for each parameter of any distribution.
@@ -86,8 +98,8 @@ void add_distribution(const Parser& flags, AuditCommand& command) {
 /// The flags of saved outputs, and those of a plug-in, which exclude one another.
 void add_sources(const Parser& flags, AuditCommand& command) {
   const Flag backend =
-      flags.value("--backend", "FILE.so", "A plug-in whose sampler is audited, in place of files",
-                  into(command.backend));
+      flags.value("--backend", "[NAME=]FILE.so",
+                  "A plug-in whose sampler is audited, in place of files", into(command.backend));
   const Flag sample_size =
       flags.value("--sample-size", "N",
                   fmt::format("How many values its distribution is judged on (default: {})",
@@ -129,7 +141,16 @@ void add_audit(const Parser& program, Words words) {
   flags.toggle("--closed", "A uniform may return --high, as cuRAND's does", options.closed);
   flags.value("--false-alarms", "P",
               "The largest chance of failing a sound sampler (default: 1e-6)",
-              into(options.false_alarms, chance_of));
+              [&options](const std::string& text) {
+                options.false_alarms = real_of("--false-alarms", text);
+              });
+  flags.values("--forbid", "VALUE", "A value that must not occur, such as an exponential's 0",
+               command.forbid);
+  flags.value("--format", "e4m3|e5m2|tf32|bfloat16|float16",
+              "The format that the values were rounded to before they were widened",
+              into(options.format));
+  add_inputs(flags, "A parameter that each element has its own of, or a categorical's table",
+             command.inputs);
   add_waive(flags, options.waive);
   add_reporting(flags, words, command.reporting);
   flags.value("--threads", "N", "At most this many threads; an audit takes only one", threads_of);

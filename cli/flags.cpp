@@ -87,6 +87,19 @@ void add_inputs(const Parser& flags, const std::string& help, InputFlags& given)
   flags.value("--input-tensor", "NAME", "Which tensor of --input", into(given.tensor)).needs(input);
 }
 
+std::map<std::string, std::string> named_paths(const InputFlags& given) {
+  std::map<std::string, std::string> paths;
+  for (const std::string& text : given.inputs) {
+    const std::string name = text.substr(0, text.find('='));
+    if (name.size() + 1 >= text.size() ||
+        !paths.emplace(name, text.substr(name.size() + 1)).second) {
+      throw std::invalid_argument(
+          fmt::format("--input takes NAME=FILE, once for each name, but got {}", in_quotes(text)));
+    }
+  }
+  return paths;
+}
+
 std::map<std::string, std::string> input_paths(const InputFlags& given, std::string_view recipe) {
   const std::vector<InputInfo> wanted = recipe_info(recipe).inputs;
   const auto spelt = [](const InputInfo& input) {

@@ -42,6 +42,8 @@ struct InputFlags {
 };
 
 /// --input and --input-tensor.
+/// By name, whatever the names are.
+std::map<std::string, std::string> named_paths(const InputFlags& given);
 void add_inputs(const Parser& flags, const std::string& help, InputFlags& given);
 /// The files by the inputs' names. Throws std::invalid_argument unless they are the recipe's.
 std::map<std::string, std::string> input_paths(const InputFlags& given, std::string_view recipe);

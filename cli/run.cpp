@@ -95,8 +95,8 @@ int execute_run(const RunCommand& command) {
     throw std::invalid_argument("--torch is for --backend torch");
   }
   std::vector<std::string> inputs = command.backends;
-  for (const std::string& folder : command.backends) {
-    inputs.push_back(folder + "/manifest.json");
+  for (const std::string& backend : command.backends) {
+    inputs.insert(inputs.end(), {backend + "/manifest.json", conformance::plugin_path(backend)});
   }
   return deliver(command.reporting, inputs, command.execution,
                  [&](const Observer& observer) { return run_with_progress(command, observer); });
@@ -126,8 +126,8 @@ void add_run(const Parser& program, Words words) {
   const Parser flags = program.command("run", "Hold backends to the reference, layer by layer");
   RunCommand& command = flags.carries_out(execute_run);
   flags.values("--backend", "NAME",
-               "cpu, cuda, triton, torch, a plug-in FILE.so or an exported folder (default: cpu, "
-               "and cuda if there is a GPU)",
+               "cpu, cuda, triton, torch, a plug-in [NAME=]FILE.so or an exported folder (default: "
+               "cpu, and cuda if there is a GPU)",
                command.backends);
   flags.value("--device", "NAME",
               "For triton and torch: cuda, cuda:1, xpu, cpu, a vendor's, or interpreter (default: "

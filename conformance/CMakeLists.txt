@@ -28,6 +28,13 @@ add_subdirectory(check)
 add_subdirectory(audit)
 add_subdirectory(suite)
 
+# All that a plug-in needs is a header.
+add_library(samebits_plugin INTERFACE)
+add_library(samebits::plugin ALIAS samebits_plugin)
+set_target_properties(samebits_plugin PROPERTIES EXPORT_NAME plugin)
+target_include_directories(samebits_plugin INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
 # For the tests and the bindings, which look behind the public headers.
 add_library(samebits_internals INTERFACE)
 target_include_directories(samebits_internals INTERFACE arrays/src check/src audit/src suite/src)

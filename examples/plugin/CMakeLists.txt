@@ -6,8 +6,7 @@ function(samebits_plugin target source)
     C_STANDARD 99 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${SAMEBITS_WERROR}>:-Werror>)
-  target_include_directories(${target} PRIVATE ${samebits_SOURCE_DIR}/conformance/include)
-  target_link_libraries(${target} PRIVATE m)
+  target_link_libraries(${target} PRIVATE samebits::plugin m)
 endfunction()
 
 samebits_plugin(example_plugin example.c)

@@ -215,4 +215,8 @@ def audit_sampler(
     false_alarms: float,
     sample_size: int,
     largest_offset: int,
+    tensors: dict[str, Array],
+    cdf: Callable[[list[float]], list[float]] | None,
+    forbid: list[float],
+    format: str,
 ) -> tuple[Outcome, list[Finding], list[str]]: ...

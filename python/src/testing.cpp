@@ -113,10 +113,18 @@ conformance::Sampler sampler_of(nb::handle draw, nb::handle declined) {
 
 std::tuple<reports::Outcome, std::vector<AuditFinding>, Strings> audit_sampler(
     nb::handle draw, nb::handle default_generator, const std::string& name,
-    const nb::dict& keywords, const Strings& dtypes, const Strings& configurations,
-    const std::optional<std::vector<Call>>& calls, const Strings& waivers, bool closed,
-    double false_alarms, std::int64_t sample_size, std::uint64_t largest_offset) {
-  const Distribution distribution{name, parameters_from(keywords)};
+    const nb::dict& keywords, const nb::dict& arrays, nb::handle cdf, const Strings& dtypes,
+    const Strings& configurations, const std::optional<std::vector<Call>>& calls,
+    const Strings& waivers, bool closed, double false_alarms, std::int64_t sample_size,
+    std::uint64_t largest_offset, const std::vector<double>& forbid, const std::string& format) {
+  const BorrowedInputs tensors(arrays);
+  Distribution distribution{name, parameters_from(keywords), tensors.views};
+  if (!cdf.is_none()) {
+    distribution.cdf = [cdf](std::span<const double> points) {
+      const WithGil locked;
+      return nb::cast<std::vector<double>>(call(cdf, std::vector(points.begin(), points.end())));
+    };
+  }
   const auto default_state = [default_generator] {
     const WithGil locked;
     const auto [seed, offset] = nb::cast<Words>(call(default_generator));
@@ -124,7 +132,8 @@ std::tuple<reports::Outcome, std::vector<AuditFinding>, Strings> audit_sampler(
   };
   conformance::SamplerTraits traits{{}, configurations, default_state, largest_offset};
   std::ranges::transform(dtypes, std::back_inserter(traits.dtypes), dtype_named);
-  const conformance::LiveAuditOptions options{false_alarms, waivers, closed, sample_size};
+  const conformance::LiveAuditOptions options{false_alarms, waivers, closed, sample_size, 0,
+                                              forbid,       format};
   const nb::object declined = nb::module_::import_("samebits._core").attr("Unsupported");
   const conformance::Sampler sampler = sampler_of(draw, declined);
 
@@ -184,8 +193,9 @@ void bind_testing(nb::module_& module) {
       .def_ro("reason", &AuditFinding::reason)
       .def_ro("calls", &AuditFinding::calls);
   module.def("audit_sampler", audit_sampler, "draw"_a, "default_generator"_a, "distribution"_a,
-             "parameters"_a, "dtypes"_a, "configurations"_a, "calls"_a.none(), "waivers"_a,
-             "closed"_a, "false_alarms"_a, "sample_size"_a, "largest_offset"_a);
+             "parameters"_a, "tensors"_a, "cdf"_a.none(), "dtypes"_a, "configurations"_a,
+             "calls"_a.none(), "waivers"_a, "closed"_a, "false_alarms"_a, "sample_size"_a,
+             "largest_offset"_a, "forbid"_a, "format"_a);
 }
 
 }  // namespace samebits::python

@@ -235,6 +235,14 @@ std::vector<std::string> failure_details(const Outcome& outcome, bool with_gloss
   return lines;
 }
 
+std::string outcome_text(const Outcome& outcome) {
+  std::string text = line("cause: {}", outcome.cause);
+  for (const std::string& detail : failure_details(outcome, outcome.cause != Cause::unknown)) {
+    text += line("  {}", detail);
+  }
+  return text;
+}
+
 std::string terminal_text(const Report& report, bool colour) {
   if (is_one_check(report)) {
     return check_text(report.cases.front(), colour) + remarks_text(report);

@@ -6,13 +6,11 @@
 #include <cmath>
 
 #include "log_p.hpp"
+#include "policy.hpp"
 #include "require.hpp"
 
 namespace samebits::stats {
 namespace {
-
-namespace math = boost::math;
-using Policy = math::policies::policy<math::policies::promote_double<false>>;
 
 /// Below e^-690 a tail is near to underflow, and Chernoff's bound stands in for it.
 constexpr double kSmallestExactLog = -690;

@@ -7,23 +7,24 @@
 #include "samebits/stats/distribution.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <boost/math/distributions/cauchy.hpp>
 #include <boost/math/distributions/exponential.hpp>
+#include <boost/math/distributions/extreme_value.hpp>
+#include <boost/math/distributions/laplace.hpp>
 #include <boost/math/distributions/normal.hpp>
-#include <boost/math/distributions/poisson.hpp>
 #include <boost/math/distributions/uniform.hpp>
 #include <cmath>
 #include <limits>
 #include <string_view>
 
+#include "incomplete.hpp"
+#include "policy.hpp"
 #include "require.hpp"
 #include "samebits/stats/detail/traits.hpp"
 
 namespace samebits::stats {
 namespace {
-
-namespace math = boost::math;
-using Policy = math::policies::policy<math::policies::promote_double<false>>;
 
 void require_finite(std::string_view name, double value) {
   require(std::isfinite(value), name, "finite", value);
@@ -48,6 +49,30 @@ double standard_quantile(double p) {
 }
 
 Interval around(long double centre, long double reach) { return {centre - reach, centre + reach}; }
+
+/// The quantile of a continuous law that has no closed one, by bisection on the bits of x - low.
+template <typename CdfAt>
+double bisected(CdfAt cdf_at, double low, double high, double p) {
+  const double tolerance = std::min(2e-6, std::min(p, 1 - p) / 64);
+  std::uint64_t below = 0;
+  for (auto above = std::bit_cast<std::uint64_t>(high - low);;) {
+    const std::uint64_t middle = below + (above - below + 1) / 2;
+    const double x = low + std::bit_cast<double>(middle);
+    const double excess = cdf_at(x) - p;
+    if (middle == above || std::abs(excess) <= tolerance) {
+      return x;
+    }
+    (excess < 0 ? below : above) = middle;
+  }
+}
+
+/// Cornish and Fisher's quantile of a count: a search for the exact one is too slow for large ones.
+double count_quantile(double mean, double variance, double skew, double p) {
+  const double z = standard_quantile<math::normal_distribution>(p);
+  const double root = std::sqrt(variance);
+  // Beyond its turning point the expansion runs the wrong way.
+  return z * skew < -3 * root ? mean + z * root : mean + root * z + skew * (z * z - 1) / 6;
+}
 
 // Uniform
 
@@ -165,8 +190,7 @@ Interval support(const Randint& law, long double /*depth*/) { return {law.low, l
 // Poisson
 
 void check(const Poisson& law) {
-  // Boost's incomplete gamma function stops converging at about 10^11.
-  require(law.rate >= 0 && law.rate <= 1e9, "rate", "in [0, 10^9]", law.rate);
+  require(law.rate >= 0 && law.rate <= 0x1p62, "rate", "in [0, 2^62]", law.rate);
 }
 Traits traits(const Poisson& /*law*/) { return {Axis::integers, End::tail, End::tail, 0, 1}; }
 double cdf(const Poisson& law, long double x) {
@@ -179,14 +203,10 @@ double cdf(const Poisson& law, long double x) {
   if (law.rate == 0 || x > law.rate + reach) {
     return 1;
   }
-  return math::cdf(math::poisson_distribution<double, Policy>(law.rate),
-                   static_cast<double>(std::floor(x)));
+  return incomplete_gamma(std::floor(x) + 1, law.rate).upper;
 }
-/// Cornish and Fisher's expansion: Boost's search for the exact one is too slow for large rates.
 double inverse(const Poisson& law, double p) {
-  const double z = standard_quantile<math::normal_distribution>(p);
-  const double root = std::sqrt(law.rate);
-  return z < -3 * root ? 0 : std::max(0.0, std::round(law.rate + root * z + (z * z - 1) / 6));
+  return std::max(0.0, std::round(count_quantile(law.rate, law.rate, 1, p)));
 }
 /// Chernoff's bound. Newton's steps on its convex exponent stay outside the root.
 Interval support(const Poisson& law, long double depth) {
@@ -196,10 +216,211 @@ Interval support(const Poisson& law, long double depth) {
   }
   const long double spread = std::sqrt(2 * rate * depth);
   long double most = rate + spread + depth;
-  for (int step = 0; step < 4; ++step) {
+  for (int step = 0; step < 4 && rate < 1e9; ++step) {
     most -= (most * std::log(most / rate) - most + rate - depth) / std::log(most / rate);
   }
   return {std::max(0.0L, std::floor(rate - spread)), std::ceil(most)};
+}
+
+// Gamma
+
+void check(const Gamma& law) {
+  require_positive("concentration", law.concentration);
+  require_positive("rate", law.rate);
+}
+Traits traits(const Gamma& law) {
+  return {Axis::linear, End::edge, End::tail, 0, 1 / law.rate, true};
+}
+double cdf(const Gamma& law, long double x) {
+  return x <= 0 ? 0 : incomplete_gamma(law.concentration, x * law.rate).lower;
+}
+/// The bound on a sub-gamma tail.
+Interval support(const Gamma& law, long double depth) {
+  return {0, (law.concentration + std::sqrt(2 * law.concentration * depth) + depth) / law.rate};
+}
+double inverse(const Gamma& law, double p) {
+  return bisected([&](double x) { return cdf(law, x); }, 0,
+                  static_cast<double>(support(law, 40).most), p);
+}
+
+// Beta
+
+void check(const Beta& law) {
+  require_positive("alpha", law.alpha);
+  require_positive("beta", law.beta);
+}
+Traits traits(const Beta& /*law*/) { return {Axis::linear, End::edge, End::edge, 0, 1, true}; }
+double cdf(const Beta& law, long double x) {
+  return incomplete_beta(law.alpha, law.beta, std::clamp(x, 0.0L, 1.0L)).lower;
+}
+double inverse(const Beta& law, double p) {
+  return bisected([&](double x) { return cdf(law, x); }, 0, 1, p);
+}
+Interval support(const Beta& /*law*/, long double /*depth*/) { return {0, 1}; }
+
+// Binomial
+
+void check(const Binomial& law) {
+  require(law.trials >= 0 && law.trials <= 0x1p53 && std::floor(law.trials) == law.trials, "trials",
+          "an integer from 0 to 2^53", law.trials);
+  check(Bernoulli{law.p});
+}
+Traits traits(const Binomial& /*law*/) { return {Axis::integers, End::tail, End::tail, 0, 1}; }
+/// Bernstein's inequality.
+Interval support(const Binomial& law, long double depth) {
+  const long double mean = static_cast<long double>(law.trials) * law.p;
+  const long double variance = mean * (1 - law.p);
+  const auto [least, most] =
+      around(mean, variance == 0 ? 0 : std::sqrt(2 * variance * depth) + depth);
+  return {std::max(std::floor(least), 0.0L), std::min<long double>(std::ceil(most), law.trials)};
+}
+double cdf(const Binomial& law, long double x) {
+  const auto [least, most] = support(law, 750);
+  if (x < least || x >= most) {
+    return x < least ? 0 : 1;
+  }
+  return incomplete_beta(std::floor(x) + 1, law.trials - std::floor(x), law.p).upper;
+}
+double inverse(const Binomial& law, double p) {
+  const double mean = law.trials * law.p;
+  return std::clamp(std::round(count_quantile(mean, mean * (1 - law.p), 1 - 2 * law.p, p)), 0.0,
+                    law.trials);
+}
+
+// Geometric
+
+void check(const Geometric& law) {
+  require(law.p > 0 && law.p <= 1, "p", "in (0, 1]", law.p);
+  require(law.low == 0 || law.low == 1, "low", "0 or 1", law.low);
+}
+Traits traits(const Geometric& /*law*/) { return {Axis::integers, End::edge, End::tail, 0, 1}; }
+double cdf(const Geometric& law, long double x) {
+  return x < law.low
+             ? 0
+             : -math::expm1(static_cast<double>(std::floor(x) - law.low + 1) * std::log1p(-law.p),
+                            Policy());
+}
+double inverse(const Geometric& law, double p) {
+  return law.low + std::floor(std::log1p(-p) / std::log1p(-law.p));
+}
+Interval support(const Geometric& law, long double depth) {
+  return {law.low, law.low + std::ceil(depth / -std::log1p(-law.p))};
+}
+
+// Gumbel
+
+void check(const Gumbel& law) {
+  require_finite("location", law.location);
+  require_positive("scale", law.scale);
+}
+Traits traits(const Gumbel& law) {
+  return {Axis::linear, End::tail, End::tail, law.location, law.scale, true, true};
+}
+double cdf(const Gumbel& law, long double x) {
+  return standard_cdf<math::extreme_value_distribution>((x - law.location) / law.scale);
+}
+double inverse(const Gumbel& law, double p) {
+  return law.location + law.scale * standard_quantile<math::extreme_value_distribution>(p);
+}
+Interval support(const Gumbel& law, long double depth) {
+  return {law.location - law.scale * std::log(std::max(depth, 1.0L)),
+          law.location + law.scale * depth};
+}
+
+// Laplace
+
+void check(const Laplace& law) { check(Gumbel{law.location, law.scale}); }
+Traits traits(const Laplace& law) {
+  return {Axis::linear, End::tail, End::tail, law.location, law.scale, true, true};
+}
+double cdf(const Laplace& law, long double x) {
+  return standard_cdf<math::laplace_distribution>((x - law.location) / law.scale);
+}
+double inverse(const Laplace& law, double p) {
+  return law.location + law.scale * standard_quantile<math::laplace_distribution>(p);
+}
+Interval support(const Laplace& law, long double depth) {
+  return around(law.location, law.scale * depth);
+}
+
+// Truncated normal
+
+/// The normal's mass from `low` to x, taken in the nearer tail so that little cancels.
+double mass_up_to(const TruncatedNormal& law, long double x) {
+  const double sign = law.low > law.mean ? -1 : 1;
+  const auto tail = [&](long double y) {
+    return standard_cdf<math::normal_distribution>(sign * (y - law.mean) / law.std);
+  };
+  return sign * (tail(x) - tail(law.low));
+}
+void check(const TruncatedNormal& law) {
+  check(Normal{law.mean, law.std});
+  require(law.high > law.low, "high", "above low", law.high);
+  require(mass_up_to(law, law.high) > 1e-280, "low", "within 35 std of the mean, or high", law.low);
+}
+Traits traits(const TruncatedNormal& law) {
+  const auto end = [](double bound) { return std::isinf(bound) ? End::tail : End::edge; };
+  return {Axis::linear, end(law.low), end(law.high), law.mean, law.std, true};
+}
+double cdf(const TruncatedNormal& law, long double x) {
+  return mass_up_to(law, std::clamp<long double>(x, law.low, law.high)) / mass_up_to(law, law.high);
+}
+Interval support(const TruncatedNormal& law, long double depth) {
+  const auto [least, most] =
+      around(std::clamp(law.mean, law.low, law.high), law.std * std::sqrt(2 * depth));
+  return {std::isinf(law.low) ? least : law.low, std::isinf(law.high) ? most : law.high};
+}
+double inverse(const TruncatedNormal& law, double p) {
+  const double sign = law.low > law.mean ? -1 : 1;
+  const double start =
+      standard_cdf<math::normal_distribution>(sign * (law.low - law.mean) / law.std);
+  const double share =
+      std::clamp(start + sign * p * mass_up_to(law, law.high), 1e-300, 1 - 0x1p-53);
+  return law.mean + sign * law.std * standard_quantile<math::normal_distribution>(share);
+}
+
+// Tabulated
+
+void check(const Tabulated& law) { require(law.knots != nullptr, "a table's size", "positive", 0); }
+Traits traits(const Tabulated& law) {
+  const auto end = [](double bound) { return std::isinf(bound) ? End::tail : End::edge; };
+  return {law.knots->is_discrete ? Axis::integers : Axis::linear,
+          end(law.knots->low),
+          end(law.knots->high),
+          0,
+          1,
+          true};
+}
+double cdf(const Tabulated& law, long double x) {
+  const auto& [xs, cdfs, is_discrete, low, high] = *law.knots;
+  x = is_discrete ? std::floor(x) : x;
+  const auto next =
+      static_cast<std::size_t>(std::upper_bound(xs.begin(), xs.end(), x) - xs.begin());
+  if (next == 0 || next == xs.size()) {
+    return next == 0 ? 0 : 1;
+  }
+  return std::lerp(cdfs[next - 1], cdfs[next],
+                   static_cast<double>((x - xs[next - 1]) / (xs[next] - xs[next - 1])));
+}
+double inverse(const Tabulated& law, double p) {
+  const auto& [xs, cdfs, is_discrete, low, high] = *law.knots;
+  const auto next = static_cast<std::size_t>(std::ranges::lower_bound(cdfs, p) - cdfs.begin());
+  const double x =
+      std::lerp(xs[next - 1], xs[next], (p - cdfs[next - 1]) / (cdfs[next] - cdfs[next - 1]));
+  return is_discrete ? std::ceil(x) : x;
+}
+/// A double's CDF shows no tail beyond 2^-53. From there on, it is taken to go on as it did.
+Interval support(const Tabulated& law, long double depth) {
+  constexpr double kLastShown = 0x1p-52;
+  constexpr double kWellShown = 0x1p-30;
+  const long double more = std::max(depth - 20, 0.0L) / 8;
+  const auto beyond = [&](double last, double inner) {
+    const double end = inverse(law, last);
+    return end + more * (end - inverse(law, inner)) +
+           (law.knots->is_discrete ? std::copysign(more, last - inner) : 0);
+  };
+  return {std::isinf(law.knots->low) ? beyond(kLastShown, kWellShown) : law.knots->low,
+          std::isinf(law.knots->high) ? beyond(1 - kLastShown, 1 - kWellShown) : law.knots->high};
 }
 
 }  // namespace

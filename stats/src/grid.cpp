@@ -19,8 +19,14 @@ FormatLimits limits_of(Format format) {
       return {"float32", 0x1p-23, 0x1p-126, std::numeric_limits<float>::max()};
     case Format::float64:
       return {"float64", 0x1p-52, 0x1p-1022, std::numeric_limits<double>::max()};
+    case Format::tf32:
+      return {"tf32", 0x1p-10, 0x1p-126, 0x1.FFCp127};
+    case Format::e4m3:
+      return {"e4m3", 0x1p-3, 0x1p-6, 448, true};
+    case Format::e5m2:
+      return {"e5m2", 0x1p-2, 0x1p-14, 57344};
   }
-  throw std::invalid_argument("format must be float16, bfloat16, float32 or float64");
+  throw std::invalid_argument("format must be one of stats::Format's values");
 }
 
 double Grid::spacing(double x) const {

@@ -16,6 +16,7 @@ class Grid {
 
   std::string_view name() const { return limits_.name; }
   double largest() const { return limits_.largest; }
+  bool saturates() const { return limits_.saturates; }
 
   /// The largest value that is not above x.
   double round_down(double x) const;

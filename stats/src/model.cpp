@@ -30,6 +30,9 @@ Chance below_within_error(const Bins& bins, const RoundedDistribution& rounding,
     const double exact = rounding.below(grid.round_up(x));
     return {exact, exact};
   }
+  if (bins.tolerance.is_rounded_once) {
+    return rounding.below(grid.round_up(x), error);
+  }
   return {rounding.below(grid.round_down(finite - error)),
           x == kInfinity ? 1 : rounding.below(grid.round_up(finite + error))};
 }
@@ -230,6 +233,29 @@ Model Model::fitted_to(std::span<const double> values) const {
   return Model(std::move(bins));
 }
 
+std::vector<std::pair<double, double>> Model::cuts(std::span<const double> shares) const {
+  constexpr double kMuchMass = 1.0 / 8;
+  const Bins& bins = *bins_;
+  std::vector<std::pair<double, double>> found;
+  const auto add = [&](std::size_t edge) {
+    if (edge > 0 && edge < bins.size() &&
+        (found.empty() || bins.edges[edge] > found.back().first)) {
+      found.emplace_back(bins.edges[edge], middle(bins.envelope[edge]));
+    }
+  };
+  std::size_t edge = 1;
+  for (const double share : shares) {
+    while (edge < bins.size() && middle(bins.envelope[edge]) < share * (1 - 0x1p-12)) {
+      ++edge;
+    }
+    if (bins.probability(edge - 1, edge) >= kMuchMass) {
+      add(edge - 1);
+    }
+    add(edge);
+  }
+  return found;
+}
+
 Chance Model::below(double x) const {
   require(!std::isnan(x), "x", "a number", x);
   Chance chance{1, 0};
@@ -248,7 +274,20 @@ Chance Model::above(double x) const {
 }
 
 double rounded(double x, Format format) {
-  return std::isfinite(x) ? Grid(format).round_to_nearest(x) : x;
+  const Grid grid(format);
+  const double nearest = std::isfinite(x) ? grid.round_to_nearest(x) : x;
+  return grid.saturates() ? std::clamp(nearest, -grid.largest(), grid.largest()) : nearest;
+}
+
+Interval rounding_to(double value, Format format) {
+  const Grid grid(format);
+  const double end = grid.saturates() ? grid.largest() : kInfinity;
+  return {value <= -end ? -kInfinity : grid.boundary_below(value),
+          value >= end ? kInfinity : grid.boundary_below(grid.next(value))};
+}
+
+Interval neighbours_of(double x, Format format) {
+  return {Grid(format).round_down(x), Grid(format).round_up(x)};
 }
 
 }  // namespace samebits::stats

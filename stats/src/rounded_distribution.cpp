@@ -22,6 +22,9 @@ double RoundedDistribution::below(double value) const {
   if (std::isinf(value) && value < 0) {
     return 0;
   }
+  if (grid_.saturates() && (value <= -grid_.largest() || value > grid_.largest())) {
+    return value < 0 ? 0 : 1;
+  }
   if (rounding_ == Rounding::nearest) {
     return below_when_nearest(value);
   }
@@ -37,6 +40,16 @@ double RoundedDistribution::below(double value) const {
 
 double RoundedDistribution::at_most(double value) const {
   return std::isinf(value) && value > 0 ? 1 : below(grid_.next(value));
+}
+
+Chance RoundedDistribution::below(double value, double error) const {
+  const double exact = below(value);
+  const long double boundary = grid_.boundary_below(value);
+  const auto gain = [&](double shift) {
+    return probability_at_most(distribution_, boundary + shift) -
+           probability_at_most(distribution_, boundary);
+  };
+  return {std::max(exact + gain(-error), 0.0), std::min(exact + gain(error), 1.0)};
 }
 
 double RoundedDistribution::below_when_nearest(double value) const {

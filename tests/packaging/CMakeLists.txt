@@ -19,6 +19,12 @@ add_library(packaging_sources OBJECT EXCLUDE_FROM_ALL
 samebits_configure(packaging_sources)
 target_link_libraries(packaging_sources
   PRIVATE samebits::conformance samebits::device samebits::stats)
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  target_sources(packaging_sources PRIVATE ../../examples/opencl/plugin.c)
+  target_link_libraries(packaging_sources PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(packaging_sources PRIVATE CL_TARGET_OPENCL_VERSION=120 KERNELS="")
+endif()
 
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
 string(REPLACE ";" ":" prefix_path "${CMAKE_PREFIX_PATH}")
@@ -44,6 +50,7 @@ function(script_test label name script)
 endfunction()
 
 script_test(packaging installed installed.sh)
+script_test(packaging opencl opencl.sh)
 script_test(packaging shared shared.sh)
 script_test(packaging fast_math_debug parent.sh Debug)
 script_test(packaging fast_math_release parent.sh Release)

@@ -5,7 +5,7 @@ import importlib
 import inspect
 import math
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from samebits.testing._generators import (
     seed_for,
     source_of,
 )
+from samebits.testing._laws import Law
 
 __tracebackhide__ = True
 
@@ -50,18 +51,20 @@ def _parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Paramet
         return {}
 
 
-def _target_of(parameters: Mapping[str, inspect.Parameter]) -> str | None:
+def _target_of(parameters: Mapping[str, inspect.Parameter], of_law: Iterable[str]) -> str | None:
     """The one that gets the array or the shape. NumPy's samplers have their law's before `size`."""
-    others = [each for name, each in parameters.items() if name not in _SUPPLIED]
+    others = [each for name, each in parameters.items() if name not in (*_SUPPLIED, *of_law)]
     if others and others[0].default is not inspect.Parameter.empty:
         others.sort(key=lambda each: each.name not in _SHAPES)
     return others[0].name if others else None
 
 
-def _refuse_unknown(parameters: Mapping[str, inspect.Parameter], target: str | None) -> None:
+def _refuse_unknown(
+    parameters: Mapping[str, inspect.Parameter], known: Sequence[str | None]
+) -> None:
     for name, each in parameters.items():
         is_variadic = each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-        if each.default is each.empty and not is_variadic and name not in (target, *_SUPPLIED):
+        if each.default is each.empty and not is_variadic and name not in (*known, *_SUPPLIED):
             raise TypeError(
                 f"the sampler's parameter `{name}` needs a default, or one of the names that are "
                 f"given a value: {', '.join(_SUPPLIED)}"
@@ -87,6 +90,7 @@ class Sampler:
         dtypes: Mapping[str, str],
         configurations: Mapping[str, Any],
         seed_bits: int,
+        law: Law,
     ) -> None:
         """`dtypes` and `configurations` are the function's own, by the names that the audit has."""
         if not callable(function):
@@ -96,9 +100,17 @@ class Sampler:
         self._function, self._device, self._seed_bits = function, device, seed_bits
         self._dtypes, self._configurations = dtypes, configurations
         self._asked = {name for name in names if name in _SUPPLIED}
-        target = _target_of(parameters)
-        _refuse_unknown(parameters, target)
+        self._law = law
+        self._of_law = [
+            n for n in names if n in law.tensors or (n == "n" and law.name == "permutation")
+        ]
+        # A sampler that is not given its tensors has its own, and so draws only their shape.
+        is_free = bool(law.tensors) and set(self._of_law) == set(law.tensors)
+        self._only_shape = None if is_free else law.shape
+        target = _target_of(parameters, self._of_law)
+        _refuse_unknown(parameters, [target, *self._of_law])
         self._target, self._takes_shape = target, target in _SHAPES
+        self._takes_nothing = target is None and bool(self._of_law or law.shape)
         self._keyword = target if names and target != names[0] else None
         if configurations and "configuration" not in self._asked:
             raise TypeError("with configurations, the sampler needs a parameter `configuration`")
@@ -148,33 +160,65 @@ class Sampler:
     def draw(self, memory: NDArray[np.uint8], start: int, call: _core.Call) -> State:
         """Fills the call's elements, which begin `start` bytes into `memory`."""
         assert call.state is not None
-        dtype = self._dtypes[call.dtype]
         held = np.dtype(_HELD_AS.get(call.dtype, call.dtype))
         byte_strides = [stride * held.itemsize for stride in call.strides]
         elements: NDArray[Any] = np.ndarray(call.shape, held, memory, start, byte_strides)
+        if self._only_shape is None:
+            return self._fill(elements, memory, start, call, call.state)
+        if not elements.flags.c_contiguous:
+            raise _core.Unsupported("it draws in one shape")
+        # The call is made of as many whole draws as it takes.
+        part = np.empty(self._only_shape, held)
+        state, flat = call.state, elements.reshape(-1)
+        for first in range(0, flat.size, part.size):
+            state = self._fill(part, part.reshape(-1).view(np.uint8), 0, call, state)
+            flat[first : first + part.size] = part.reshape(-1)[: flat.size - first]
+        return state
 
+    def _fill(
+        self,
+        elements: NDArray[Any],
+        memory: NDArray[np.uint8],
+        start: int,
+        call: _core.Call,
+        state: State,
+    ) -> State:
+        dtype, held = self._dtypes[call.dtype], elements.dtype
+        makes_output = self._takes_shape or self._takes_nothing
+        if dtype.startswith("float8") and not makes_output:
+            raise TypeError(
+                "a sampler of 8-bit floats must return them: name its parameter `shape`"
+            )
         out: Any
         uploaded = None
-        if self._takes_shape:
+        if makes_output:
             if not elements.flags.c_contiguous:
                 raise _core.Unsupported("it makes its own output")
-            out = elements.shape
+            out = elements.size if self._law.name == "permutation" else elements.shape
         elif self._device is None:
             out = BFloat16Array(elements) if dtype == "bfloat16" else elements.view(dtype)
         else:
             torch = sys.modules["torch"]
             uploaded = torch.from_numpy(memory).to(self._device)
             typed = uploaded.view(getattr(torch, dtype))
-            out = typed.as_strided(call.shape, call.strides, start // held.itemsize)
+            out = typed.as_strided(
+                elements.shape,
+                call.strides
+                if self._only_shape is None
+                else [n // held.itemsize for n in elements.strides],
+                start // held.itemsize,
+            )
 
-        result, state = self._call(out, dtype, call.state, call)
+        result, state = self._call(out, dtype, state, call.configuration, elements.shape)
         if uploaded is not None and self._device.type != "cpu":
             sys.modules["torch"].from_numpy(memory).copy_(uploaded)
-        if self._takes_shape or (_is_array(result) and result is not out):
+        if makes_output or (_is_array(result) and result is not out):
             elements[...] = self._values_of(result, dtype, elements.shape).view(held)
         return state
 
-    def _call(self, out: Any, dtype: str, state: State, call: _core.Call) -> tuple[Any, State]:
+    def _call(
+        self, out: Any, dtype: str, state: State, configuration: str, shape: tuple[int, ...]
+    ) -> tuple[Any, State]:
         seed, offset = state
         has_offset = "offset" in self._asked
         supplies = {
@@ -183,13 +227,16 @@ class Sampler:
             "offset": offset,
             "dtype": dtype if self._device is None else getattr(sys.modules["torch"], dtype),
             "device": self._device,
-            "configuration": self._configurations.get(call.configuration),
+            "configuration": self._configurations.get(configuration),
         }
         keywords = {name: supplies[name] for name in self._asked}
+        keywords |= {name: self._parameter(name, shape) for name in self._of_law}
         if self._source is not None:
             self._source.start(state)
         try:
-            if self._keyword is None:
+            if self._takes_nothing:
+                result = self._function(**keywords)
+            elif self._keyword is None:
                 result = self._function(out, **keywords)
             else:
                 result = self._function(**{self._keyword: out}, **keywords)
@@ -198,7 +245,7 @@ class Sampler:
                 error.add_note(f"`{self._target}` got an array. For a shape, name it `shape`.")
             raise
         if self._source is not None:
-            return result, self._source.finish(math.prod(call.shape))
+            return result, self._source.finish(math.prod(shape))
         if not has_offset:
             return result, (seed, offset + OFFSET_STEP)
         result, end = result if isinstance(result, tuple) and len(result) == 2 else (None, result)
@@ -209,6 +256,17 @@ class Sampler:
             )
         return result, (seed, int(end) % 2**64)
 
+    def _parameter(self, name: str, shape: tuple[int, ...]) -> Any:
+        """A tensor of the law's, repeated over a call and of the kind that the user gave."""
+        if name not in self._law.tensors:
+            return self._law.numbers[name]
+        tensor, given = self._law.tensors[name], self._law.originals[name]
+        table = tensor.shape[-1:] if self._law.name == "categorical" else ()
+        values = np.resize(tensor, shape + table)
+        if is_tensor(given):
+            return sys.modules["torch"].from_numpy(values).to(given.device, given.dtype)
+        return values.astype(np.asarray(given).dtype)
+
     def _values_of(self, result: Any, dtype: str, shape: tuple[int, ...]) -> NDArray[Any]:
         if not _is_array(result):
             raise TypeError(f"the sampler must return an array, not {type(result).__name__}")
@@ -216,6 +274,9 @@ class Sampler:
         if is_global and place_of(result) != self._device:
             advice = f"give device='{result.device}'" if is_tensor(result) else "give no device"
             raise TypeError(f"the sampler draws from another device's generator: {advice}")
+        if dtype.startswith("float8") and str(result.dtype).endswith(dtype):
+            result = result.float() if is_tensor(result) else result.astype(np.float32)
+            dtype = "float32"
         values = on_host(result, "the sampler's result")
         if (got := name_of(values)) != dtype:
             raise TypeError(f"the sampler was asked for {dtype} and gave {got}: give dtype={got!r}")

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from samebits import _core
 from samebits._arguments import integer, shape_of, word
 from samebits._arrays import dtype_name
-from samebits._recipes import Distribution
+from samebits.testing._laws import law_of
 from samebits.testing._reproducers import (
     Call,
     Name,
@@ -20,8 +22,8 @@ from samebits.testing._sampler import Sampler, device_of
 
 __tracebackhide__ = True
 
-_DEFAULT_DTYPES = {"randint": "int64", "poisson": "int64", "bits": "uint32"}
-_AUDITED_AS = {"bool": "uint8"}
+_FORMATS = {"float8_e4m3fn": "e4m3", "float8_e5m2": "e5m2"}
+_AUDITED_AS = {"bool": "uint8"} | dict.fromkeys(_FORMATS, "float32")
 _LAST_OFFSET = 2**64 - 1
 _OWN_GENERATOR = (
     "\n  The audit seeds the global generator. If the sampler draws from another, give that as"
@@ -53,7 +55,10 @@ def _largest_offset(sampler: Sampler, sample_size: int, stated: int | None) -> i
 
 
 def _by_audited_name(dtypes: list[Any]) -> dict[str, str]:
-    names = list(map(dtype_name, dtypes))
+    spelt = [str(getattr(each, "__name__", each)).removeprefix("torch.") for each in dtypes]
+    if len(dtypes) > 1 and set(spelt) & set(_FORMATS):
+        raise ValueError("an 8-bit float is audited as float32, so give it an assertion of its own")
+    names = spelt if spelt and spelt[0] in _FORMATS else list(map(dtype_name, dtypes))
     if {"bool", "uint8"} <= set(names):
         raise ValueError("bool is audited as uint8, so give each an assertion of its own")
     return {_AUDITED_AS.get(name, name): name for name in names}
@@ -72,7 +77,7 @@ def _configurations_by_name(given: Iterable[Any], calls: Sequence[Call] | None) 
 
 def assert_sound(
     sampler: Callable[..., Any],
-    distribution: str | Distribution,
+    distribution: Any,
     /,
     *,
     dtype: Any = None,
@@ -82,6 +87,8 @@ def assert_sound(
     waive: Waivers = (),
     calls: Sequence[Call] | None = None,
     closed: bool = False,
+    forbid: float | Iterable[float] = (),
+    format: str | None = None,
     false_alarms: float = 1e-6,
     sample_size: int = 2**20,
     seed_bits: int = 64,
@@ -89,6 +96,11 @@ def assert_sound(
     **parameters: Any,
 ) -> list[str]:
     """Asserts that `sampler` draws independent values from `distribution` with `parameters`.
+
+    The distribution is a name, a `samebits.Distribution`, or anything with a method `cdf`, such as
+    `scipy.stats.gamma(2)`. A parameter of a named one may be a tensor, for a law of each element's
+    own. A sampler with a parameter of that name gets it, in the shape of each call. Any other is
+    called for the tensor's shape alone, and one of permutations for one of length `n`.
 
     The sampler is given an array to fill or, if its parameter is named `shape` or `size`, the shape
     of one to return. It also gets `generator`, `seed`, `offset`, `dtype`, `device` and
@@ -103,6 +115,8 @@ def assert_sound(
     waive: Known causes, or a mapping from them to reasons. Each must be found.
     calls: Makes only these calls, as a failure's reproducer does.
     closed: A uniform may return `high`.
+    forbid: Values that must not occur, such as an exponential's 0.
+    format: "e4m3", "e5m2" or "tf32", if the values are rounded to it and then widened.
     false_alarms: The chance that a sound sampler fails. Seeds are fixed, so a verdict repeats.
     sample_size: About the number of values in the largest call. The time follows it.
     seed_bits, largest_offset: The limits of a sampler's `seed` and `offset`.
@@ -110,15 +124,8 @@ def assert_sound(
     Returns notes on what could have been detected, and on what went unchecked.
     """
     with Assertion("audit", "audit") as assertion:
-        if isinstance(distribution, Distribution):
-            parameters = distribution.parameters | parameters
-            distribution = distribution.name
-        if not isinstance(distribution, str):
-            raise TypeError(
-                "distribution must be a name or a samebits.Distribution, "
-                f"not {type(distribution).__name__}"
-            )
-        dtype = _DEFAULT_DTYPES.get(distribution, "float32") if dtype is None else dtype
+        law = law_of(distribution, parameters)
+        dtype = law.default_dtype if dtype is None else dtype
         given = list(dtype) if isinstance(dtype, list | tuple) else [dtype]
         dtypes = _by_audited_name(given)
         if calls is not None and len(dtypes) != 1:
@@ -127,15 +134,18 @@ def assert_sound(
         assertion.device = device_of(device, given, generator)
         seed_bits = integer(seed_bits, "seed_bits", 31, 64)
         sample_size = integer(sample_size, "sample_size", 0, 2**63 - 1)
-        adapted = Sampler(sampler, assertion.device, generator, dtypes, named, seed_bits)
+        adapted = Sampler(sampler, assertion.device, generator, dtypes, named, seed_bits, law)
         waivers = reasons_for(waive)
+        forbidden = [float(each) for each in np.ravel(forbid)]
 
         with adapted.leaving_generators_as_they_were():
             outcome, findings, notes = _core.audit_sampler(
                 draw=adapted.draw,
                 default_generator=adapted.default_generator,
-                distribution=distribution,
-                parameters=parameters,
+                distribution=law.name,
+                parameters=law.numbers,
+                tensors=law.tensors,
+                cdf=law.cdf,
                 dtypes=list(dtypes),
                 configurations=list(named),
                 calls=None if calls is None else [_for_audit(c, *dtypes) for c in calls],
@@ -144,16 +154,21 @@ def assert_sound(
                 false_alarms=false_alarms,
                 sample_size=sample_size,
                 largest_offset=_largest_offset(adapted, sample_size, largest_offset),
+                forbid=forbidden,
+                format=format or _FORMATS.get(dtypes.get("float32", ""), ""),
             )
         assertion.notes = notes
 
         def explain(finding: _core.Finding) -> str:
-            keywords = parameters | {
+            own = {name: Name(name) for name in law.tensors} if law.cdf is None else parameters
+            keywords = (law.numbers | own if law.cdf is None else own) | {
                 "calls": Name("calls"),
                 "dtype": dtypes[finding.calls[0].dtype],
                 "device": assertion.device and str(assertion.device),
                 "generator": None if generator is None else Name("generator"),
                 "closed": closed or None,
+                "forbid": forbidden or None,
+                "format": format,
                 "false_alarms": None if false_alarms == 1e-6 else false_alarms,
                 "sample_size": None if sample_size <= 2**20 else sample_size,
                 "seed_bits": None if seed_bits == 64 else seed_bits,
@@ -162,8 +177,16 @@ def assert_sound(
                 "from samebits.testing import Call, assert_sound",
                 import_source(sampler, "sampler"),
                 *([] if generator is None else [import_source(generator, "generator")]),
+                *(
+                    f"{name} = ...  # As in the test."
+                    for name in [*law.tensors, *["law"] * bool(law.cdf)]
+                ),
                 f"calls = {calls_source([_from_audit(call, named) for call in finding.calls])}",
-                call_source("assert_sound", ["sampler", repr(distribution)], keywords),
+                call_source(
+                    "assert_sound",
+                    ["sampler", repr(law.name) if law.cdf is None else "law"],
+                    keywords,
+                ),
             ]
             is_astray = finding.cause == "seed-ignored" and adapted.uses_global_generator
             advice = _OWN_GENERATOR if is_astray else ""

@@ -60,10 +60,15 @@ using Parameters = std::map<std::string, Value, std::less<>>;
 /// as the upstream call's argument would be.
 using Inputs = std::map<std::string, ConstView, std::less<>>;
 
-/// The law that a recipe's values follow, such as "cauchy" with "median" and "sigma".
+/// The law that values follow, such as "cauchy" with "median" and "sigma".
 struct Distribution {
   std::string_view name;
   Parameters parameters;
+  /// For an audit: the parameters that each element has its own of, and a categorical's table.
+  Inputs tensors{};
+  /// For an audit: a law of your own, as P(X <= x) for each x. The name is then any, and the
+  /// parameters `low` and `high` may bound the values.
+  std::function<std::vector<double>(std::span<const double> x)> cdf{};
 };
 
 /// A field with no default: an initializer that leaves it out does not compile.

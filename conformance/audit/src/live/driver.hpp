@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "live/shrink.hpp"
-#include "sample/null_hypothesis.hpp"
+#include "sample/quantiles.hpp"
 
 namespace samebits::conformance::live {
 
@@ -40,12 +40,20 @@ struct Drawn {
 
 class Driver {
  public:
-  Driver(const Sampler& sampler, const NullHypothesis& hypothesis, std::uint64_t largest_offset)
-      : sampler_(sampler), hypothesis_(hypothesis), largest_offset_(largest_offset) {}
+  /// If each element has a law of its own, `quantiles` is set and the hypothesis is theirs.
+  Driver(const Sampler& sampler, const NullHypothesis& hypothesis,
+         const std::optional<QuantileTransform>& quantiles, std::uint64_t largest_offset)
+      : sampler_(sampler),
+        hypothesis_(hypothesis),
+        quantiles_(quantiles),
+        largest_offset_(largest_offset) {}
 
   /// The call has a state. Throws Unsupported if the sampler refuses it.
   Drawn draw(const Call& call, Prefill prefill = Prefill::poison);
   std::vector<Drawn> draw(const Script& calls);
+
+  /// As draw(), but the values follow the hypothesis: they are quantiles if it is of those.
+  std::vector<Drawn> draw_for_tests(const Script& calls);
 
   /// Wide guard bands hold a whole unmasked tile, but take longer to fill and check.
   void use_wide_guards(bool wide) { wide_guards_ = wide; }
@@ -59,13 +67,21 @@ class Driver {
   /// The first of all its calls that wrote out of bounds, and the first with a value out of range.
   std::optional<Call> strayed() const { return strayed_; }
   std::optional<Call> left_range() const { return left_range_; }
+  /// On the first value that was an end of the range. Empty if none was.
+  const std::string& note_on_ends() const { return note_on_ends_; }
 
  private:
-  std::optional<Objection> objection_to(const Drawn& drawn, const ConstView& elements) const;
+  std::optional<Objection> objection_to(const Drawn& drawn, const ConstView& elements,
+                                        const Call& call);
+  std::optional<Objection> objection_to_quantiles(const Drawn& drawn, const ConstView& elements,
+                                                  const Call& call);
+  void note_end(double value, std::uint64_t element, const Call& call);
 
   const Sampler& sampler_;
   const NullHypothesis& hypothesis_;
+  const std::optional<QuantileTransform>& quantiles_;
   std::uint64_t largest_offset_;
+  std::string note_on_ends_;
   std::optional<Call> strayed_;
   std::optional<Call> left_range_;
   bool wide_guards_ = false;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -29,14 +31,30 @@ Examination::Examination(const Subject& subject, DType dtype, std::string config
       configuration_(std::move(configuration)),
       audit_(audit),
       budget_(subject.options.false_alarms / static_cast<double>(subject.traits.dtypes.size())),
-      hypothesis_(law_of(subject.distribution, dtype), dtype, precision_of(dtype),
-                  subject.options.closed, kSmallSample, budget_ / kMostValues),
-      driver_(subject.sampler, hypothesis_, subject.traits.largest_offset) {
+      quantiles_(subject.law.each ? std::optional(QuantileTransform(
+                                        subject.law, {precision_of(dtype, subject.options.format),
+                                                      is_integer(dtype), subject.options.closed,
+                                                      budget_ / kMostValues}))
+                                  : std::nullopt),
+      hypothesis_(quantiles_ ? quantiles_->hypothesis({}, kSmallSample)
+                             : NullHypothesis(
+                                   subject.law, dtype, precision_of(dtype, subject.options.format),
+                                   subject.options.closed, kSmallSample, budget_ / kMostValues)),
+      driver_(subject.sampler, hypothesis_, quantiles_, subject.traits.largest_offset) {
   driver_.use_wide_guards(true);
   const std::vector<double> values =
       driver_.draw(call({kFirstCall}, State{fresh_seed(), 0})).values;
   entropy_ = collision_entropy(values);
   varies_ = log10_chance_of_order(values) < 0;
+  if (quantiles_) {
+    hypothesis_ = quantiles_->hypothesis(values, kSmallSample);
+    // Elements that differ from one another may yet each be nearly constant.
+    const std::vector<double> others =
+        driver_.draw(call({kFirstCall}, State{fresh_seed(), 0})).values;
+    const double equal = std::inner_product(values.begin(), values.end(), others.begin(), 1.0,
+                                            std::plus{}, std::equal_to{});
+    entropy_ = std::max(std::min(entropy_, std::log2(kFirstCall / equal)), kLeastEntropy);
+  }
 }
 
 Call Examination::call(Dims shape, std::optional<State> state, Dims strides) const {

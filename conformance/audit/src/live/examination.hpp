@@ -15,7 +15,8 @@ namespace samebits::conformance::live {
 /// What audit_sampler() is given.
 struct Subject {
   const Sampler& sampler;
-  const Distribution& distribution;
+  /// In the dtype that is examined.
+  const Law& law;
   const SamplerTraits& traits;
   const LiveAuditOptions& options;
 };
@@ -33,7 +34,8 @@ class Examination {
   std::int64_t sample_size() const { return subject_.options.sample_size; }
   DType dtype() const { return dtype_; }
   Driver& driver() { return driver_; }
-  /// With few bins, for small samples.
+  /// That of Driver::draw_for_tests(). It has few bins, for small samples.
+  const NullHypothesis& hypothesis() const { return hypothesis_; }
   const stats::Model& model() const { return hypothesis_.model(); }
 
   /// With no state, it goes on from the call before it.
@@ -84,6 +86,7 @@ class Examination {
   std::string configuration_;
   AuditResult& audit_;
   double budget_;
+  std::optional<QuantileTransform> quantiles_;
   NullHypothesis hypothesis_;
   Driver driver_;
   std::uint64_t seeds_ = 0;

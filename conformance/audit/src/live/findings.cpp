@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "samebits/reports/detail/waive.hpp"
+#include "sample/tests.hpp"
 
 namespace samebits::conformance::live {
 
@@ -15,12 +16,23 @@ Law checked_law(const Distribution& distribution, DType dtype, const LiveAuditOp
     throw std::invalid_argument(
         fmt::format("the sample size must be from 2^12 to 2^28, not {}", options.sample_size));
   }
+  Law law = law_of(distribution, dtype);
+  law.forbidden = options.forbid;
   // An audit of one value refuses whatever a larger one would, before any work is done.
   const std::array<std::uint64_t, 2> zero{};
   const CallOutput call(ConstView(zero.data(), dtype, {1}));
-  audit({&call, 1}, distribution,
-        {.false_alarms = options.false_alarms, .waive = options.waive, .closed = options.closed});
-  return law_of(distribution, dtype);
+  AuditOptions with_waivers = for_sample(options, options.false_alarms);
+  with_waivers.waive = options.waive;
+  audit_law({&call, 1}, law, with_waivers);
+  return law;
+}
+
+AuditOptions for_sample(const LiveAuditOptions& options, double false_alarms) {
+  return {.false_alarms = false_alarms,
+          .closed = options.closed,
+          .dtype_is_known = true,
+          .forbid = options.forbid,
+          .format = options.format};
 }
 
 bool has_finding(const AuditResult& audit, Cause cause) {

@@ -16,6 +16,9 @@ using reports::Cause;
 /// Throws std::invalid_argument, naming what is wrong with the distribution or the options.
 Law checked_law(const Distribution& distribution, DType dtype, const LiveAuditOptions& options);
 
+/// For a sample that the audit has drawn itself. Nothing is waived.
+AuditOptions for_sample(const LiveAuditOptions& options, double false_alarms);
+
 bool has_finding(const AuditResult& audit, Cause cause);
 /// Unless there is one with its cause already.
 void add_finding(AuditResult& audit, const LiveAuditOptions& options, AuditFinding finding);

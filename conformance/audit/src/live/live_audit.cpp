@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <stdexcept>
 
 #include "live/probes.hpp"
@@ -32,6 +33,7 @@ constexpr std::array kProbes = std::to_array<Probe>({
     {"the distribution", live::probe_sample},
     {"the distribution of strided outputs", live::probe_strided_sample},
     {"neighbouring streams", live::probe_neighbours},
+    {"each position", live::probe_positions},
     {"the range", live::probe_range, true},
     {"the bounds", live::report_stray_writes, true},
 });
@@ -60,10 +62,10 @@ AuditResult audit_sampler(const Sampler& sampler, const Distribution& distributi
   if (traits.dtypes.empty()) {
     throw std::invalid_argument("a sampler needs a dtype to be audited in");
   }
+  std::map<DType, Law> laws;
   for (const DType dtype : traits.dtypes) {
-    live::checked_law(distribution, dtype, options);
+    laws.emplace(dtype, live::checked_law(distribution, dtype, options));
   }
-  const live::Subject subject{sampler, distribution, traits, options};
   const std::vector<std::string> configurations =
       traits.configurations.empty() ? std::vector<std::string>{""} : traits.configurations;
   AuditResult audit;
@@ -78,7 +80,7 @@ AuditResult audit_sampler(const Sampler& sampler, const Distribution& distributi
   for (const DType dtype : traits.dtypes) {
     for (const std::string& configuration : configurations) {
       try {
-        Examination exam(subject, dtype, configuration, audit);
+        Examination exam({sampler, laws.at(dtype), traits, options}, dtype, configuration, audit);
         const std::string why = examine(exam);
         has_judged_values |= why.empty();
         // Other dtypes may stand in for one that cannot be judged, but not for a faulty one.
@@ -118,10 +120,9 @@ AuditResult audit_calls(const Sampler& sampler, const Distribution& distribution
       throw std::invalid_argument("a call's strides must be positive");
     }
   }
-  live::checked_law(distribution, dtype, options);
+  const Law law = live::checked_law(distribution, dtype, options);
   AuditResult audit;
-  Examination exam({sampler, distribution, traits, options}, dtype, calls.front().configuration,
-                   audit);
+  Examination exam({sampler, law, traits, options}, dtype, calls.front().configuration, audit);
   live::probe_contract_of(exam, calls);
   if (!exam.writes_all) {
     audit.undecided = kNeverWritten;
@@ -132,6 +133,7 @@ AuditResult audit_calls(const Sampler& sampler, const Distribution& distribution
     live::probe_reuse_in(exam, calls);
     live::probe_sample_of(exam, calls);
     live::probe_neighbours_in(exam, calls);
+    live::probe_positions_in(exam, calls);
   }
   live::require_verdict(audit);
   return audit;

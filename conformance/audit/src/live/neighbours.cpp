@@ -159,7 +159,7 @@ class Neighbours {
 
   /// Up to `width` values of each call, less those calls that a known fault makes copies.
   std::vector<Drawn> draw(const Script& calls, std::size_t width) {
-    std::vector<Drawn> drawn = exam_.driver().draw(calls);
+    std::vector<Drawn> drawn = exam_.driver().draw_for_tests(calls);
     std::set<std::vector<std::byte>> seen;
     std::erase_if(drawn, [&](const Drawn& each) {
       return may_be_copies(!calls.back().state) && !seen.insert(each.bytes).second;

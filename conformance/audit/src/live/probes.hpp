@@ -20,10 +20,11 @@ void probe_successive_calls(Examination& exam);
 void probe_counter_wrap(Examination& exam);
 void probe_shared_streams(Examination& exam);
 
-// The values: sample.cpp, neighbours.cpp and range.cpp.
+// The values: sample.cpp, neighbours.cpp, positions.cpp and range.cpp.
 void probe_sample(Examination& exam);
 void probe_strided_sample(Examination& exam);
 void probe_neighbours(Examination& exam);
+void probe_positions(Examination& exam);
 void probe_range(Examination& exam);
 
 /// Reports a stray write that any of the probes above met.
@@ -34,6 +35,7 @@ void probe_contract_of(Examination& exam, const Script& calls);
 void probe_reuse_in(Examination& exam, const Script& calls);
 void probe_sample_of(Examination& exam, const Script& calls);
 void probe_neighbours_in(Examination& exam, const Script& calls);
+void probe_positions_in(Examination& exam, const Script& calls);
 
 /// Every small count, and then those at and around each power of two up to `top`, ascending.
 std::vector<std::int64_t> awkward_counts(std::int64_t top);

@@ -63,6 +63,9 @@ void probe_range(Examination& exam) {
   if (exam.driver().left_range() && !exam.found(Cause::out_of_range)) {
     report(exam, *exam.driver().left_range());
   }
+  if (const std::string& note = exam.driver().note_on_ends(); !note.empty()) {
+    exam.note(note);
+  }
 }
 
 }  // namespace samebits::conformance::live

@@ -8,7 +8,7 @@
 #include "samebits/detail/interruption.hpp"
 #include "samebits/stats/detail/histogram.hpp"
 #include "samebits/stats/detail/repeats.hpp"
-#include "sample/chunks.hpp"
+#include "sample/tests.hpp"
 
 namespace samebits::conformance::live {
 namespace {
@@ -27,9 +27,7 @@ AuditResult audit_of(Examination& exam, const Script& calls, double threshold) {
   for (std::size_t i = 0; i < calls.size(); ++i) {
     outputs.emplace_back(ConstView(drawn[i].bytes.data(), exam.dtype(), calls[i].shape));
   }
-  return audit(
-      outputs, exam.subject().distribution,
-      {.false_alarms = threshold, .closed = exam.subject().options.closed, .dtype_is_known = true});
+  return audit_law(outputs, exam.subject().law, for_sample(exam.subject().options, threshold));
 }
 
 Shows showing(Examination& exam, const std::string& cause, double threshold) {
@@ -62,11 +60,13 @@ AuditResult check_sample(Examination& exam, const Script& calls, double threshol
 /// A quick look, which only decides whether the whole audit of outputs is worth its time.
 bool is_suspect(Examination& exam, const std::vector<Drawn>& drawn) {
   const auto count = static_cast<double>(exam.sample_size());
-  const NullHypothesis hypothesis(law_of(exam.subject().distribution, exam.dtype()), exam.dtype(),
-                                  precision_of(exam.dtype()), true, count, kSuspicion / count);
+  const NullHypothesis hypothesis(exam.subject().law, exam.dtype(),
+                                  precision_of(exam.dtype(), exam.subject().options.format), true,
+                                  count, kSuspicion / count);
   const stats::Model& model = hypothesis.model();
   stats::Histogram histogram(model);
   stats::RunSketch sketch(model, kSketchedRuns);
+  PositionCounts positions(model, usual_groupings(drawn.front().values.size(), 0, 1));
   for (std::uint64_t call = 0; call < drawn.size(); ++call) {
     const std::span<const double> values = drawn[call].values;
     for (std::size_t first = 0; first < values.size(); first += kAuditChunk) {
@@ -75,6 +75,7 @@ bool is_suspect(Examination& exam, const std::vector<Drawn>& drawn) {
       detail::interruption_point(chunk.size());
       histogram.add(chunk);
       sketch.add(chunk, {call, first});
+      positions.add(chunk, first, values.size());
     }
   }
   const auto is_outlier = [&](double value) {
@@ -88,6 +89,7 @@ bool is_suspect(Examination& exam, const std::vector<Drawn>& drawn) {
       std::max(model.below(histogram.min()).least, model.above(histogram.max()).least);
   return std::min({histogram.ks().p.value, histogram.worst_tail().p.value,
                    histogram.worst_bin().p.value, histogram.chi_squared(256).p.value,
+                   positions.oddest().p.value,
                    stats::binomial_at_most(0, histogram.count(), unseen).value}) < kSuspicion;
 }
 
@@ -112,18 +114,21 @@ bool is_gross_misfit(const AuditFinding& finding) {
 
 void probe_sample(Examination& exam) {
   const std::int64_t size = exam.sample_size();
-  const Script all = successive_calls(exam, size + size / 16, size / 32);
+  // Quantiles cost more than all the tests, so they get no second sample.
+  const bool is_screened = !exam.subject().law.each;
+  const Script all = successive_calls(exam, is_screened ? size + size / 16 : size / 2, size / 32);
   // Either might be judged, so each has half of the share.
   const double threshold = exam.sample_threshold() / 2;
   AuditResult result;
-  if (!is_suspect(exam, exam.driver().draw(all))) {
+  if (is_screened && !is_suspect(exam, exam.driver().draw(all))) {
     result = check_sample(exam, successive_calls(exam, size / 16 * 3, size / 16), threshold);
   }
   if (result.findings.empty() || !result.undecided.empty()) {
     result = check_sample(exam, all, threshold);
   } else {
-    exam.note(fmt::format("a call of {} values was screened too, for its fit, tails and repeats",
-                          all.front().shape.front()));
+    exam.note(
+        fmt::format("a call of {} values was screened too, for its fit, tails, lanes and repeats",
+                    all.front().shape.front()));
   }
   exam.undecided = result.undecided;
   exam.has_wrong_law = std::ranges::any_of(result.findings, is_gross_misfit);

@@ -237,7 +237,7 @@ double collision_entropy(std::span<const double> values) {
     equal_pairs += tally[bits_of(value)]++;
   }
   const auto count = static_cast<double>(values.size());
-  return std::max(std::log2(count * (count - 1) / 2 / equal_pairs), 1.0 / 256);
+  return std::max(std::log2(count * (count - 1) / 2 / equal_pairs), kLeastEntropy);
 }
 
 std::uint64_t unrelated_word(std::uint64_t seed, std::uint64_t index) {

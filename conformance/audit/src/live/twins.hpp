@@ -28,7 +28,9 @@ std::int64_t seeds_to_nominate(std::int64_t count, double entropy);
 /// they come in this order. It is the p-value of their being equal, place by place, to some others.
 double log10_chance_of_order(std::span<const double> values);
 
-/// -log2 of the chance that two of the values are equal, kept above 0.
+inline constexpr double kLeastEntropy = 1.0 / 256;
+
+/// -log2 of the chance that two of the values are equal, and at least kLeastEntropy.
 double collision_entropy(std::span<const double> values);
 
 /// Word `index` of a stream that has nothing to do with any sampler's.

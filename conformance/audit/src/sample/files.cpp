@@ -122,9 +122,9 @@ reports::Report audit_files(std::span<const std::string> paths, const ReadOption
   read.expects_words = spans_its_dtype(distribution);
   for (const std::string& path : paths) {
     const ArrayReader file(path, read);
-    const bool is_rounded = !(read_options.dtype && is_integer(*read_options.dtype)) &&
-                            !stats::is_discrete(law_of(distribution, file.dtype()).distribution) &&
-                            prints_whole_numbers(file);
+    const bool is_rounded =
+        !(read_options.dtype && is_integer(*read_options.dtype)) && prints_whole_numbers(file) &&
+        !stats::is_discrete(law_of(distribution, file.dtype(), file.shape()).distribution);
     const CallOutput call = is_rounded ? as_rounded_floats(file) : CallOutput(file);
     calls.push_back(spool && calls.size() >= kOpenFiles ? spooled(call, *spool) : call);
     const std::optional<std::string> precision = is_rounded ? "whole numbers" : file.precision();

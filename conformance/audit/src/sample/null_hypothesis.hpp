@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,19 +28,57 @@ struct Precision {
   double step = 0;
   /// The step between values that have lost precision, relative to them; else 0.
   double relative_step = 0;
+  /// Whether the user named `format`, so that a value outside it cannot occur.
+  bool is_stated = false;
+  /// For quantiles: how far arithmetic may have moved their CDF, and any one of them.
+  double slack = 0;
+  double slack_of_one = 0;
 
   double printing_error(double x) const;
 };
 
-/// That of values that have all the bits of `dtype`.
-Precision precision_of(DType dtype);
+/// That of values that have all the bits of `dtype`, or of the `format` that is named, if one is.
+Precision precision_of(DType dtype, std::string_view format = {});
 /// That which the calls' values show. Unless `dtype_is_known`, they may have been widened.
 Precision precision_of(std::span<const CallOutput> calls, const Law& law, bool dtype_is_known);
 
 /// Why a sound sampler does not return a value.
-enum class Stray : std::uint8_t { nan, infinite, below, above, excluded_end, fraction, outlier };
+enum class Stray : std::uint8_t {
+  nan,
+  infinite,
+  below,
+  above,
+  excluded_end,
+  fraction,
+  outlier,
+  forbidden,
+  outside_format,
+  no_mass,
+  repeated
+};
 /// What follows "the value is".
 std::string_view describe(Stray stray);
+
+/// Not even the smallest double, as a uniform, gives a value in a tail of mass e^-800.
+inline constexpr double kDeepestTail = 800;
+
+/// The largest relative error of one step of a sampler's arithmetic.
+double unit_roundoff(const Precision& precision);
+/// How far from an exact draw a sound sampler's arithmetic may leave a value near x.
+std::function<double(double x)> arithmetic_error(const stats::Distribution& law,
+                                                 const Precision& precision);
+/// A sound sampler, with its rounding, has less than e^-depth of its mass beyond either end.
+stats::Interval range_of(const Law& law, long double depth, const Precision& precision,
+                         bool integers);
+/// The edges of a continuous law that a value can be: it has no mass there, but rounding gives
+/// some.
+std::vector<double> ends_of(const stats::Distribution& law, stats::Format format);
+/// Whether some integers between its least and its greatest may have no mass.
+bool has_holes(const stats::Distribution& law);
+/// A NaN, a value that is forbidden, or one outside a format that was named.
+std::optional<Stray> objection_in_any_law(const Law& law, const Precision& precision, double value);
+/// "Exactly 0 occurs, ...", with `where` in it.
+std::string note_on_end(double value, std::string_view where);
 
 /// What a sound sampler of one law, in one dtype, may return.
 class NullHypothesis {
@@ -69,7 +108,10 @@ class NullHypothesis {
 
   /// Nothing if a sound sampler can return `value`.
   std::optional<Stray> objection_to(long double value) const;
-  /// There is no objection to a value strictly between these. A discrete law has no such values.
+  bool is_end(double value) const;
+  /// Whether some values between two possible ones are not, other than a discrete law's fractions.
+  bool has_gaps() const;
+  /// There is no objection to a value strictly between these, and it is no end. There may be none.
   std::pair<double, double> interior() const;
 
  private:
@@ -86,6 +128,7 @@ class NullHypothesis {
   /// outlier.
   stats::Interval support_{};
   stats::Interval reach_{};
+  std::vector<double> ends_;
   bool overflows_down_;
   bool overflows_up_;
 };

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <stdexcept>
 #include <string>
 
 #include "elements.hpp"
+#include "samebits/detail/names.hpp"
 #include "sample/chunks.hpp"
 #include "sample/null_hypothesis.hpp"
 
@@ -99,7 +101,25 @@ double Precision::printing_error(double x) const {
   return std::min(absolute, std::max(at_zero, relative * std::abs(x)));
 }
 
-Precision precision_of(DType dtype) {
+Precision precision_of(DType dtype, std::string_view format) {
+  if (!format.empty()) {
+    struct Named {
+      std::string_view name;
+      Format format;
+    };
+    std::vector<Named> named;
+    for (const Format each :
+         {Format::e4m3, Format::e5m2, Format::tf32, Format::bfloat16, Format::float16}) {
+      named.push_back({limits_of(each).name, each});
+    }
+    const Format stated = row_named(named, format, "format").format;
+    if (is_integer(dtype) ||
+        limits_of(stated).epsilon < limits_of(precision_of(dtype).format).epsilon) {
+      throw std::invalid_argument(
+          fmt::format("{} cannot hold the values of the format {}", name_of(dtype), format));
+    }
+    return {.format = stated, .format_of_ends = stated, .is_stated = true};
+  }
   switch (part_dtype(dtype)) {
     case DType::float16:
       return {Format::float16, Format::float16};

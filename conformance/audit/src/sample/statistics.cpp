@@ -25,6 +25,15 @@ std::vector<std::int64_t> serial_lags(const CallOutput& call) {
   return lags;
 }
 
+std::vector<Grouping> groupings_for(std::span<const CallOutput> calls,
+                                    std::vector<Grouping> groupings) {
+  const CallOutput& call = calls.front();
+  const std::int64_t row = call.shape.empty() ? 1 : call.shape.back() * parts_of(call.dtype);
+  std::ranges::move(usual_groupings(count_of(call), row, calls.size()),
+                    std::back_inserter(groupings));
+  return groupings;
+}
+
 std::vector<Modulus> moduli_for(const Law& law, std::uint64_t count) {
   std::vector<Modulus> moduli;
   if (!law.integers) {
@@ -74,12 +83,18 @@ std::vector<double> screened(const ArrayChunk& chunk, stats::Place first,
       ++observed.infinities;
     } else if (!observed.ones.empty()) {
       const auto offset = static_cast<std::uint64_t>(value - hypothesis.origin());
+      if (observed.integers.size() < kMostIntegersKept) {
+        observed.integers.push_back(offset);
+      }
       for (std::size_t bit = 0; bit < observed.ones.size(); ++bit) {
         observed.ones[bit] += (offset >> bit) & 1U;
       }
       values[i] = static_cast<double>(offset);
     } else {
       widen_range(values[i]);
+      if (!observed.end && hypothesis.is_end(values[i])) {
+        observed.end = {values[i], {first.stream, first.index + i}};
+      }
     }
   }
   return values;
@@ -89,6 +104,7 @@ void add(std::span<const double> values, stats::Place first, const NullHypothesi
          SampleStatistics& observed) {
   observed.histogram.add(values);
   observed.serial.add(values);
+  observed.positions.add(values, first.index, observed.counts[first.stream]);
   if (observed.sketch) {
     observed.sketch->add(values, first);
   }
@@ -137,12 +153,14 @@ std::span<const double> Excerpt::start_of(std::size_t call) const {
 }
 
 SampleStatistics::SampleStatistics(std::span<const CallOutput> calls,
-                                   const NullHypothesis& hypothesis)
+                                   const NullHypothesis& hypothesis,
+                                   std::vector<Grouping> more_groupings)
     : counts(calls.size()),
       total(total_count(calls)),
       histogram(hypothesis.model()),
       lags(serial_lags(calls.front())),
       serial(hypothesis.model(), lags),
+      positions(hypothesis.model(), groupings_for(calls, std::move(more_groupings))),
       moduli(moduli_for(hypothesis.law(), total)) {
   std::ranges::transform(calls, counts.begin(), count_of);
   if (total > kExcerptCount) {

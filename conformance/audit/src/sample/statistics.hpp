@@ -14,6 +14,7 @@
 #include "samebits/stats/detail/repeats.hpp"
 #include "sample/chunks.hpp"
 #include "sample/null_hypothesis.hpp"
+#include "sample/position.hpp"
 
 namespace samebits::conformance {
 
@@ -27,6 +28,14 @@ struct Strays {
   long double value = 0;
   Stray kind{};
 };
+
+/// The first value that is exactly an end of a continuous law.
+struct ReachedEnd {
+  double value = 0;
+  stats::Place first{};
+};
+
+inline constexpr std::size_t kMostIntegersKept = std::size_t{1} << 20;
 
 /// A word of `bits` bits, reduced modulo the range, favours the first `cut` values.
 struct Modulus {
@@ -62,7 +71,8 @@ class Excerpt {
 };
 
 struct SampleStatistics {
-  SampleStatistics(std::span<const CallOutput> calls, const NullHypothesis& hypothesis);
+  SampleStatistics(std::span<const CallOutput> calls, const NullHypothesis& hypothesis,
+                   std::vector<Grouping> more_groupings = {});
 
   /// The number of values in each call, with a complex value's parts counted apart.
   std::vector<std::uint64_t> counts;
@@ -77,6 +87,8 @@ struct SampleStatistics {
   stats::Histogram histogram;
   std::vector<std::int64_t> lags;
   stats::Correlations serial;
+  PositionCounts positions;
+  std::optional<ReachedEnd> end{};
   Excerpt excerpt{};
   /// Only if the excerpt lacks some values.
   std::optional<stats::RunSketch> sketch{};
@@ -84,6 +96,8 @@ struct SampleStatistics {
   /// For a randint: each modulus that could show, and how often each bit of value - low is set.
   std::vector<Modulus> moduli;
   std::vector<std::uint64_t> ones{};
+  /// The first values less low, with every bit.
+  std::vector<std::uint64_t> integers{};
 };
 
 }  // namespace samebits::conformance

@@ -104,12 +104,24 @@ struct Dependence {
 };
 Dependence judge_correlation(const TestContext& context);
 
+/// Whether some lane, tile or place has another law than the rest. Each value counts as `weight` of
+/// an independent one.
+Finding judge_position(const TestContext& context, double weight);
+std::string describe(const OddPlace& odd, const NullHypothesis& hypothesis);
+Finding judge_triples(const TestContext& context, std::span<const double> values);
+/// For a randint: pairs of bits, if the values `are_uniform`, and too few equal values.
+Finding judge_bits(const TestContext& context, bool are_uniform);
+
 /// Whether calls from the same state are equal.
 Finding judge_reproducibility(std::span<const CallOutput> calls);
 
 /// What `finding` comes to at the context's level, before any waiver. Its id is "audit.TEST".
 AuditFinding decided(std::string_view test, Cause cause, const Finding& finding,
                      const TestContext& context);
+
+/// As audit(), for a law that has been read. The options' `forbid` is in it.
+AuditResult audit_law(std::span<const CallOutput> calls, const Law& law,
+                      const AuditOptions& options);
 
 /// Runs the tests of range, shape and independence on `calls`, which `context` is about.
 AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> calls, Calls how);

@@ -126,10 +126,11 @@ Independence judge_independence_of_misfit(const TestContext& context,
                             false);
 }
 
+/// A weight is an estimate, so up to half of it is left as a margin.
+double with_margin(double weight) { return weight / (2 - weight); }
+
 /// The shape of a sample whose values depend on one another.
 Shape judge_shape_beside(const TestContext& context, const Independence& independence) {
-  // A weight is an estimate, so up to half of it is left as a margin.
-  const auto with_margin = [](double weight) { return weight / (2 - weight); };
   if (!independence.rest.empty()) {
     stats::Histogram histogram(context.expected.model());
     histogram.add(independence.rest);
@@ -187,7 +188,7 @@ AuditFinding decided(std::string_view test, Cause cause, const Finding& finding,
     outcome.status = Status::error;
     outcome.reason = fmt::format("undecided: {}", finding.undecided);
   }
-  if (cause == Cause::wrong_distribution
+  if (test == "distribution"
           ? outcome.status != Status::skipped
           : outcome.cause == Cause::truncated_tail || outcome.cause == Cause::modulo_bias) {
     outcome.pictures.shape = shape_of(context.observed.histogram, context.expected.law(),
@@ -206,11 +207,22 @@ AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> c
   }
 
   AuditResult verdict{{}, shape.notes};
+  Finding position = judge_position(context, with_margin(independence.weight));
+  Finding triples = judge_triples(
+      context, independence.rest.empty() ? context.observed.excerpt.values() : independence.rest);
+  const bool repeats = context.fails(independence.within) || context.fails(independence.between);
+  std::optional<Finding> bits;
+  if (context.expected.law().integers) {
+    bits = judge_bits(context, fits && !repeats && context.observed.strays.count == 0);
+  }
+  if (context.fails(independence.correlation) && context.fails(triples)) {
+    triples.explained_by = Cause::correlated;
+  }
   if (context.observed.histogram.count() > 0) {
     verdict.notes.push_back(what_could_be_shown(context.observed, shape, independence));
   } else {
-    for (Finding* untested :
-         {&shape.tails, &independence.within, &independence.between, &independence.correlation}) {
+    for (Finding* untested : {&shape.tails, &independence.within, &independence.between,
+                              &independence.correlation, &position, &triples}) {
       *untested = {.explained_by = Cause::out_of_range};
     }
   }
@@ -218,6 +230,7 @@ AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> c
     verdict.findings.push_back(decided(test, cause, finding, context));
   };
   add("range", Cause::out_of_range, judge_range(context, shape));
+  add("position", Cause::wrong_distribution, position);
   add("distribution", Cause::wrong_distribution, shape.fit);
   add("tails", Cause::truncated_tail, shape.tails);
   if (shape.modulo) {
@@ -230,6 +243,10 @@ AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> c
         independence.between);
   }
   add("correlation", Cause::correlated, independence.correlation);
+  add("triples", Cause::correlated, triples);
+  if (bits) {
+    add("bits", Cause::correlated, *bits);
+  }
   return verdict;
 }
 

@@ -11,6 +11,7 @@
 #include "elements.hpp"
 #include "live/findings.hpp"
 #include "sample/null_hypothesis.hpp"
+#include "sample/tests.hpp"
 #include "transform/word_search.hpp"
 
 namespace samebits::conformance {
@@ -45,11 +46,10 @@ class TransformExamination {
   TransformExamination(const WordTransform& transform, const Distribution& distribution,
                        const LiveAuditOptions& options)
       : transform_(transform),
-        distribution_(distribution),
         options_(options),
         bits_(static_cast<int>(8 * size_of(transform.word))),
         hypothesis_(checked_law(distribution, transform.dtype, options), transform.dtype,
-                    precision_of(transform.dtype), options.closed, 1,
+                    precision_of(transform.dtype, options.format), options.closed, 1,
                     std::ldexp(1.0, -bits_ * static_cast<int>(transform.words_per_value))),
         exact_(stats::is_discrete(law().distribution)
                    ? hypothesis_.ideal()
@@ -57,6 +57,9 @@ class TransformExamination {
         search_(transform, [this](const Point& point) { check_range(point); }) {}
 
   TransformAudit run() && {
+    if (law().each) {
+      throw std::invalid_argument("a transform has one law for all its values");
+    }
     const std::vector<Point> edges = search_.evaluate(search_.edges());
     const std::vector<Words> words = search_.random(options_.seed, options_.sample_size);
     const std::vector<Point> sample = search_.evaluate(words);
@@ -105,10 +108,8 @@ class TransformExamination {
   /// Tails are left to the search, which knows them better.
   void judge_sample(const Output& values) {
     const CallOutput call(values.view());
-    const AuditResult result = conformance::audit({&call, 1}, distribution_,
-                                                  {.false_alarms = options_.false_alarms / 2,
-                                                   .closed = options_.closed,
-                                                   .dtype_is_known = true});
+    const AuditResult result =
+        audit_law({&call, 1}, law(), for_sample(options_, options_.false_alarms / 2));
     audit_.undecided = result.undecided;
     for (const AuditFinding& outcome : result.findings) {
       if (outcome.status == reports::Status::fail && outcome.cause != Cause::truncated_tail) {
@@ -176,6 +177,11 @@ class TransformExamination {
     const double unexplained = mass_beyond(hypothesis_.ideal(), extreme.value, sign);
     std::string sentence =
         fmt::format("the {} value is {}", sign < 0 ? "least" : "greatest", shown(extreme));
+    if (const auto value = static_cast<double>(extreme.value);
+        hypothesis_.is_end(value) && !hypothesis_.objection_to(value)) {
+      add_note(audit_,
+               note_on_end(value, fmt::format("as the {} value", sign < 0 ? "least" : "greatest")));
+    }
     if (mass > 0) {
       sentence += fmt::format(", beyond which the distribution has {:.3g} of its mass", mass);
     }
@@ -203,7 +209,6 @@ class TransformExamination {
   }
 
   const WordTransform& transform_;
-  const Distribution& distribution_;
   const LiveAuditOptions& options_;
   int bits_;
   NullHypothesis hypothesis_;

@@ -74,8 +74,10 @@ double permutation_evidence(const Rarity& rarity, const ArrayChunk& chunk,
   double of_each = 0;
   std::set<double> distinct;
   for (const std::int64_t i : wrong) {
-    of_each += std::max(rarity.bits(chunk, i, fit) - std::log2(count), 0.0);
-    distinct.insert(rarity.share_below(part_at(chunk.view(), i * parts_of(chunk.dtype))));
+    const double x = part_at(chunk.view(), i * parts_of(chunk.dtype));
+    if (distinct.insert(rarity.share_below(x)).second) {
+      of_each += std::max(rarity.bits(chunk, i, fit) - std::log2(count), 0.0);
+    }
   }
   const auto kinds = static_cast<double>(distinct.size());
   return std::max(of_each, (kinds - 1) * std::max(std::log2(count / kinds) / 2, 1.0));

@@ -18,12 +18,6 @@ constexpr double kLawSignificance = 1e-6;
 /// Beyond it, a count of ULPs says nothing.
 constexpr double kMostUlps = 4096;
 
-double quantile_of(std::vector<double> values, double share) {
-  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
-}
-
 std::string direction_of(std::size_t count, std::size_t above, std::size_t further) {
   for (const auto& [share, words] : std::to_array<std::pair<std::size_t, std::string_view>>(
            {{above, "too high"},
@@ -50,6 +44,12 @@ void describe_block(reports::Diagnosis& diagnosis, const Block<Word>& counter, c
 }
 
 }  // namespace
+
+double quantile_of(std::vector<double> values, double share) {
+  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, at);
+  return *at;
+}
 
 std::string describe_errors(const Stretch& stretch, std::span<const std::int64_t> wrong) {
   const std::vector<double> got = widened(stretch.actual.view());

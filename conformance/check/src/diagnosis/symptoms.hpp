@@ -10,6 +10,9 @@
 
 namespace samebits::conformance {
 
+/// `values` is not empty, and has no NaN.
+double quantile_of(std::vector<double> values, double share);
+
 /// How far off the stretch's `wrong` elements are, and in which direction.
 std::string describe_errors(const Stretch& stretch, std::span<const std::int64_t> wrong);
 

@@ -11,6 +11,8 @@ namespace {
 
 /// A rank's share is so many standard deviations from its quantile about once in 10^7 times.
 constexpr double kRankDeviations = 5.5;
+/// A sparse mask has few of its rare value at its start, so later ones are taken too.
+constexpr std::size_t kFewestTelling = 16;
 
 /// The word with the most significant bits of a uniform, and how many of its bits count.
 std::pair<unsigned, int> leading_word(const Variate& variate, unsigned output, unsigned n) {
@@ -121,14 +123,19 @@ std::vector<Clue> clues_by_rank(const Formula& formula, const Observations& valu
   const std::vector<Interval> ranks = rank_ranges(numbers);
   std::vector<Clue> clues;
   AffineFit distribution;
-  for (std::size_t i = 0; i < kFewestToRank; ++i) {
-    const Interval variate =
-        cells.quantiles(shares_of(ranks[i], static_cast<double>(values.size())));
+  const auto count = static_cast<double>(values.size());
+  std::size_t telling = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Interval variate = cells.quantiles(shares_of(ranks[i], count));
     const bool may_be_folded = !std::isnan(formula.excluded) && ranks[i].low == 0;
-    if (i < kMostClues && !may_be_folded) {
+    const bool is_telling = 2 * (ranks[i].high - ranks[i].low) < count;
+    if (!may_be_folded && (i < kMostClues || (is_telling && telling < kFewestTelling))) {
       clues.push_back({values[i], variate});
+      telling += is_telling ? 1 : 0;
     }
-    distribution.add(variate, before_storing(formula, values[i].value));
+    if (i < kFewestToRank) {
+      distribution.add(variate, before_storing(formula, values[i].value));
+    }
   }
   return distribution.is_feasible() ? clues : std::vector<Clue>{};
 }

@@ -31,30 +31,45 @@ std::string releases_of(const Recipe& stream, const detail::Setting& setting) {
 }
 
 /// What `check` says of the data when it is left to find the GPU and the release itself.
-reports::Outcome checked_openly(const Recipe& stream, const Specimen& specimen) {
+std::optional<reports::Outcome> checked_openly(const Recipe& stream, const Specimen& specimen,
+                                               const std::optional<std::string>& precision) {
   Parameters flags = stream.parameters();
   for (const detail::Setting* setting : detail::settings_of(stream.name())) {
     if (setting->search != detail::Search::none) {
       flags = detail::changed(flags, {{std::string(setting->name), "any"}});
     }
   }
-  reports::Outcome outcome =
+  std::optional<reports::Outcome> outcome =
       judge_in_any_dtype({claim_of(stream.name(), flags), specimen.slice, specimen.data},
-                         {Requirement::bounded, specimen.execution})
-          .value();
-  describe_comparison(outcome, std::nullopt);
+                         {Requirement::bounded, specimen.execution});
+  if (outcome) {
+    describe_comparison(*outcome, precision);
+  }
   return outcome;
 }
 
 }  // namespace
 
-reports::Outcome outcome_of_finding(std::span<const StreamMatch> matches,
-                                    const Specimen& specimen) {
-  const StreamMatch& best = matches.front();
+reports::Outcome outcome_of_finding(std::span<const StreamMatch> matches, const Specimen& specimen,
+                                    const std::optional<std::string>& precision) {
+  StreamMatch best = matches.front();
   const Recipe& stream = best.stream;
   reports::Outcome outcome;
-  if (best.flags) {
-    outcome = checked_openly(stream, specimen);
+  const std::optional<reports::Outcome> checked =
+      best.is_scaled ? std::nullopt : checked_openly(stream, specimen, precision);
+  if (checked && checked->status == reports::Status::pass) {
+    outcome = *checked;
+    best.flags = best.flags.value_or(stated_parameters(stream));
+    best.differences.clear();
+  } else if (checked && stream.dtype() == specimen.data.dtype) {
+    // A stream is found on a sample of large data, and the rest may differ.
+    outcome = *checked;
+    outcome.reason =
+        fmt::format("{} from seed {} at offset {} gives most of the values, but {}", stream.name(),
+                    word_of(stream, "seed"), word_of(stream, "offset"), outcome.reason);
+    return outcome;
+  } else if (specimen.data.count > kMostVerified) {
+    outcome.reason = fmt::format("; that was verified on {} of the elements", kMostVerified);
   }
   Parameters flags = stated_parameters(stream);
   reports::Diagnosis& diagnosis = outcome.diagnosis;
@@ -84,7 +99,8 @@ reports::Outcome outcome_of_finding(std::span<const StreamMatch> matches,
   }
   std::set<std::string_view> others;
   for (const StreamMatch& match : matches) {
-    if (match.stream.name() != stream.name() && match.flags.has_value() == best.flags.has_value()) {
+    if (match.stream.name() != stream.name() &&
+        match.flags.has_value() == matches.front().flags.has_value()) {
       others.insert(match.stream.name());
     }
   }

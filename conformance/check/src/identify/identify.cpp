@@ -25,6 +25,8 @@ namespace inference {
 namespace {
 
 constexpr std::int64_t kValuesInspected = 4096;
+/// A search for a shape is slow, and about 2^4 wrong guesses have so much evidence.
+constexpr double kBitsToSeekShape = -4;
 
 /// A tensor, as far as it is known.
 struct Unknown {
@@ -34,6 +36,7 @@ struct Unknown {
   std::optional<Abridgement> printout{};
   /// Text may be of another type than it was first read as.
   std::function<std::optional<Data>(DType)> reread{};
+  std::optional<std::string> precision{};
 
   Slice slice_of(const Dims& whole) const {
     Slice slice{std::int64_t{0}, whole};
@@ -101,11 +104,11 @@ class Identification {
 
  private:
   std::optional<StreamMatch> match(const Recipe& stream, const Slice& slice, const Data& data,
-                                   double guesses) const {
+                                   double guesses, double bits = kEvidenceBits) const {
     const Specimen specimen{slice, data, options_.execution};
     KernelFit fit = search_kernel(stream, specimen, 0, Scope::parameters);
     fit.tried *= guesses;
-    if (!fit.was_found || bits_against_chance(fit, specimen) < kEvidenceBits) {
+    if (!fit.was_found || bits_against_chance(fit, specimen) < bits) {
       return std::nullopt;
     }
     return match_of(stream, fit, specimen, Requirement::exact);
@@ -116,9 +119,13 @@ class Identification {
                                             ? unknown_.reread(guess.dtype())
                                             : std::nullopt;
     const Data all = retyped.value_or(unknown_.data);
-    if (unknown_.shape.empty()) {
+    Data start = all;
+    start.count = start_.count;
+    if (const std::optional<StreamMatch> likely =
+            unknown_.shape.empty() ? match(guess, slice_, start, guesses, kBitsToSeekShape)
+                                   : std::nullopt) {
       if (const auto shaped =
-              with_printed_shape(guess, *unknown_.printout, all, options_.execution);
+              with_printed_shape(likely->stream, *unknown_.printout, all, options_.execution);
           shaped && conclude_on(*shaped, unknown_.slice_of(shaped->shape()), all,
                                 guesses * static_cast<double>(shaped->count()))) {
         found_->reason +=
@@ -127,8 +134,6 @@ class Identification {
         return true;
       }
     }
-    Data start = all;
-    start.count = start_.count;
     if (!conclude_on(guess, slice_, start, guesses)) {
       return false;
     }
@@ -164,7 +169,7 @@ class Identification {
       }
     }
     std::ranges::stable_sort(matches, {}, &StreamMatch::complexity);
-    found_ = outcome_of_finding(matches, {slice, data, options_.execution});
+    found_ = outcome_of_finding(matches, {slice, data, options_.execution}, unknown_.precision);
     return true;
   }
 
@@ -199,17 +204,22 @@ Dims shape_of_whole(const Data& data, const Dims& own, const Parameters& known) 
   return shape;
 }
 
-/// Decimals that are too short for a float64 are read as float32, and so are raw bytes.
+/// Decimals that are too short for a float64 are read as float32, and so are raw bytes. A
+/// mask is uint8.
 ArrayReader read_untyped(const ArrayFile& file, ReadOptions read) {
+  DType narrower = DType::float32;
   try {
     ArrayReader reader = file.read_shown(read);
-    if (reader.dtype() != DType::float64 || !reader.precision()) {
+    if (reader.dtype() == DType::boolean) {
+      narrower = DType::uint8;
+    } else if (part_dtype(reader.dtype()) != DType::float64 || !reader.precision()) {
       return reader;
+    } else if (parts_of(reader.dtype()) == 2) {
+      narrower = DType::complex64;
     }
-  } catch (
-      const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): the next reading says why.
+  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): the next one says why.
   }
-  read.expected_dtype = DType::float32;
+  read.expected_dtype = narrower;
   return file.read_shown(read);
 }
 
@@ -217,12 +227,8 @@ reports::Report report_on(Unknown unknown, const Reading& reading, const Identif
   const reports::Clock::time_point start = reports::Clock::now();
   const std::string id = fmt::format("bitwise.identify.n{}", unknown.data.count);
   reports::Report report{reports::describe_host(options.execution, options.command_line), {}};
+  unknown.precision = reading.precision;
   reports::Outcome outcome = Identification(std::move(unknown), options).run(report.notes);
-  if (outcome.comparison && reading.precision) {
-    outcome.comparison->precision = *reading.precision;
-    outcome.reason +=
-        fmt::format("; decimals were compared at their printed precision, {}", *reading.precision);
-  }
   outcome.reason += reading.clauses;
   report.seconds = reports::seconds_since(start);
   report.cases.push_back({id, "file", std::string(name_of(Layer::recipe)), std::move(outcome),

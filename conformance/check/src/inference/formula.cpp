@@ -244,8 +244,9 @@ Interval value_of(const Formula& formula, Interval variate) {
   return each_end(formula.outer == Outer::exp ? with_error_of_exp(formula, sum) : sum,
                   [&](double x) {
                     x = formula.of_value(formula.through(outer_of(formula.outer, x)));
-                    return x == formula.excluded ? formula.of_value(shift)
-                                                 : std::clamp(x, formula.least, formula.greatest);
+                    x = x == formula.excluded ? formula.of_value(shift)
+                                              : std::clamp(x, formula.least, formula.greatest);
+                    return formula.stray ? formula.of_value.neighbour(x, *formula.stray) : x;
                   });
 }
 

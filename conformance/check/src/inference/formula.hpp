@@ -161,6 +161,8 @@ struct Formula {
   /// A narrower format on the way to the dtype's.
   Rounding through{};
   Rounding of_value{};
+  /// Moves the rounded value to its neighbour.
+  std::optional<Direction> stray{};
   DType dtype = DType::float32;
   /// A value that equals it becomes the shift, as in PyTorch's uniform.
   double excluded = std::numeric_limits<double>::quiet_NaN();

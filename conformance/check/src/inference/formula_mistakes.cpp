@@ -315,6 +315,13 @@ class FormulaMistakes {
                      (is_narrow ? f.of_value : f.of_sum).direction = static_cast<Direction>(n);
                    });
     }
+    // In float32, a maths function that is one ULP off is only inexact.
+    for (int n = 2; n < std::ssize(kDirections) && (is_narrow || variate_.shape == Shape::linear);
+         ++n) {
+      constexpr std::array kStrays{"too near to zero", "too far from zero", "too low", "too high"};
+      add_rounding("store", fmt::format("each value is one ULP {}", kStrays[n - 2]),
+                   [=](Formula& f) { f.stray = static_cast<Direction>(n); });
+    }
     add_rounding("store",
                  fmt::format("subnormal {} values are flushed to zero", name_of(own_.dtype)),
                  [](Formula& f) { f.of_value.flushes = true; });
@@ -338,6 +345,10 @@ class FormulaMistakes {
     add_steps(
         "the scale and the shift are applied to a {0} variate, and each step is rounded to {0}",
         [=](Formula& f) { f.of_product = f.of_variate = f.through = format; });
+    add_steps("a {0} variate is scaled, and then shifted in {0}", [=](Formula& f) {
+      f.of_product = f.of_variate = f.through = format;
+      f.shift = format(f.shift);
+    });
     add_steps("the scale and the shift are applied in {}, with a fused multiply-add",
               [=](Formula& f) { f.of_variate = f.of_parameters = f.through = format; });
     if (own_.outer == Outer::exp) {

@@ -117,7 +117,7 @@ class Inferrer {
     if (matches.empty()) {
       return std::nullopt;
     }
-    const auto [stream, flags, differences, particulars] =
+    const auto [stream, flags, differences, particulars, is_scaled] =
         std::ranges::min(matches, {}, &StreamMatch::complexity);
     const std::uint64_t its_offset = word_of(stream, "offset");
     Explanation other{

@@ -54,7 +54,15 @@ StreamMatch match_of(const Recipe& stream, const KernelFit& fit, const Specimen&
     match.particulars["dtype"] = name_of(stream.dtype());
     match.differences = fmt::format(", drawn in {} and converted to {}", name_of(stream.dtype()),
                                     name_of(specimen.data.dtype));
+    if (const std::optional<Recipe> drawn =
+            fit.by_parameters
+                ? with_parameters_of(*fit.by_parameters, fit.kernel.words.stream, specimen)
+                : std::nullopt) {
+      match.stream = *drawn;
+      return match;
+    }
   }
+  match.is_scaled = fit.explanations.size() > fit.kernel.words.explanations().size();
   for (const Explanation& also : fit.explanations) {
     match.differences += fmt::format(", where {}", also.sentence);
     match.particulars.insert(also.particulars.begin(), also.particulars.end());

@@ -23,6 +23,8 @@ struct StreamMatch {
   /// How the data then differs from the stream, as clauses that each begin with a comma.
   std::string differences{};
   std::map<std::string, std::string> particulars{};
+  /// Whether it differs by more than a conversion.
+  bool is_scaled = false;
 
   /// Of several matches, the one with the least is named.
   std::size_t complexity() const;

@@ -230,6 +230,21 @@ std::vector<Parameters> assignments(const Recipe& recipe, const std::vector<Valu
   return all;
 }
 
+/// The recipe under the parameters that `fitted` may have, with the fewest digits first.
+Candidates recipes_like(const std::optional<Formula>& fitted, const Recipe& recipe) {
+  std::set<std::string> tried;
+  Candidates all;
+  for (int digits = 1; digits <= kMostDigits; ++digits) {
+    for (const Parameters& flags :
+         assignments(recipe, fitted ? parameter_values(*fitted, digits) : std::vector<Value>{})) {
+      if (tried.insert(flags_text(flags)).second) {
+        add_with_flags(all, recipe, {Cause::wrong_parameter, "", {}, flags});
+      }
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 std::optional<Formula> fit_parameters(const Formula& formula, const Observations& values) {
@@ -258,6 +273,17 @@ std::optional<Recipe> with_range(const Recipe& recipe, std::int64_t low, std::in
     if (variate.low == static_cast<std::uint64_t>(low) &&
         std::cmp_equal(variate.range, high - low)) {
       return changed.front().recipe;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Recipe> with_parameters_of(const Formula& fitted, const Recipe& recipe,
+                                         const Specimen& specimen) {
+  for (const Candidate& each : recipes_like(fitted, recipe)) {
+    const Formula formula = stored_as(model_of(each.recipe).formula, specimen.data.dtype);
+    if (specimen.counterexamples({{each.recipe}, formula}).empty()) {
+      return each.recipe;
     }
   }
   return std::nullopt;
@@ -300,32 +326,23 @@ Explanation explain_parameters(const Formula& fitted, const Formula& own) {
 
 std::optional<PassingFlags> flags_for(const std::optional<Formula>& fitted, const Recipe& recipe,
                                       const Specimen& specimen) {
+  if (recipe.dtype() != specimen.data.dtype) {
+    return std::nullopt;
+  }
   Screen screen(specimen.data);
-  std::set<std::string> tried;
   std::optional<PassingFlags> best;
   int verified = 0;
-  for (int digits = 1; digits <= kMostDigits; ++digits) {
-    for (const Parameters& flags :
-         assignments(recipe, fitted ? parameter_values(*fitted, digits) : std::vector<Value>{})) {
-      Candidates changed;
-      if (tried.insert(flags_text(flags)).second) {
-        add_with_flags(changed, recipe, {Cause::wrong_parameter, "", {}, flags});
-      }
-      if (changed.empty() || recipe.dtype() != specimen.data.dtype) {
-        continue;
-      }
-      const Prediction prediction =
-          prediction_of(changed.front().recipe, specimen.slice, specimen.execution);
-      const Fit so_far = best ? best->fit : Fit::none;
-      if (screen.fit(prediction) <= so_far || ++verified > kMostFlagsVerified) {
-        continue;
-      }
-      if (const Fit fit = screen.verify({&prediction, 1}).front(); fit > so_far) {
-        best = {flags, fit};
-      }
-      if (best && best->fit == Fit::exact) {
-        return best;
-      }
+  for (const Candidate& each : recipes_like(fitted, recipe)) {
+    const Prediction prediction = prediction_of(each.recipe, specimen.slice, specimen.execution);
+    const Fit so_far = best ? best->fit : Fit::none;
+    if (screen.fit(prediction) <= so_far || ++verified > kMostFlagsVerified) {
+      continue;
+    }
+    if (const Fit fit = screen.verify({&prediction, 1}).front(); fit > so_far) {
+      best = {each.explanation.flags, fit};
+    }
+    if (best && best->fit == Fit::exact) {
+      break;
     }
   }
   return best;

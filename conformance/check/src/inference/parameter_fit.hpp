@@ -17,6 +17,10 @@ Formula with_room_for_rounding(Formula formula);
 /// The recipe of integers on [low, high), if its parameters can say that.
 std::optional<Recipe> with_range(const Recipe& recipe, std::int64_t low, std::int64_t high);
 
+/// The recipe with the parameters that make it `fitted`, if the data is then a conversion of it.
+std::optional<Recipe> with_parameters_of(const Formula& fitted, const Recipe& recipe,
+                                         const Specimen& specimen);
+
 /// What the fitted parameters are to the recipe's own, and the usual reason if there is one.
 Explanation explain_parameters(const Formula& fitted, const Formula& own);
 

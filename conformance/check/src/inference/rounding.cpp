@@ -42,6 +42,13 @@ double Rounding::ulp(double x) const {
   return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
 }
 
+double Rounding::neighbour(double x, Direction toward) const {
+  const bool rises = toward >= Direction::down
+                         ? toward == Direction::up
+                         : std::signbit(x) == (toward == Direction::toward_zero);
+  return Rounding{digits, max_exponent, toward}(x + (rises ? ulp(x) : -ulp(x)) / 4);
+}
+
 double Rounding::narrowed(double x) const {
   const double unit = ulp(x);
   const double result = to_integer(x / unit, direction) * unit;

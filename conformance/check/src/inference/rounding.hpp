@@ -28,6 +28,8 @@ struct Rounding {
   double operator()(double x) const { return digits == 53 ? x : narrowed(x); }
   /// The unit in the last place at `x`.
   double ulp(double x) const;
+  /// The next number of the format. The direction is not one to nearest.
+  double neighbour(double x, Direction toward) const;
   bool operator==(const Rounding&) const = default;
 
  private:

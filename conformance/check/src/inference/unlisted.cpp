@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "diagnosis/symptoms.hpp"
 #include "inference/dependence.hpp"
 
 namespace samebits::conformance::inference {
@@ -67,6 +68,41 @@ std::string examples(Points points, std::string_view name, const Coordinate& ope
     text += name.empty() ? "" : fmt::format(" at {} = {:.6g}", name, operand(point));
   }
   return text;
+}
+
+double quantile_over(const Points& points, double share, const Coordinate& coordinate) {
+  std::vector<double> values;
+  std::ranges::transform(points, std::back_inserter(values), coordinate);
+  return quantile_of(std::move(values), share);
+}
+
+/// A line, by Theil and Sen's medians, that leaves a thousandth of the error in most of the values.
+std::optional<Explanation> find_line(Points points) {
+  std::erase_if(points, [](const Point& p) { return !std::isfinite(p.got - p.expected); });
+  std::vector<double> slopes;
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    if (const double run = points[i].expected - points[i - 1].expected; run != 0) {
+      slopes.push_back((points[i].got - points[i - 1].got) / run);
+    }
+  }
+  if (2 * slopes.size() < kFewestValues) {
+    return std::nullopt;
+  }
+  const double scale = quantile_of(slopes, 0.5);
+  const auto rest = [&](const Point& p) { return p.got - scale * p.expected; };
+  const double shift = quantile_over(points, 0.5, rest);
+  const double left =
+      quantile_over(points, 0.99, [&](const Point& p) { return std::fabs(rest(p) - shift); });
+  const double error =
+      quantile_over(points, 0.5, [](const Point& p) { return std::fabs(p.error); });
+  if (scale == 0 || !(left < error / 1000)) {
+    return std::nullopt;
+  }
+  return Explanation{Cause::wrong_parameter,
+                     fmt::format("got is about {:.4g} * expected {} {:.4g}, but not exactly "
+                                 "everywhere, so there is another fault",
+                                 scale, shift < -left ? '-' : '+',
+                                 std::fabs(shift) > left ? std::fabs(shift) : 0)};
 }
 
 /// A step in which the error may arise.
@@ -167,6 +203,9 @@ std::optional<Explanation> find_wrong_step(const Kernel& kernel, const Specimen&
   if (points.size() < kFewestValues || std::ranges::count_if(points, is_wrong) < kFewestWrong ||
       std::ssize(points) - std::ranges::count_if(points, is_like_the_first) < kFewestWrong) {
     return std::nullopt;
+  }
+  if (std::optional<Explanation> line = find_line(points)) {
+    return line;
   }
   const bool is_last_bit =
       !is_integer(formula.dtype) && formula.outer < Outer::ceil &&

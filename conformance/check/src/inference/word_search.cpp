@@ -155,12 +155,21 @@ std::optional<WordSource> WordSearch::with_one_more(const WordSource& base,
   return with_a_mistake(base, attempt);
 }
 
+/// Two mistakes that only change the key are no likelier than another seed.
+bool WordSearch::is_only_another_key(const WordSource& words, const Probe& probe) const {
+  const Observation& last = probe.values.back();
+  PhiloxCall rekeyed = call_of(own_.stream, last.element, last.part);
+  rekeyed.key = calls_of(probe, words).back().key;
+  return draw_of(rekeyed).block == words.draw(call_of(words.stream, last.element, last.part)).block;
+}
+
 std::optional<WordSource> WordSearch::with_two(const Attempt& attempt) {
   Attempt common = attempt;
   common.tries_numerous = false;
   for (const PhiloxMistake& first : mistakes_) {
     if (!first.is_numerous) {
-      if (auto words = with_one_more({own_.stream, std::nullopt, {first}}, common)) {
+      if (auto words = with_one_more({own_.stream, std::nullopt, {first}}, common);
+          words && !is_only_another_key(*words, attempt.probes.back())) {
         return words;
       }
     }

@@ -43,6 +43,7 @@ class WordSearch {
 
   std::optional<WordSource> with_one_more(const WordSource& base, const Attempt& attempt);
   std::optional<WordSource> with_a_mistake(const WordSource& base, const Attempt& attempt);
+  bool is_only_another_key(const WordSource& words, const Probe& probe) const;
   std::optional<WordSource> with_two(const Attempt& attempt);
 
   WordSource own_;

@@ -12,6 +12,7 @@
 
 #include "backends/worker.hpp"
 #include "samebits/conformance/detail/foreign.hpp"
+#include "samebits/conformance/detail/python_backend.hpp"
 #include "samebits/detail/value.hpp"
 
 namespace samebits::conformance {
@@ -188,17 +189,33 @@ void serve_plugin(const std::string& path) {
   });
 }
 
-std::unique_ptr<Worker> make_plugin_worker(const std::string& path, const std::string& program,
+std::string plugin_path(const std::string& argument) {
+  const std::size_t end = argument.find_first_of("=./");
+  std::error_code ignored;
+  const bool is_named = end != 0 && end != std::string::npos && argument[end] == '=' &&
+                        !std::filesystem::exists(argument, ignored);
+  return is_named ? argument.substr(end + 1) : argument;
+}
+
+std::unique_ptr<Worker> make_plugin_worker(const std::string& argument, const std::string& program,
                                            double timeout_seconds) {
   // Loading a library and opening a device can be slow however quick the answers are.
   constexpr double kSecondsToStart = 5;
-  return make_worker_backend(path, {program, "worker", "--", path}, timeout_seconds,
-                             kSecondsToStart);
+  const std::string path = plugin_path(argument);
+  const std::string name = path == argument ? path : argument.substr(0, argument.find('='));
+  // Reports and waivers go by these names.
+  if (name == "file" || is_python_backend(name) ||
+      std::ranges::count(backends(), name, &BackendInfo::name) > 0) {
+    throw std::invalid_argument(
+        fmt::format("the name '{}' is taken: give the plug-in another", name));
+  }
+  return make_worker_backend(name, {program, "worker", "--", path}, timeout_seconds,
+                             kSecondsToStart, argument);
 }
 
-std::unique_ptr<Backend> make_plugin_backend(const std::string& path, const std::string& program,
-                                             double timeout_seconds) {
-  return make_plugin_worker(path, program, timeout_seconds);
+std::unique_ptr<Backend> make_plugin_backend(const std::string& argument,
+                                             const std::string& program, double timeout_seconds) {
+  return make_plugin_worker(argument, program, timeout_seconds);
 }
 
 }  // namespace samebits::conformance

@@ -87,6 +87,9 @@ class PluginAudit {
     for (const auto& [name, value] : parameters) {
       question.parameters[name] = value.text();
     }
+    for (const auto& [name, tensor] : distribution_.tensors) {
+      question.inputs.push_back(tensor);
+    }
     return question;
   }
 
@@ -188,6 +191,10 @@ class PluginAudit {
 
 reports::Report audit_plugin(const std::string& path, const Distribution& distribution,
                              const PluginAuditOptions& options) {
+  if (!distribution.tensors.empty() || distribution.cdf) {
+    throw std::invalid_argument(
+        "a plug-in's sampler is given its parameters as numbers, and takes no tensor");
+  }
   return PluginAudit(path, distribution, options).run();
 }
 

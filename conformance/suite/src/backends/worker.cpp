@@ -84,9 +84,9 @@ BackendTraits worker_traits(std::string name, const Declaration& declaration, Se
 
 class WorkerBackend final : public Worker {
  public:
-  WorkerBackend(std::string name, WorkerCommand command, std::unique_ptr<WorkerProcess> worker,
+  WorkerBackend(BackendTraits traits, WorkerCommand command, std::unique_ptr<WorkerProcess> worker,
                 const Declaration& declaration, Seconds timeout)
-      : Worker(worker_traits(std::move(name), declaration, timeout)),
+      : Worker(std::move(traits)),
         command_(std::move(command)),
         timeout_(timeout),
         worker_(std::move(worker)),
@@ -197,15 +197,18 @@ class WorkerBackend final : public Worker {
 }  // namespace
 
 std::unique_ptr<Worker> make_worker_backend(std::string name, std::vector<std::string> command,
-                                            double timeout_seconds, double seconds_to_start) {
+                                            double timeout_seconds, double seconds_to_start,
+                                            std::string argument) {
   const std::string context = "cannot load " + name;
   try {
     const WorkerCommand launch{std::move(command),
                                Seconds(std::max(timeout_seconds, seconds_to_start))};
     std::unique_ptr<WorkerProcess> worker;
     const Declaration declaration = launch.start(worker);
-    return std::make_unique<WorkerBackend>(std::move(name), launch, std::move(worker), declaration,
-                                           Seconds(timeout_seconds));
+    BackendTraits traits = worker_traits(std::move(name), declaration, Seconds(timeout_seconds));
+    traits.argument = std::move(argument);
+    return std::make_unique<WorkerBackend>(std::move(traits), launch, std::move(worker),
+                                           declaration, Seconds(timeout_seconds));
   } catch (const std::exception& error) {
     throw std::invalid_argument(fmt::format("{}: {}", context, error.what()));
   }

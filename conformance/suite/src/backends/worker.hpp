@@ -33,10 +33,11 @@ class Worker : public Backend {
 /// Starts `command`, which calls serve(). Throws std::invalid_argument if it does not come up
 /// within the longer of the two times.
 std::unique_ptr<Worker> make_worker_backend(std::string name, std::vector<std::string> command,
-                                            double timeout_seconds, double seconds_to_start);
+                                            double timeout_seconds, double seconds_to_start,
+                                            std::string argument = {});
 
 /// As make_plugin_backend().
-std::unique_ptr<Worker> make_plugin_worker(const std::string& path, const std::string& program,
+std::unique_ptr<Worker> make_plugin_worker(const std::string& argument, const std::string& program,
                                            double timeout_seconds);
 
 /// An array in the shared memory, and the bytes around it that belong to it.

@@ -48,8 +48,10 @@ Outcome attempt(const Case& which, const Trial& trial, const Selection& selectio
 }
 
 std::string repeat_command(const Case& which, const Backend& backend, const RunOptions& options) {
-  std::vector<std::string> words{"samebits",     "run",      "--backend",
-                                 backend.name(), "--filter", which.id};
+  const std::string& argument = backend.traits().argument;
+  std::vector<std::string> words{"samebits",  "run",
+                                 "--backend", argument.empty() ? backend.name() : argument,
+                                 "--filter",  which.id};
   if (which.level != Level::quick) {
     words.insert(words.end(), {"--level", std::string(name_of(which.level))});
   }

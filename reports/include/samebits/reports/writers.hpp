@@ -11,6 +11,9 @@ namespace samebits::reports {
 /// the verdict alone.
 std::string terminal_text(const Report& report, bool colour);
 
+/// A failure's cause and diagnosis, as the terminal shows them.
+std::string outcome_text(const Outcome& outcome);
+
 /// A page with pictures, which needs no other file.
 std::string html_text(const Report& report);
 

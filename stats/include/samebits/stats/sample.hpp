@@ -7,7 +7,7 @@
 namespace samebits::stats {
 
 /// A binary floating-point format.
-enum class Format : std::uint8_t { float16, bfloat16, float32, float64 };
+enum class Format : std::uint8_t { float16, bfloat16, float32, float64, tf32, e4m3, e5m2 };
 
 /// A view of drawn values, and the format that they were last rounded to. 16-bit floats come
 /// widened, which is exact. Integers come converted to double, with the format float64.

@@ -2,6 +2,9 @@
 
 // Is a sampler sound, whatever its recipe? docs/audit.md describes the cases and their causes.
 
+#include <algorithm>
+#include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -50,11 +53,27 @@ struct AuditOptions {
   /// The sampler was asked for the values' dtype, so they must have its bits. Otherwise they may
   /// have been widened before they were saved.
   bool dtype_is_known = false;
+  /// Values that must not occur, such as an exponential's 0.
+  std::vector<double> forbid{};
+  /// The format that the values were rounded to before they were widened: "e4m3", "e5m2", "tf32",
+  /// "bfloat16" or "float16". Empty if that is the dtype's.
+  std::string format{};
 };
 
 /// The distributions that can be audited, each with its parameters' defaults ("" where it has
 /// none).
 std::vector<Distribution> distributions();
+
+/// The law whose CDF is `cdf`, a function from a double to a double. It is asked only from `low` to
+/// `high`.
+template <std::invocable<double> Function>
+Distribution distribution_with(Function cdf, double low = -HUGE_VAL, double high = HUGE_VAL) {
+  return {"given", {{"low", low}, {"high", high}}, {}, [cdf](std::span<const double> points) {
+            std::vector<double> chances(points.size());
+            std::ranges::transform(points, chances.begin(), cdf);
+            return chances;
+          }};
+}
 
 /// Takes bounded memory, whatever the calls' sizes. Throws std::invalid_argument for a bad
 /// distribution or option, for calls of different dtypes, and if there are no values.

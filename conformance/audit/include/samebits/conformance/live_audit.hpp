@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "samebits/conformance/audit_result.hpp"
+#include "samebits/conformance/audit.hpp"
 #include "samebits/conformance/output.hpp"
 #include "samebits/conformance/unsupported.hpp"
 #include "samebits/generator.hpp"
@@ -66,6 +66,9 @@ struct LiveAuditOptions {
   std::int64_t sample_size = std::int64_t{1} << 20;
   /// Picks the audit's own seeds.
   std::uint64_t seed = 0;
+  /// As in AuditOptions.
+  std::vector<double> forbid{};
+  std::string format{};
 };
 
 struct SamplerTraits {
@@ -79,6 +82,9 @@ struct SamplerTraits {
   std::uint64_t largest_offset = UINT64_MAX;
 };
 
+/// If the distribution has tensors, element i of every call, in row-major order, has their elements
+/// i modulo their size. A call of permutations holds one after another, and the last may be cut.
+///
 /// Throws std::invalid_argument for a bad distribution or option, and Unsupported if the audit is
 /// undecided and has no finding to fail with.
 AuditResult audit_sampler(const Sampler& sampler, const Distribution& distribution,

@@ -5,8 +5,11 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "samebits/stats/detail/counts.hpp"
+#include "samebits/stats/detail/traits.hpp"
 #include "samebits/stats/distribution.hpp"
 #include "samebits/stats/sample.hpp"
 
@@ -26,6 +29,8 @@ struct Tolerance {
   std::function<double(double x)> error{};
   /// How far its CDF may be off besides: 2^-24 for a sampler that has 2^24 distinct uniforms.
   double resolution = 0;
+  /// Whether `error` comes before the one rounding. Otherwise any error allows a whole step more.
+  bool is_rounded_once = false;
 };
 
 /// What a sound sampler's values look like: a distribution, rounded to a format, within a
@@ -48,6 +53,10 @@ class Model {
   Chance below(double x) const;
   Chance above(double x) const;
 
+  /// The edges of bins nearest above these ascending shares of the mass, and on both sides of a
+  /// value that has much of it, each with the share below it.
+  std::vector<std::pair<double, double>> cuts(std::span<const double> shares) const;
+
   const detail::Bins& bins() const { return *bins_; }
 
  private:
@@ -62,10 +71,16 @@ struct FormatLimits {
   double epsilon;
   double smallest_normal;
   double largest;
+  /// Whether it has no infinities, and overflows to its largest value.
+  bool saturates = false;
 };
 FormatLimits limits_of(Format format);
 
 /// x rounded to the nearest value of `format`, ties to even, overflowing to infinity.
 double rounded(double x, Format format);
+/// The numbers that round to `value`, which is one of the format's.
+Interval rounding_to(double value, Format format);
+/// The format's values on either side of x. Both are x if it is one.
+Interval neighbours_of(double x, Format format);
 
 }  // namespace samebits::stats

@@ -26,6 +26,10 @@ struct Traits {
   /// A sampler gives location + scale * a standard variate, on the axis.
   double location;
   double scale;
+  /// Whether even the standard variate takes several rounded steps.
+  bool is_composite = false;
+  /// Whether the variate is a logarithm, whose operand's relative error becomes an absolute one.
+  bool is_logarithm = false;
 };
 Traits traits_of(const Distribution& distribution);
 

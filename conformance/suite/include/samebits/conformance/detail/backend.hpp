@@ -94,6 +94,8 @@ struct BackendTraits {
   std::string torch{};
   /// Sentences that qualify any verdict on it.
   std::vector<std::string> notes{};
+  /// What --backend takes for it, if not its name.
+  std::string argument{};
 };
 
 class HeldValues;

@@ -16,9 +16,13 @@ namespace samebits::conformance {
 
 inline constexpr double kDefaultTimeoutSeconds = 30;
 
-/// Loads the shared library at `path` in a worker. `program` is the samebits command, and the
-/// timeout is for each request. Throws std::invalid_argument, with the cause, if it does not load.
-std::unique_ptr<Backend> make_plugin_backend(const std::string& path, const std::string& program,
+/// The FILE of an argument "FILE" or "NAME=FILE". A NAME has no dot or slash.
+std::string plugin_path(const std::string& argument);
+
+/// Loads such a shared library in a worker. `program` is the samebits command, and the timeout is
+/// for each request. Throws std::invalid_argument, with the cause, if it does not load.
+std::unique_ptr<Backend> make_plugin_backend(const std::string& argument,
+                                             const std::string& program,
                                              double timeout_seconds = kDefaultTimeoutSeconds);
 
 /// What `samebits worker` does.

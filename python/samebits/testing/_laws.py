@@ -1,0 +1,103 @@
+"""The law that `assert_sound` is given, as the audit takes it."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samebits._arrays import is_tensor
+from samebits._host import on_host
+from samebits._recipes import Distribution
+
+_OF_INTEGERS = {"randint", "poisson", "binomial", "geometric", "categorical", "permutation"}
+_PERMUTATION_LENGTH = 100
+
+
+@dataclass
+class Law:
+    name: str
+    numbers: dict[str, Any]
+    tensors: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    """Broadcast to one shape, but for a categorical's table."""
+    cdf: Callable[[list[float]], list[float]] | None = None
+    default_dtype: str = "float32"
+    originals: dict[str, Any] = field(default_factory=dict)
+    """The parameters as the user gave them."""
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """The one in which a sampler draws, if the law decides it."""
+        if self.name == "permutation":
+            return (int(self.numbers["n"]),)
+        shape = next((each.shape for each in self.tensors.values()), None)
+        return (shape[:-1] or None) if shape and self.name == "categorical" else shape
+
+
+def _is_sequence(value: object) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
+def _as_doubles(value: Any, name: str) -> NDArray[np.float64]:
+    if is_tensor(value):
+        value = value.detach().double()
+    return np.asarray(
+        value if isinstance(value, list | tuple) else on_host(value, name), np.float64
+    )
+
+
+def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
+    """SciPy's laws have a function `support`, and PyTorch's a constraint."""
+    support = getattr(given, "support", None)
+    ends = (
+        support()
+        if callable(support)
+        else (getattr(support, "lower_bound", -np.inf), getattr(support, "upper_bound", np.inf))
+    )
+    if any(map(_is_sequence, (*ends, *numbers.values()))):
+        raise ValueError("a law of your own must be one for all elements: name a law, with tensors")
+    is_torchs = type(given).__module__.startswith("torch.")
+
+    def cdf(points: list[float]) -> list[float]:
+        x = np.array(points)
+        with np.errstate(all="ignore"):
+            try:
+                chances = given.cdf(sys.modules["torch"].from_numpy(x) if is_torchs else x)
+            except (TypeError, ValueError):  # It takes one number at a time.
+                chances = [given.cdf(each) for each in points]
+        return [float(each) for each in np.ravel(chances)]
+
+    name = getattr(getattr(given, "dist", None), "name", type(given).__name__)
+    bounds = {"low": float(ends[0]), "high": float(ends[1])}
+    is_discrete = hasattr(getattr(given, "dist", given), "pmf")
+    return Law(name, bounds | numbers, cdf=cdf, default_dtype="int64" if is_discrete else "float32")
+
+
+def law_of(distribution: Any, parameters: dict[str, Any]) -> Law:
+    if isinstance(distribution, Distribution):
+        return law_of(distribution.name, distribution.parameters | parameters)
+    if callable(getattr(distribution, "cdf", None)):
+        return _own_law(distribution, parameters)
+    if not isinstance(distribution, str):
+        raise TypeError(
+            "distribution must be a name, a samebits.Distribution or have a method cdf, "
+            f"not {type(distribution).__name__}"
+        )
+    given = {name: _as_doubles(x, name) for name, x in parameters.items() if _is_sequence(x)}
+    tensors = dict(
+        zip(given, map(np.ascontiguousarray, np.broadcast_arrays(*given.values())), strict=True)
+    )
+    numbers = {name: x for name, x in parameters.items() if name not in tensors}
+    if distribution == "permutation":
+        numbers.setdefault("n", _PERMUTATION_LENGTH)
+    dtype = "int64" if distribution in _OF_INTEGERS else "float32"
+    return Law(
+        distribution,
+        numbers,
+        tensors,
+        None,
+        "uint32" if distribution == "bits" else dtype,
+        parameters,
+    )

@@ -1,0 +1,158 @@
+// Tables of CDFs: from weights, and from a function that is asked a batch at a time, since it may
+// be Python's.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "require.hpp"
+#include "samebits/stats/distribution.hpp"
+
+namespace samebits::stats {
+namespace {
+
+using Table = std::map<double, double>;
+
+/// No double's CDF shows a smaller upper tail.
+constexpr double kLeastTail = 0x1p-53;
+constexpr double kLargestError = 0x1p-27;
+constexpr double kErrorInTail = 0x1p-10;
+/// A CDF that is symmetric about a midpoint has no error there, so the mass is limited too.
+constexpr double kLargestMass = 0x1p-10;
+/// What a CDF's own rounding may take back.
+constexpr double kLargestFall = 1e-6;
+constexpr std::size_t kMostKnots = std::size_t{1} << 20;
+
+void ask(const Cdf& cdf, const std::vector<double>& points, Table& table) {
+  const std::vector<double> chances = cdf(points);
+  require(chances.size() == points.size(), "the number of the CDF's values", "that of its points",
+          static_cast<double>(chances.size()));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    require(!std::isnan(chances[i]), "the CDF", "a number between low and high, but it is NaN at x",
+            points[i]);
+    table[points[i]] = std::clamp(chances[i], 0.0, 1.0);
+  }
+}
+
+/// Doubles the distance from `start` until the tail on that side is empty, or `end` is reached.
+void reach_out(const Cdf& cdf, double start, double end, Table& table) {
+  const double sign = end < start ? -1 : 1;
+  double x = start;
+  for (double step = 1;
+       x != end && std::abs(x) < 1e300 && (sign < 0 ? table[x] : 1 - table[x]) > kLeastTail;
+       step *= 2) {
+    x = sign * std::min(sign * start + step, sign * end);
+    ask(cdf, {x}, table);
+  }
+}
+
+/// Halves each interval until the CDF is a line there.
+void refine(const Cdf& cdf, bool on_integers, Table& table) {
+  std::vector<std::pair<double, double>> open;
+  for (auto next = std::next(table.begin()); next != table.end(); ++next) {
+    open.emplace_back(std::prev(next)->first, next->first);
+  }
+  const auto middle_of = [&](const std::pair<double, double>& ends) {
+    const double middle = std::midpoint(ends.first, ends.second);
+    return on_integers ? std::floor(middle) : middle;
+  };
+  while (!open.empty()) {
+    std::erase_if(open, [&](const auto& ends) {
+      return table[ends.second] - table[ends.first] <= kLeastTail ||
+             middle_of(ends) <= ends.first || middle_of(ends) >= ends.second;
+    });
+    std::vector<double> middles(open.size());
+    std::ranges::transform(open, middles.begin(), middle_of);
+    ask(cdf, middles, table);
+    require(table.size() <= kMostKnots, "the CDF",
+            "smooth enough for a table of 2^20 knots, and precise to 10^-8",
+            static_cast<double>(table.size()));
+    std::vector<std::pair<double, double>> halves;
+    for (const auto& [low, high] : open) {
+      const double middle = middle_of({low, high});
+      const double error = std::abs(
+          table[middle] - std::lerp(table[low], table[high], (middle - low) / (high - low)));
+      const double tail = std::min(table[high], 1 - table[low]);
+      if (error > std::min(kLargestError, kErrorInTail * tail) + 4 * kLeastTail ||
+          table[high] - table[low] > (on_integers
+                                          ? 16 * kLargestError * (high - low) + kLargestMass / 16
+                                          : kLargestMass)) {
+        halves.insert(halves.end(), {{low, middle}, {middle, high}});
+      }
+    }
+    open = std::move(halves);
+  }
+}
+
+/// For a table of integers.
+bool is_flat_between_integers(const Cdf& cdf, const Table& table, double high) {
+  std::vector<double> points;
+  std::vector<double> chances;
+  for (const auto& [x, chance] : table) {
+    if (x != std::floor(x)) {
+      return false;
+    }
+    if (x < high && std::abs(x) < 0x1p50) {
+      points.push_back(x + 1 - std::max(0x1p-20, std::abs(x) * 0x1p-51));
+      chances.push_back(chance);
+    }
+  }
+  Table between;
+  ask(cdf, points, between);
+  return std::ranges::equal(between, chances, {}, &Table::value_type::second);
+}
+
+}  // namespace
+
+Tabulated categorical(std::span<const double> weights) {
+  for (const double weight : weights) {
+    require(std::isfinite(weight) && weight >= 0, "each probability", "finite and 0 or more",
+            weight);
+  }
+  const long double total = std::accumulate(weights.begin(), weights.end(), 0.0L);
+  require(total > 0, "the sum of the probabilities", "positive", static_cast<double>(total));
+  Tabulated::Knots knots{{-1}, {0}, true, -1, 0};
+  long double sum = 0;
+  for (const double weight : weights) {
+    const double x = knots.x.back() + 1;
+    knots.low = sum == 0 ? x : knots.low;
+    knots.high = weight > 0 ? x : knots.high;
+    knots.x.push_back(x);
+    knots.cdf.push_back(static_cast<double>((sum += weight) / total));
+  }
+  return {std::make_shared<const Tabulated::Knots>(std::move(knots))};
+}
+
+Tabulated tabulate(const Cdf& cdf, double low, double high) {
+  require(low <= high, "high", "at least low", high);
+  const double start = std::clamp(0.0, low, high);
+  Table table;
+  ask(cdf, {start}, table);
+  reach_out(cdf, start, low, table);
+  reach_out(cdf, start, high, table);
+  refine(cdf, true, table);
+  Tabulated::Knots knots{{}, {}, is_flat_between_integers(cdf, table, high), low, high};
+  if (!knots.is_discrete) {
+    refine(cdf, false, table);
+    // A law with no mass below 0 is taken to end there.
+    knots.low = start == 0 && table[0] == 0 ? 0 : low;
+  }
+  const auto [first, first_chance] = *table.begin();
+  require(first == low || first_chance <= kLargestError, "the CDF", "0 far enough down",
+          first_chance);
+  require(table.rbegin()->second >= 1 - kLargestError, "the CDF", "1 far enough up",
+          table.rbegin()->second);
+  knots.x = {std::min(knots.is_discrete ? first - 1 : first, std::nextafter(first, -1e308))};
+  knots.cdf = {0};
+  for (const auto& [x, chance] : table) {
+    require(chance >= knots.cdf.back() - kLargestFall, "the CDF",
+            "non-decreasing between low and high, but it falls before x", x);
+    knots.x.push_back(x);
+    knots.cdf.push_back(std::max(chance, knots.cdf.back()));
+  }
+  knots.cdf.back() = 1;
+  return {std::make_shared<const Tabulated::Knots>(std::move(knots))};
+}
+
+}  // namespace samebits::stats
