@@ -197,4 +197,36 @@ Collisions test_collisions(std::span<const double> values, double range) {
   return fewest;
 }
 
+Balance test_balance(const Histogram& histogram) {
+  constexpr double kLeastMass = 1.0 / 65;
+  constexpr double kGreatestChance = 0.4689;
+  // Its bets are on a third of the standard deviation, and on two values.
+  std::array<double, 2> log_gains{};
+  Balance balance;
+  CdfPoint start;
+  for (const CdfPoint& end : histogram.cdf()) {
+    const double inside = end.chance.least - start.chance.most;
+    const double beyond = 1 - end.chance.most;
+    if (std::min(inside, beyond) < kLeastMass) {
+      continue;
+    }
+    const auto left = static_cast<double>(histogram.count() - start.count);
+    const double sigma = std::sqrt(left * inside * beyond) / (1 - start.chance.least);
+    const double error =
+        static_cast<double>(end.count - start.count) - left * inside / (inside + beyond);
+    const std::array widths{sigma / 3, 2.0};
+    for (std::size_t n = 0; n < widths.size() && left > 0; ++n) {
+      const double mean = kGreatestChance / sigma * (1 + widths[n] * std::sqrt(std::numbers::pi));
+      log_gains[n] -= std::pow(error / widths[n], 2) + std::log(std::min(mean, 1.0));
+    }
+    balance.deviation += left > 0 ? std::pow(error / sigma, 2) : 0;
+    ++balance.cells;
+    start = end;
+  }
+  balance.deviation =
+      std::sqrt(balance.deviation / std::max(static_cast<double>(balance.cells), 1.0));
+  balance.p = smallest_of(log_gains.size(), from_log(std::min(0.0, -std::ranges::max(log_gains))));
+  return balance;
+}
+
 }  // namespace samebits::stats

@@ -35,7 +35,10 @@ def sampler_of(draw, skip=0):
         generator.random(skip)
         values = draw(generator, out.shape)
         with np.errstate(over="ignore"):
-            out[...] = to_digits(values, 8).astype(np.float32) if dtype == "bfloat16" else values
+            if dtype == "bfloat16":
+                out.bits[...] = to_digits(values, 8).astype(np.float32).view(np.uint32) >> 16
+            else:
+                out[...] = values
 
     return sampler
 
@@ -46,14 +49,6 @@ def of_scipy(law):
 
 def along(tensor, shape):
     return np.resize(tensor, shape)
-
-
-def by_rows(draw_row, length):
-    def draw(g, shape):
-        count = int(np.prod(shape))
-        return draw_row(g, -(-count // length)).ravel()[:count].reshape(shape)
-
-    return draw
 
 
 def choose(g, shape, tables):
@@ -86,13 +81,13 @@ SOUND = {
     "poisson 1e9": ("poisson", {"rate": 1e9}, INTEGERS, lambda g, s: g.poisson(1e9, s)),
     "poisson 1e12": ("poisson", {"rate": 1e12}, ["int64"], lambda g, s: g.poisson(1e12, s)),
     "gamma": ("gamma", {"concentration": 2}, FLOATS, lambda g, s: g.gamma(2, size=s)),
-    "gamma small": (
+    "small gamma": (
         "gamma",
         {"concentration": 0.05},
         FLOATS[:2],
         lambda g, s: g.gamma(0.05, size=s),
     ),
-    "gamma large": (
+    "large gamma": (
         "gamma",
         {"concentration": 1e4, "rate": 8},
         FLOATS[:3],

@@ -255,3 +255,40 @@ def test_names_a_draw_in_another_dtype(tmp_path):
     np.save(tmp_path / "x.npy", doubles.astype(F32))
     case = checked(tmp_path / "x.npy", "torch.normal", "--seed=7")
     assert (case["cause"], case["particulars"]["dtype"]) == ("other-recipe", "float64")
+
+
+def verdict_on(tmp_path, values, recipe, *flags):
+    np.save(tmp_path / "x.npy", values)
+    return checked(tmp_path / "x.npy", recipe, "--seed", "7", *flags)
+
+
+@pytest.mark.parametrize("recipe", ["torch.normal", "torch.uniform"])
+def test_names_values_that_are_one_ulp_low(tmp_path, recipe):
+    values = samebits.generate(recipe, seed=7, count=1000, dtype="float16")
+    case = verdict_on(tmp_path, np.nextafter(values, np.float16("-inf")), recipe)
+    assert case["cause"] == "wrong-rounding"
+    assert "each value is one ULP too" in case["reason"]
+
+
+def test_names_a_scale_beside_a_flipped_bit(tmp_path):
+    values = flip_a_bit(20)(samebits.generate("torch.normal", seed=7, count=1000, std=3))
+    case = verdict_on(tmp_path, values, "torch.normal")
+    assert case["cause"] == "wrong-parameter"
+    assert "about 3 * expected + 0, but not exactly" in case["reason"]
+
+
+def test_names_a_scalar_that_only_the_sum_narrows(tmp_path):
+    half = samebits.generate("torch.normal", seed=7, count=1000).astype(np.float16)
+    values = (half.astype(F32) * F32(0.3)).astype(np.float16) + np.float16(1.7)
+    case = verdict_on(tmp_path, values, "torch.normal", "--std", "0.3", "--mean", "1.7")
+    assert case["cause"] == "wrong-rounding"
+
+
+@pytest.mark.parametrize(
+    ("recipe", "seed", "parameters"),
+    [("torch.dropout", 110, {"p": 0.01}), ("torch.normal", 7 + 2**32, {})],
+)
+def test_invents_no_fault_for_another_seed(tmp_path, recipe, seed, parameters):
+    values = samebits.generate(recipe, seed=seed, count=1000, torch="2.11", **parameters)
+    flags = [f"--{name}={value}" for name, value in parameters.items()]
+    assert verdict_on(tmp_path, values, recipe, *flags)["cause"] == "unknown"

@@ -128,3 +128,28 @@ def test_what_is_known_is_not_searched_for():
 def test_refuses_what_cannot_be(keywords, words):
     with pytest.raises(ValueError, match=words):
         samebits.identify(np.linspace(0.1, 0.9, 8), **keywords)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.float32])
+def test_finds_a_sparse_mask_in_another_type(dtype):
+    mask = samebits.generate("torch.dropout", seed=42, offset=40, count=4000, p=0.02, **H100)
+    found = samebits.identify(mask.astype(dtype), recipes="torch.dropout", quick=True)
+    assert found.command.endswith("--offset 40 --p 0.02 --seed 42 --shape 4000")
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"count": 5000, "std": 0.02}, {"count": 6, "dtype": "complex64"}]
+)
+def test_reads_a_scaled_or_complex_print_out(parameters):
+    values = samebits.generate("torch.normal", seed=42, **parameters)
+    found = samebits.identify(printed(values), quick=True)
+    assert np.array_equal(found.recipe.generate(), values)
+    assert "same bits" not in found.summary
+
+
+def test_one_wrong_value_in_a_large_tensor_is_no_pass():
+    values = samebits.generate("triton.rand", seed=42, count=4_000_000)
+    values[3_000_001] = 0.123
+    found = samebits.identify(values, recipes="triton.rand", quick=True)
+    assert not found
+    assert "from seed 42 at offset 0 gives most of the values, but 1 of" in found.summary

@@ -157,6 +157,11 @@ class Sampler:
                 stack.callback(source.restore, source.save())
             yield
 
+    @property
+    def usual_sample_size(self) -> int:
+        """A small tensor would take too many calls to fill the default sample."""
+        return min(2**20, 2**12 * math.prod(self._only_shape or (2**20,)))
+
     def draw(self, memory: NDArray[np.uint8], start: int, call: _core.Call) -> State:
         """Fills the call's elements, which begin `start` bytes into `memory`."""
         assert call.state is not None

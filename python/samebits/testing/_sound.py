@@ -90,7 +90,7 @@ def assert_sound(
     forbid: float | Iterable[float] = (),
     format: str | None = None,
     false_alarms: float = 1e-6,
-    sample_size: int = 2**20,
+    sample_size: int | None = None,
     seed_bits: int = 64,
     largest_offset: int | None = None,
     **parameters: Any,
@@ -118,7 +118,8 @@ def assert_sound(
     forbid: Values that must not occur, such as an exponential's 0.
     format: "e4m3", "e5m2" or "tf32", if the values are rounded to it and then widened.
     false_alarms: The chance that a sound sampler fails. Seeds are fixed, so a verdict repeats.
-    sample_size: About the number of values in the largest call. The time follows it.
+    sample_size: About the number of values in the largest call. The time follows it. By default
+        2^20, and at most 2^12 draws of a sampler that has one shape.
     seed_bits, largest_offset: The limits of a sampler's `seed` and `offset`.
 
     Returns notes on what could have been detected, and on what went unchecked.
@@ -133,8 +134,9 @@ def assert_sound(
         named = _configurations_by_name(configurations, calls)
         assertion.device = device_of(device, given, generator)
         seed_bits = integer(seed_bits, "seed_bits", 31, 64)
-        sample_size = integer(sample_size, "sample_size", 0, 2**63 - 1)
         adapted = Sampler(sampler, assertion.device, generator, dtypes, named, seed_bits, law)
+        size = adapted.usual_sample_size if sample_size is None else sample_size
+        size = integer(size, "sample_size", 0, 2**63 - 1)
         waivers = reasons_for(waive)
         forbidden = [float(each) for each in np.ravel(forbid)]
 
@@ -152,8 +154,8 @@ def assert_sound(
                 waivers=list(waivers),
                 closed=closed,
                 false_alarms=false_alarms,
-                sample_size=sample_size,
-                largest_offset=_largest_offset(adapted, sample_size, largest_offset),
+                sample_size=size,
+                largest_offset=_largest_offset(adapted, size, largest_offset),
                 forbid=forbidden,
                 format=format or _FORMATS.get(dtypes.get("float32", ""), ""),
             )
@@ -170,7 +172,7 @@ def assert_sound(
                 "forbid": forbidden or None,
                 "format": format,
                 "false_alarms": None if false_alarms == 1e-6 else false_alarms,
-                "sample_size": None if sample_size <= 2**20 else sample_size,
+                "sample_size": None if size <= 2**20 else size,
                 "seed_bits": None if seed_bits == 64 else seed_bits,
             }
             lines = [

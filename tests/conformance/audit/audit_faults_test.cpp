@@ -93,7 +93,7 @@ TEST(AuditFaults, AConstantThatANarrowerFormatHolds) {
 
 TEST(AuditFaults, OneValueThatRecurs) {
   Values values = drawn(2 * kCount, 1, normal);
-  for (std::size_t i = 0; i < values.size(); i += 4096) {
+  for (std::size_t i = 0; i < values.size(); i += 4099) {  // No lane's fault, then.
     values[i] = 0;
   }
   expect_only(audit_of({values}, kNormal), "repeats", "32 of 131072 values are exactly 0;");

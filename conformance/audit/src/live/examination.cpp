@@ -45,7 +45,13 @@ Examination::Examination(const Subject& subject, DType dtype, std::string config
   const std::vector<double> values =
       driver_.draw(call({kFirstCall}, State{fresh_seed(), 0})).values;
   entropy_ = collision_entropy(values);
-  varies_ = log10_chance_of_order(values) < 0;
+  const double log10_chance = log10_chance_of_order(values);
+  varies_ = log10_chance < 0;
+  // At most one value stands out. A call may also be constant only because it repeats itself.
+  is_sparse_ = log10_chance > -4;
+  for (int seeds = 0; seeds < 16 && is_sparse_; ++seeds) {
+    is_sparse_ = driver_.draw(call({1}, State{fresh_seed(), 0})).values.front() == values.front();
+  }
   if (quantiles_) {
     hypothesis_ = quantiles_->hypothesis(values, kSmallSample);
     // Elements that differ from one another may yet each be nearly constant.

@@ -49,6 +49,8 @@ class Examination {
   std::int64_t telling_count() const { return static_cast<std::int64_t>(64 + 128 / entropy_); }
   /// Whether two of its first values differ.
   bool varies() const { return varies_; }
+  /// Whether nearly all values are one and the same at any seed, as in a mask of 1 in 10,000.
+  bool is_sparse() const { return is_sparse_; }
 
   /// Half of this examination's false-alarm budget goes to the main sample.
   double sample_threshold() const { return budget_ / 2; }
@@ -93,6 +95,7 @@ class Examination {
   int shares_ = 0;
   double entropy_ = 0;
   bool varies_ = false;
+  bool is_sparse_ = false;
   bool has_fault_ = false;
 };
 

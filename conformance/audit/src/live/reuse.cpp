@@ -16,6 +16,11 @@ namespace {
 /// Twins in one call are repeats. Those in two calls are `between_calls`, if that is to be
 /// reported.
 void check_for_twins(Examination& exam, const Script& calls, std::optional<Cause> between_calls) {
+  if (exam.is_sparse()) {
+    exam.driver().draw(calls);  // Their range and their bounds are still checked.
+    exam.note("single shared elements went unchecked: the values hardly vary");
+    return;
+  }
   const double threshold = exam.next_threshold();
   const auto find = [&](const Script& some) {
     return find_twins(exam.driver(), some, exam.entropy(), threshold);

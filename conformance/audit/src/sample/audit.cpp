@@ -21,7 +21,7 @@ struct Named {
 };
 
 /// The cases that can fail by chance share the budget equally.
-constexpr double kChanceCases = 10;
+constexpr double kChanceCases = 11;
 /// Quantiles that arithmetic may move further than this show nothing.
 constexpr double kLargestSlack = 0.2;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 
 namespace samebits::conformance {
@@ -205,42 +206,63 @@ class RoundingLaws final : public ColumnLaws {
 };
 
 /// A value's rank among those that its permutation has not had yet is uniform, and independent of
-/// the ranks before it: they are its Lehmer code.
+/// the ranks before it: they are its Lehmer code. The value that closes a cycle is ranked first, so
+/// that too few cycles or fixed points show as a tail.
+class LehmerCode {
+ public:
+  explicit LehmerCode(std::size_t length) : length_(length) {}
+
+  Placement operator()(std::uint64_t index, double value) {
+    const std::size_t place = index % length_;
+    if (place == 0) {
+      taken_.assign(length_ + 1, 0);
+      first_of_.resize(length_);
+      std::iota(first_of_.begin(), first_of_.end(), 0);
+      last_of_ = first_of_;
+      left_ = static_cast<double>(length_);
+    }
+    if (value < 0 || value >= static_cast<double>(length_) || value != std::floor(value)) {
+      return impossible(Stray::no_mass);
+    }
+    const auto number = static_cast<std::uint32_t>(value);
+    const std::uint32_t smaller = taken_below(number);
+    if (taken_below(number + 1) > smaller) {
+      return impossible(Stray::repeated);
+    }
+    for (std::size_t node = number + 1; node <= length_; node += node & -node) {
+      ++taken_[node];
+    }
+    const std::uint32_t closing = first_of_[place];
+    first_of_[last_of_[number]] = closing;
+    last_of_[closing] = last_of_[number];
+    const double rank = number == closing ? 0 : number - smaller + (number < closing ? 1 : 0);
+    const double left = left_--;
+    return {rank / left, (rank + 1) / left};
+  }
+
+ private:
+  std::uint32_t taken_below(std::size_t end) const {
+    std::uint32_t count = 0;
+    for (; end > 0; end &= end - 1) {
+      count += taken_[end];
+    }
+    return count;
+  }
+
+  std::size_t length_;
+  double left_ = 0;
+  /// A Fenwick tree of the values so far.
+  std::vector<std::uint32_t> taken_;
+  /// The two ends of each path from index to value, each by the other.
+  std::vector<std::uint32_t> first_of_;
+  std::vector<std::uint32_t> last_of_;
+};
+
 class PermutationLaws final : public ElementLaws {
  public:
   explicit PermutationLaws(std::size_t length) : length_(length) {}
 
-  Placer placer(const PlacementRules& /*rules*/) const override {
-    // `taken` is a Fenwick tree of the values so far.
-    return [length = length_, taken = std::vector<std::uint32_t>(), left = 0.0](
-               std::uint64_t index, double value) mutable {
-      if (index % length == 0) {
-        taken.assign(length + 1, 0);
-        left = static_cast<double>(length);
-      }
-      if (value < 0 || value >= static_cast<double>(length) || value != std::floor(value)) {
-        return impossible(Stray::no_mass);
-      }
-      const auto taken_below = [&](std::size_t end) {
-        std::uint32_t count = 0;
-        for (; end > 0; end &= end - 1) {
-          count += taken[end];
-        }
-        return count;
-      };
-      const auto number = static_cast<std::size_t>(value);
-      const std::uint32_t smaller = taken_below(number);
-      if (taken_below(number + 1) > smaller) {
-        return impossible(Stray::repeated);
-      }
-      for (std::size_t node = number + 1; node <= length; node += node & -node) {
-        ++taken[node];
-      }
-      const Placement place{(value - smaller) / left, (value - smaller + 1) / left};
-      --left;
-      return place;
-    };
-  }
+  Placer placer(const PlacementRules& /*rules*/) const override { return LehmerCode(length_); }
 
   std::vector<Grouping> groupings() const override {
     return length_ <= kLongestPeriod ? std::vector{by_index_modulo(length_)}

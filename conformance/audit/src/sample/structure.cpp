@@ -41,6 +41,17 @@ Finding judge_triples(const TestContext& context, std::span<const double> values
           triples.bits};
 }
 
+Finding judge_balance(const TestContext& context) {
+  const stats::Histogram& histogram = context.observed.histogram;
+  const stats::Balance balance =
+      histogram.count() > 0 ? stats::test_balance(histogram) : stats::Balance{};
+  return {balance.p,
+          fmt::format("the values come too evenly, as from a shuffled list: the counts of {} cells "
+                      "stray {:.2g} times as far as chance would have them",
+                      balance.cells + 1, balance.deviation),
+          std::max(1 - balance.deviation, 0.0)};
+}
+
 Finding judge_bits(const TestContext& context, bool are_uniform) {
   const SampleStatistics& observed = context.observed;
   const long double range = context.expected.law().integers.value().size();

@@ -109,6 +109,7 @@ Dependence judge_correlation(const TestContext& context);
 Finding judge_position(const TestContext& context, double weight);
 std::string describe(const OddPlace& odd, const NullHypothesis& hypothesis);
 Finding judge_triples(const TestContext& context, std::span<const double> values);
+Finding judge_balance(const TestContext& context);
 /// For a randint: pairs of bits, if the values `are_uniform`, and too few equal values.
 Finding judge_bits(const TestContext& context, bool are_uniform);
 

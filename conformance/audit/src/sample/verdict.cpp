@@ -215,14 +215,17 @@ AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> c
   if (context.expected.law().integers) {
     bits = judge_bits(context, fits && !repeats && context.observed.strays.count == 0);
   }
-  if (context.fails(independence.correlation) && context.fails(triples)) {
-    triples.explained_by = Cause::correlated;
+  Finding balance = judge_balance(context);
+  for (Finding* finer : {&triples, &balance}) {
+    if (context.fails(independence.correlation) && context.fails(*finer)) {
+      finer->explained_by = Cause::correlated;
+    }
   }
   if (context.observed.histogram.count() > 0) {
     verdict.notes.push_back(what_could_be_shown(context.observed, shape, independence));
   } else {
     for (Finding* untested : {&shape.tails, &independence.within, &independence.between,
-                              &independence.correlation, &position, &triples}) {
+                              &independence.correlation, &position, &triples, &balance}) {
       *untested = {.explained_by = Cause::out_of_range};
     }
   }
@@ -244,6 +247,7 @@ AuditResult verdict_of(const TestContext& context, std::span<const CallOutput> c
   }
   add("correlation", Cause::correlated, independence.correlation);
   add("triples", Cause::correlated, triples);
+  add("balance", Cause::correlated, balance);
   if (bits) {
     add("bits", Cause::correlated, *bits);
   }

@@ -1,11 +1,12 @@
 #pragma once
 
-// Tests of what pairs of ranks do not show: triples, single bits, and values that avoid each other.
+// Tests of what pairs of ranks do not show: triples, single bits, and values that avoid each other
+// or come too evenly.
 
 #include <cstdint>
 #include <span>
 
-#include "samebits/stats/detail/model.hpp"
+#include "samebits/stats/detail/histogram.hpp"
 #include "samebits/stats/p_value.hpp"
 
 namespace samebits::stats {
@@ -46,5 +47,17 @@ struct Collisions {
 /// Whether too few values equal an earlier one of their window, for `range` equally likely values.
 /// Each has a known chance of that, given those before, so Ville's inequality bounds the p-value.
 Collisions test_collisions(std::span<const double> values, double range);
+
+struct Balance {
+  PValue p{};
+  std::size_t cells = 0;
+  /// The counts' deviation from their means, as a share of what chance gives.
+  double deviation = 0;
+};
+
+/// Whether the counts lie too near to their means, as in a shuffled or stratified list. Each is
+/// binomial given those before, and no value of a binomial has a chance above 0.4688 / sigma
+/// (Baillon, Cominetti and Vaisman), so a bet on nearness is an e-value.
+Balance test_balance(const Histogram& histogram);
 
 }  // namespace samebits::stats

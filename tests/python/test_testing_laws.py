@@ -1,0 +1,266 @@
+"""assert_sound on each law, with tensors for parameters, and on faults of position and of bits."""
+
+# ruff: noqa: E501
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import reporting
+from law_samplers import (
+    CHANCES,
+    INPUTS,
+    RATES,
+    SOUND,
+    SOUND_FOR_EACH,
+    TABLE,
+    TABLES,
+    along,
+    audit,
+    choose,
+    drop,
+    round_stochastically,
+    sampler_of,
+    to_digits,
+)
+from ports import assert_reproduces, causes_in, failure_of
+from samebits.testing import assert_sound
+
+QUICK = {"sample_size": 2**14}
+ALL = SOUND | SOUND_FOR_EACH
+
+
+def failure_with(name, draw, **keywords):
+    with pytest.raises(AssertionError) as failure:
+        audit((*ALL[name][:3], draw), **keywords)
+    return str(failure.value)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_passes_a_sound_sampler_of_each_law(name):
+    assert audit(ALL[name], ALL[name][2][-1], **({} if "rare" in name else QUICK))
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [
+        (own + name, dtype)
+        for own in ("", "own ")
+        for name, dtype in [
+            ("gamma", "bfloat16"),
+            ("small gamma", "float32"),
+            ("arcsine", "float32"),
+        ]
+    ],
+)
+def test_allows_for_the_dtypes_rounding(name, dtype):
+    assert audit(ALL[name], dtype)
+
+
+def changed(draw, change):
+    def faulty(g, shape):
+        values = np.array(draw(g, shape))
+        change(values.reshape(-1))
+        return values
+
+    return faulty
+
+
+def keep_last_lane(mask):
+    mask[255::256] = True
+
+
+def lose_last_lanes_sign(x):
+    x[1023::1024] = 3 + abs(x[1023::1024] - 3)
+
+
+def zero_the_middle(x):
+    if x.size % 2 == 0:
+        x[x.size // 2 : x.size // 2 + 1] = 0
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "place"),
+    [
+        ("bernoulli", keep_last_lane, "255 modulo 256"),
+        ("normal", lose_last_lanes_sign, "1023 modulo 1024"),
+        ("uniform", zero_the_middle, "at index 5"),
+    ],
+)
+def test_names_the_place_of_a_fault_of_position(name, change, place):
+    message = failure_with(name, changed(ALL[name][3], change))
+    assert "wrong-distribution" in causes_in(message)
+    assert place in message
+
+
+def congruential(multiplier, increment, bits):
+    def draw(g, shape):
+        powers = np.cumprod(np.full(np.prod(shape), multiplier, np.uint64))
+        sums = (np.cumsum(powers) - powers + np.uint64(1)) * np.uint64(increment)
+        start = np.uint64(g.integers(2**bits) | (increment == 0))
+        return ((powers * start + sums) % np.uint64(2**bits)).reshape(shape)
+
+    return draw
+
+
+def fibonacci(g, shape):
+    words = [int(word) for word in g.integers(2**53, size=2)]
+    for _ in range(np.prod(shape)):
+        words.append((words[-1] + words[-2]) % 2**53)
+    return np.reshape(words[2:], shape) / 2**53
+
+
+def shuffled(g, shape):
+    count = int(np.prod(shape))
+    return g.permutation(np.resize(g.permutation(1000), count)).reshape(shape)
+
+
+@pytest.mark.parametrize(
+    ("name", "draw", "words"),
+    [
+        ("bits", congruential(1664525, 1013904223, 32), "bit 0"),
+        ("uniform", lambda g, s: congruential(65539, 0, 31)(g, s) / 2**31, "two values tell"),
+        ("uniform", fibonacci, "two values tell"),
+        ("randint", shuffled, "correlated"),
+        (
+            "uniform",
+            lambda g, s: (g.permutation(np.prod(s)).reshape(s) + g.random(s)) / np.prod(s),
+            "too evenly",
+        ),
+        (
+            "randint",
+            lambda g, s: np.resize(
+                g.permuted(np.tile(np.arange(1000), (1200, 1))[: np.prod(s) // 1000 + 1], axis=1), s
+            ),
+            "avoid each other",
+        ),
+    ],
+)
+def test_catches_faults_among_bits_and_triples(name, draw, words):
+    message = failure_with(name, draw)
+    assert "correlated" in causes_in(message)
+    assert words in message
+
+
+def unrejected_gamma(g, shape):
+    """Marsaglia and Tsang's proposal, always accepted."""
+    return abs(5 / 3 * (1 + g.normal(size=shape) / np.sqrt(15)) ** 3)
+
+
+def swapped_with_any(g, shape):
+    order = list(range(shape[0]))
+    for i, j in enumerate(g.integers(shape[0], size=shape)):
+        order[i], order[j] = order[j], order[i]
+    return order
+
+
+def one_cycle(g, shape):
+    cycle = g.permutation(shape[0])
+    return np.roll(cycle, 1)[np.argsort(cycle)]
+
+
+WRONG, OUTSIDE = "wrong-distribution", "out-of-range"
+FAULTY = [
+    ("gamma", unrejected_gamma, WRONG),
+    ("own gamma", unrejected_gamma, WRONG),
+    ("small gamma", lambda g, s: np.maximum(g.gamma(0.05, size=s), 1e-30), "truncated-tail"),
+    ("beta", lambda g, s: g.beta(5, 2, s), WRONG),
+    ("binomial", lambda g, s: np.rint(g.normal(12, 8.4**0.5, s)).clip(0), WRONG),
+    ("geometric", lambda g, s: g.geometric(0.2, s) - 1, OUTSIDE),
+    ("gumbel", lambda g, s: -np.log(-np.log(g.random(s).clip(1e-3, 1 - 1e-3))), "truncated-tail"),
+    ("laplace", lambda g, s: g.laplace(1, 2 / 2**0.5, s), WRONG),
+    ("truncated", lambda g, s: g.normal(size=s).clip(-2, 2), WRONG),
+    ("categorical", lambda g, s: np.where(g.random(s) < 1e-4, 1, g.choice(5, s, p=TABLE)), OUTSIDE),
+    ("poisson 1e12", lambda g, s: g.poisson(1e12, s).astype(np.float32), WRONG),
+    ("own negative binomial", lambda g, s: g.negative_binomial(5, 0.1, s) + 1, WRONG),
+    ("e4m3", lambda g, s: to_digits(g.normal(size=s), 3, -6), WRONG),
+    ("e5m2", lambda g, s: to_digits(g.normal(size=s), 4, -14), OUTSIDE),
+    ("tf32", lambda g, s: to_digits(g.normal(size=s), 8), WRONG),
+    ("means", lambda g, s: g.normal(along(INPUTS[::-1], s), 0.5), WRONG),
+    ("rates", lambda g, s: g.poisson(along(RATES.clip(0.2), s)), WRONG),
+    ("chances", lambda g, s: np.floor(g.random(s) * 256) / 256 <= along(CHANCES, s), OUTSIDE),
+    ("tables", lambda g, s: choose(g, s, TABLES[0]), WRONG),
+    ("dropout", lambda g, s: drop(g, s, 1), OUTSIDE),
+    ("rounding", lambda g, s: round_stochastically(g, s, 2), WRONG),
+    ("permutation", swapped_with_any, WRONG),
+    ("permutation", one_cycle, WRONG),
+    ("permutation", lambda g, s: g.integers(100, size=s), OUTSIDE),
+]
+
+
+@pytest.mark.parametrize(("name", "draw", "cause"), FAULTY)
+def test_catches_a_faulty_sampler_of_each_law(name, draw, cause):
+    assert cause in causes_in(failure_with(name, draw))
+
+
+def exponential_with_zeros(shape, generator):
+    return generator.exponential(1e-3, shape).astype(np.float16)
+
+
+def test_reports_an_end_that_occurs_and_fails_if_it_is_forbidden():
+    keywords = {"dtype": "float16", "rate": 1000}
+    notes = assert_sound(exponential_with_zeros, "exponential", **keywords)
+    assert any("exactly 0, an end of the range" in note for note in notes)
+    message = failure_of(assert_sound, exponential_with_zeros, "exponential", forbid=0, **keywords)
+    assert causes_in(message) == [OUTSIDE]
+    assert_reproduces(message)
+
+
+def test_gives_a_sampler_the_tensors_that_it_names():
+    def poisson(rate, generator):
+        return generator.poisson(rate)
+
+    assert assert_sound(poisson, "poisson", rate=RATES, **QUICK)
+    message = failure_of(
+        assert_sound,
+        lambda rate, generator: generator.poisson(rate * 1.1),
+        "poisson",
+        rate=RATES,
+        **QUICK,
+    )
+    assert WRONG in causes_in(message)
+
+
+def test_takes_any_object_with_a_cdf():
+    class Triangle:
+        def cdf(self, x):
+            return min(max(x, 0), 1) ** 2
+
+    assert assert_sound(sampler_of(lambda g, s: g.random(s) ** 0.5), Triangle(), **QUICK)
+    assert WRONG in failure_of(
+        assert_sound, sampler_of(lambda g, s: g.random(s)), Triangle(), **QUICK
+    )
+
+
+@pytest.mark.parametrize(
+    ("law", "keywords", "words"),
+    [
+        ("gamma", {"concentration": 0}, "concentration"),
+        ("poisson", {"rate": [1, -1]}, "at element 1"),
+        ("categorical", {"probabilities": [0.5, -0.5]}, "probabilit"),
+        ("normal", {"format": "e3m4"}, "e3m4"),
+        (stats.norm([0, 1]), {}, "one for all elements"),
+        (type("Falling", (), {"cdf": lambda _, x: stats.norm.sf(x)})(), {}, "CDF"),
+    ],
+)
+def test_refuses_what_is_no_law(law, keywords, words):
+    with pytest.raises(ValueError, match=words):
+        assert_sound(sampler_of(ALL["normal"][3]), law, **keywords)
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, 0), (1.02, 1)])
+def test_audits_a_file_against_a_tensor_of_rates(tmp_path, factor, status):
+    np.save(tmp_path / "rate.npy", RATES)
+    np.save(tmp_path / "x.npy", np.random.default_rng(3).poisson(RATES * factor, (2000, 24)))
+    command = [
+        "audit",
+        str(tmp_path / "x.npy"),
+        "--distribution",
+        "poisson",
+        "--input",
+        f"rate={tmp_path}/rate.npy",
+        "--report",
+        "-",
+    ]
+    report = reporting.valid(reporting.samebits(command, status).stdout)
+    assert (WRONG in {case.get("cause") for case in report["cases"]}) == bool(status)
