@@ -44,6 +44,25 @@ def poisson_lines() -> Iterator[str]:
             yield line(rate, k, stats.poisson.cdf(k, rate))
 
 
+def cdf_lines() -> Iterator[str]:
+    yield "# The law's number in tests/stats/laws_test.cpp, x, and SciPy's CDF."
+    laws = (
+        *(stats.gamma(shape, scale=1 / 4) for shape in (0.05, 2, 1e6)),
+        *(stats.beta(a, b) for a, b in ((0.5, 0.5), (2, 5), (3000, 1e5))),
+        *(stats.binom(n, 0.3) for n in (40, 10**9)),
+        stats.geom(0.2),
+        stats.gumbel_r(1, 2),
+        stats.laplace(1, 2),
+        stats.truncnorm(-1, 3, 1, 2),
+        stats.truncnorm(8, 9),
+        stats.poisson(2e5),
+    )
+    for number, law in enumerate(laws):
+        # Nearer to the cut at 8, SciPy's own CDF has only five digits.
+        for x in law.ppf([1e-6 if law.support()[0] == 8 else 1e-9, 1e-3, 0.3, 0.5, 0.9, 1 - 1e-6]):
+            yield line(number, x, law.cdf(x))
+
+
 def chi_squared_lines() -> Iterator[str]:
     yield "# cells, n, power: the counts of floor(cells * u^power), seed n, against equal chances."
     yield "# Then scipy.stats.chisquare's statistic and p-value, and the G-test's p-value."
@@ -74,6 +93,7 @@ def main() -> None:
     for name, lines in (
         ("binom", binomial_lines()),
         ("poisson", poisson_lines()),
+        ("cdf", cdf_lines()),
         ("chisquare", chi_squared_lines()),
         ("ks_2samp", two_sample_lines()),
         ("pearsonr", correlation_lines()),

@@ -7,6 +7,8 @@ samebits_test(stats_test
     ks_p_value_test.cpp
     ks_rounding_test.cpp
     ks_test.cpp
+    laws_test.cpp
     repeats_test.cpp
+    structure_test.cpp
   LIBRARIES samebits::stats)
 target_include_directories(stats_test PRIVATE ${PROJECT_SOURCE_DIR}/stats/src)

@@ -61,6 +61,12 @@ void add_std_floats(std::vector<SoundSampler>& all, DType dtype) {
   add("std.exponential", std::exponential_distribution<Real>(4), {"exponential", {{"rate", 4}}});
   add("std.log_normal", std::lognormal_distribution<Real>(),
       {"log_normal", {{"mean", 0}, {"std", 1}}});
+  add("std.gamma", std::gamma_distribution<Real>(2, 0.5),
+      {"gamma", {{"concentration", 2}, {"rate", 2}}});
+  // In float, libstdc++'s is infinite once in 2^25 values.
+  add("std.extreme_value", std::extreme_value_distribution<double>(), {"gumbel", {}});
+  add("std.weibull", std::weibull_distribution<Real>(1.5),
+      distribution_with([](double x) { return -std::expm1(-x * std::sqrt(x)); }, 0));
 }
 
 inline std::vector<SoundSampler> sound_samplers() {
@@ -98,10 +104,17 @@ inline std::vector<SoundSampler> sound_samplers() {
                  from_std<std::mt19937>(std::bernoulli_distribution(0.02)),
                  {"bernoulli", {{"p", 0.02}}},
                  uint8});
-  all.push_back({"std.poisson",
-                 from_std<std::mt19937>(std::poisson_distribution<int>(3)),
-                 {"poisson", {{"rate", 3}}},
-                 int32});
+  const auto add_counts = [&](const char* name, auto distribution, const Distribution& law) {
+    all.push_back({name, from_std<std::mt19937>(distribution), law, int32});
+  };
+  add_counts("std.poisson", std::poisson_distribution<int>(3), {"poisson", {{"rate", 3}}});
+  add_counts("std.poisson", std::poisson_distribution<int>(1e9), {"poisson", {{"rate", 1e9}}});
+  add_counts("std.binomial", std::binomial_distribution<int>(20, 0.3),
+             {"binomial", {{"trials", 20}, {"p", 0.3}}});
+  add_counts("std.geometric", std::geometric_distribution<int>(0.1),
+             {"geometric", {{"p", 0.1}, {"low", 0}}});
+  add_counts("std.discrete", std::discrete_distribution<int>{4, 0, 3, 1},
+             {"categorical", {{"probabilities", "4,0,3,1"}}});
   return all;
 }
 
