@@ -9,7 +9,7 @@ install_and_move "$BUILD"
 cp -r "$SOURCE/examples/opencl" project
 build project example "${ALONE[@]}"
 ctest --test-dir example --output-on-failure --no-tests=error
-grep -q '"backend": "opencl"' example/opencl.json || fail "the report has no backend opencl"
+grep -q '"backend":"opencl"' example/opencl.json || fail "the report has no backend opencl"
 grep -q 'bitwise.triton.randn.n4096' example/opencl.xml || fail "the JUnit report lacks a case"
 [[ -s example/opencl.html ]] || fail "there is no page"
 
