@@ -89,7 +89,7 @@ reports::Report run_with_progress(const RunCommand& command, const Observer& obs
 int execute_run(const RunCommand& command) {
   if (!command.device.empty() &&
       std::ranges::none_of(command.backends, conformance::is_python_backend)) {
-    throw std::invalid_argument("--device is for --backend triton and --backend torch");
+    throw std::invalid_argument("--device is for --backend triton, torch and flaggems");
   }
   if (!command.torch.empty() && std::ranges::count(command.backends, "torch") == 0) {
     throw std::invalid_argument("--torch is for --backend torch");
@@ -126,7 +126,8 @@ void add_run(const Parser& program, Words words) {
   const Parser flags = program.command("run", "Hold backends to the reference, layer by layer");
   RunCommand& command = flags.carries_out(execute_run);
   flags.values("--backend", "NAME",
-               "cpu, cuda, triton, torch, a plug-in [NAME=]FILE.so or an exported folder (default: "
+               "cpu, cuda, triton, torch, flaggems, a plug-in [NAME=]FILE.so or an exported folder "
+               "(default: "
                "cpu, and cuda if there is a GPU)",
                command.backends);
   flags.value("--device", "NAME",

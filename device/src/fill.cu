@@ -1,4 +1,4 @@
-// Two plain kernels can serve every transform that has a CUDA form: one with a thread for each
+// Two plain kernels can serve every transform: one with a thread for each
 // block, when a range of the stream goes to packed memory and there are no inputs, and one with a
 // thread for each value, for everything else. The tuned kernel takes the first one's place where it
 // can.
@@ -9,7 +9,9 @@
 #include <string>
 
 #include "box.cuh"
+#include "curand.cuh"
 #include "fill_tuned.cuh"
+#include "flaggems_operators.cuh"
 #include "inductor.cuh"
 #include "inputs.cuh"
 #include "lanes.cuh"
@@ -18,6 +20,7 @@
 #include "samebits/detail/plan.hpp"
 #include "samebits/detail/region.hpp"
 #include "stateless.cuh"
+#include "states.cuh"
 #include "tiles.cuh"
 #include "torch.cuh"
 #include "torch_operators.cuh"
@@ -28,22 +31,20 @@ namespace {
 
 using detail::Region;
 
-/// A transform without inputs needs no CUDA form. Without one its recipes have no kernel.
-template <typename Transform>
-concept HasCudaForm = Transform::kInputs > 0 ||
-                      requires(const Transform& transform, Words<typename Transform::Word> block) {
-                        output(transform, block, 0U);
-                      };
-
 template <typename Word>
 __device__ Words<Word> draw(const Source& source, std::uint64_t step, std::uint64_t lane) {
   const Layout& layout = source.layout;
   const bool by_lane = layout.rule == CounterRule::subsequence;
-  const std::uint64_t position = layout.offset + (by_lane ? step : step * layout.lanes + lane);
+  std::uint64_t position = layout.offset + (by_lane ? step : step * layout.lanes + lane);
+  if (repeats_blocks(layout.rule)) {
+    position =
+        layout.offset +
+        (layout.rule == CounterRule::one_step ? lane : 4 * ((step + 1) / 2 * layout.lanes + lane));
+  }
   if constexpr (sizeof(Word) == 8) {
     return philox_block(Words<Word>{position, 0, 0, 0}, source.seed, 0, source.rounds);
   } else {
-    const std::uint64_t high = layout.rule == CounterRule::low_word ? layout.offset : position;
+    const std::uint64_t high = wraps(layout.rule) ? layout.offset : position;
     const Words<Word> counter{static_cast<Word>(position), static_cast<Word>(high >> 32),
                               static_cast<Word>(by_lane ? lane : 0), 0};
     return philox_block(counter, static_cast<Word>(source.seed),
@@ -129,29 +130,23 @@ void fill_blocks(const detail::BlockPlan& plan, const Region& region, Stream str
   for_each_window(plan, corner, corner + box.reach + 1, [&](const detail::Window& window) {
     const Source source{plan.seed, plan.rounds, *window.layout, window.first, window.last};
     const Destination out{region.out, plan.dtype, static_cast<int>(size_of(plan.dtype))};
-    std::visit(
-        [&]<typename Transform>(const Transform& transform) {
-          if constexpr (!HasCudaForm<Transform>) {
-            throw std::logic_error("can_fill() is false");
-          } else {
-            if constexpr (Transform::kInputs == 0) {
-              const Layout& layout = source.layout;
-              const bool is_spaced_evenly = layout.run == 1 || layout.run >= layout.outputs;
-              if (region.is_packed() && is_spaced_evenly &&
-                  window.last - window.first >= layout.lanes) {
-                const Destination rest =
-                    out.from(static_cast<std::int64_t>(window.position - corner));
-                if (!fill_tuned(plan.transform, source, rest, stream)) {
-                  launch_by_block(transform, source, rest, stream);
-                }
-                return;
-              }
-            }
-            launch("fill_by_value", fill_by_value<Transform>, box.count, stream, transform, source,
-                   out, box, corner, window.position, Operands<Transform::kInputs>(plan));
+    const auto fill = [&]<typename Transform>(const Transform& transform) {
+      if constexpr (Transform::kInputs == 0) {
+        const Layout& layout = source.layout;
+        const bool is_spaced_evenly = layout.run == 1 || layout.run >= layout.outputs;
+        if (region.is_packed() && is_spaced_evenly && window.last - window.first >= layout.lanes) {
+          const Destination rest = out.from(static_cast<std::int64_t>(window.position - corner));
+          if (!fill_tuned(plan.transform, source, rest, stream)) {
+            launch_by_block(transform, source, rest, stream);
           }
-        },
-        plan.transform);
+          return;
+        }
+      }
+      launch("fill_by_value", fill_by_value<Transform>, box.count, stream, transform, source, out,
+             box, corner, window.position, Operands<Transform::kInputs>(plan));
+    };
+    std::visit([&](const auto& transform) { with_kernel_form(transform, stream, fill); },
+               plan.transform);
   });
 }
 
@@ -181,11 +176,13 @@ void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Stre
 }  // namespace
 
 bool can_fill(const Recipe& recipe) {
-  if (!detail::has_block_plan(recipe)) {
-    return !detail::has_whole_plan(recipe);
+  // Each Poisson count would run its thread's earlier ones again.
+  constexpr std::uint64_t kMostCountsInThread = 4096;
+  const auto* const states = std::get_if<detail::StatePlan>(&detail::plan_of(recipe));
+  if (states != nullptr && std::holds_alternative<detail::CurandPoisson>(states->function)) {
+    return std::max(recipe.count() / states->threads, states->run) <= kMostCountsInThread;
   }
-  return std::visit([]<typename Transform>(const Transform&) { return HasCudaForm<Transform>; },
-                    detail::block_plan_of(recipe).transform);
+  return !detail::has_whole_plan(recipe);
 }
 
 void fill(const View& out, const Recipe& recipe, Stream stream) {

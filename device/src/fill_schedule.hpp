@@ -47,7 +47,8 @@ inline constexpr std::uint64_t kBatchBlocks = std::uint64_t{1} << 28;
 inline std::optional<Spread> spread_of(const Source& source) {
   const Layout& layout = source.layout;
   const bool by_lane = layout.rule == CounterRule::subsequence;
-  if (source.rounds != kDefaultRounds || layout.lanes > kBatchBlocks) {
+  if (source.rounds != kDefaultRounds || layout.lanes > kBatchBlocks ||
+      repeats_blocks(layout.rule)) {
     return std::nullopt;
   }
   if (layout.run == 1 && layout.outputs == 1 && layout.lanes == 1 && !by_lane) {

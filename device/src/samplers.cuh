@@ -8,16 +8,24 @@
 #include <limits>
 #include <numbers>
 
+#include "curand.cuh"
 #include "sfu.cuh"
 #include "torch_operators.cuh"
 
 namespace samebits::cuda {
 
-/// curandStatePhilox4_32_10_t, from an offset that is a multiple of 4.
+/// curandStatePhilox4_32_10_t, at word `offset` + `skipped`.
 class ThreadState {
  public:
-  __device__ ThreadState(std::uint64_t seed, std::uint64_t subsequence, std::uint64_t offset)
-      : seed_(halves(seed)), subsequence_(halves(subsequence)), next_block_(offset / 4) {}
+  __device__ ThreadState(std::uint64_t seed, std::uint64_t subsequence, std::uint64_t offset,
+                         std::uint64_t skipped = 0)
+      : seed_(halves(seed)),
+        subsequence_(halves(subsequence)),
+        next_block_(offset / 4 + (offset % 4 + skipped) / 4) {
+    while (words_read_ < (offset + skipped) % 4) {
+      word();
+    }
+  }
 
   __device__ std::uint32_t word() {
     if (words_read_ % 4 == 0) {
@@ -117,7 +125,8 @@ class PoissonHat {
 };
 
 /// curand_poisson_gammainc. Its log k! is CUDA's lgamma here, which rounds to the same float.
-__device__ inline unsigned poisson_under_hat(float rate, ThreadState& state) {
+template <typename State>
+__device__ unsigned poisson_under_hat(float rate, State& state) {
   const PoissonHat hat(rate);
   for (;;) {
     const float k = floorf(hat.quantile(state.uniform()));
@@ -133,10 +142,8 @@ __device__ inline unsigned poisson_under_hat(float rate, ThreadState& state) {
 }
 
 /// curand_poisson.
-template <typename Real>
-__device__ Real sample(const detail::TorchPoisson<Real>& poisson, ThreadState& state,
-                       double input) {
-  const double rate = InDType<Real>{poisson.dtype}.load(input);
+template <typename State>
+__device__ unsigned poisson_count(double rate, State& state) {
   unsigned count = 0;
   if (rate < 64) {
     for (float rest = expf(__double2float_rn(rate)); (rest *= state.uniform()) > 1;) {
@@ -146,10 +153,14 @@ __device__ Real sample(const detail::TorchPoisson<Real>& poisson, ThreadState& s
     count = poisson_under_hat(__double2float_rn(rate), state);
   } else {
     const Words32 block{state.word(), state.word(), state.word(), state.word()};
-    const double z = output(detail::CurandNormal<double>{}, block, 0);
-    count = __double2uint_rz(__fma_rn(__dsqrt_rn(rate), z, rate) + 0.5);
+    count = output(detail::CurandNormalPoisson<double>{{}, rate}, block, 0);
   }
-  return static_cast<Real>(count);
+  return count;
+}
+
+template <typename Real>
+__device__ Real sample(const detail::TorchPoisson<Real>& poisson, ThreadState& state, double rate) {
+  return static_cast<Real>(poisson_count(InDType<Real>{poisson.dtype}.load(rate), state));
 }
 
 /// curand_uniform_wrapper.

@@ -7,7 +7,7 @@
 # First, so that a C++ library newer than the system's, such as conda's, is the one that is loaded.
 import numpy as _numpy  # noqa: F401
 
-from samebits import _public
+from samebits import _public, curand
 
 # These two stay out of __all__, where they would hide the real packages.
 from samebits import torch as torch
@@ -37,6 +37,7 @@ __all__ = [
     "RecipeInfo",
     "__version__",
     "conj",
+    "curand",
     "generate",
     "gpus",
     "identify",

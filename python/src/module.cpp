@@ -35,6 +35,7 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_recipes(module);
   bind_generator(module);
+  bind_curand(module);
   bind_elementwise(module);
   bind_relabeller(module);
   bind_worker(module);

@@ -11,6 +11,7 @@ namespace nb = nanobind;
 void bind_arrays(nb::module_& module);
 void bind_recipes(nb::module_& module);
 void bind_generator(nb::module_& module);
+void bind_curand(nb::module_& module);
 void bind_elementwise(nb::module_& module);
 void bind_relabeller(nb::module_& module);
 void bind_worker(nb::module_& module);

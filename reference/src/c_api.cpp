@@ -6,6 +6,7 @@
 
 #include "recipes/parameter.hpp"
 #include "samebits/attention.hpp"
+#include "samebits/curand.hpp"
 #include "samebits/detail/setting.hpp"
 #include "samebits/fill.hpp"
 #include "samebits/generator.hpp"
@@ -52,6 +53,12 @@ T* non_null(T* pointer, std::string_view name) {
     throw std::invalid_argument(std::string(name).append(" must not be null"));
   }
   return pointer;
+}
+
+curand::State& state_in(samebits_curand_state* state) {
+  static_assert(sizeof(curand::State) <= sizeof *state &&
+                std::is_trivially_copyable_v<curand::State>);
+  return *std::launder(reinterpret_cast<curand::State*>(state));
 }
 
 /// An empty array may be null.
@@ -266,6 +273,51 @@ samebits_status samebits_attention_scale(const char* backend, double p, const ch
     *non_null(scale, "scale") =
         attention_scale(non_null(backend, "backend"), p, dtype_named(non_null(dtype, "dtype")));
   });
+}
+
+samebits_status samebits_curand_init(const char* generator, uint64_t seed, uint64_t subsequence,
+                                     uint64_t offset, samebits_curand_state* state,
+                                     samebits_error* error) {
+  return status_of(error, [=] {
+    const auto chosen = curand::generator_named(non_null(generator, "generator"));
+    new (non_null(state, "state")) curand::State(chosen, seed, subsequence, offset);
+  });
+}
+
+void samebits_curand_skipahead(uint64_t words, samebits_curand_state* state) {
+  state_in(state).skip(words);
+}
+
+void samebits_curand_skipahead_sequence(uint64_t count, samebits_curand_state* state) {
+  state_in(state).skip_subsequences(count);
+}
+
+uint32_t samebits_curand(samebits_curand_state* state) { return state_in(state).word(); }
+
+float samebits_curand_uniform(samebits_curand_state* state) { return state_in(state).uniform(); }
+
+float samebits_curand_normal(samebits_curand_state* state) { return state_in(state).normal(); }
+
+float samebits_curand_log_normal(samebits_curand_state* state, float mean, float std) {
+  return state_in(state).log_normal(mean, std);
+}
+
+double samebits_curand_uniform_double(samebits_curand_state* state) {
+  return state_in(state).uniform_double();
+}
+
+double samebits_curand_normal_double(samebits_curand_state* state) {
+  return state_in(state).normal_double();
+}
+
+double samebits_curand_log_normal_double(samebits_curand_state* state, double mean, double std) {
+  return state_in(state).log_normal_double(mean, std);
+}
+
+samebits_status samebits_curand_poisson(samebits_curand_state* state, double rate, uint32_t* count,
+                                        samebits_error* error) {
+  return status_of(
+      error, [=] { *non_null(count, "count") = state_in(non_null(state, "state")).poisson(rate); });
 }
 
 samebits_status samebits_philox4x32(const uint32_t counter[4], const uint32_t key[2], int rounds,

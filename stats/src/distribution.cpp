@@ -399,6 +399,9 @@ double cdf(const Tabulated& law, long double x) {
   if (next == 0 || next == xs.size()) {
     return next == 0 ? 0 : 1;
   }
+  if (law.knots->jumps_at(next)) {
+    return cdfs[next - 1];
+  }
   return std::lerp(cdfs[next - 1], cdfs[next],
                    static_cast<double>((x - xs[next - 1]) / (xs[next] - xs[next - 1])));
 }

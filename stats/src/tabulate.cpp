@@ -42,8 +42,14 @@ void reach_out(const Cdf& cdf, double start, double end, Table& table) {
   for (double step = 1;
        x != end && std::abs(x) < 1e300 && (sign < 0 ? table[x] : 1 - table[x]) > kLeastTail;
        step *= 2) {
+    const double before = table[x];
     x = sign * std::min(sign * start + step, sign * end);
     ask(cdf, {x}, table);
+    // A CDF that is a numerical integral may break down so far out.
+    if (sign * (table[x] - before) < 0 && (sign < 0 ? before : 1 - before) <= kLargestError) {
+      table.erase(x);
+      return;
+    }
   }
 }
 
@@ -104,6 +110,21 @@ bool is_flat_between_integers(const Cdf& cdf, const Table& table, double high) {
 }
 
 }  // namespace
+
+bool Tabulated::Knots::jumps_at(std::size_t n) const {
+  return std::nextafter(x[n - 1], x[n]) == x[n];
+}
+
+bool has_atoms(const Distribution& distribution) {
+  const auto* const table = std::get_if<Tabulated>(&distribution);
+  for (std::size_t n = 1; table != nullptr && n < table->knots->x.size(); ++n) {
+    if (table->knots->jumps_at(n) &&
+        table->knots->cdf[n] - table->knots->cdf[n - 1] > kLargestMass) {
+      return true;
+    }
+  }
+  return is_discrete(distribution);
+}
 
 Tabulated categorical(std::span<const double> weights) {
   for (const double weight : weights) {

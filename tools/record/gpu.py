@@ -21,6 +21,10 @@ class Gpu:
         self.properties = torch.cuda.get_device_properties(0)
         self.capability: int = 10 * self.properties.major + self.properties.minor
         self.generator = torch.cuda.default_generators[0]
+        self.size = {
+            "sm-count": self.properties.multi_processor_count,
+            "threads-per-sm": self.properties.max_threads_per_multi_processor,
+        }
         self.source = {"gpu": str(self.properties.name)}
         if shutil.which("nvidia-smi"):
             query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]

@@ -107,6 +107,10 @@ Law permutation(const LawReader& read) {
     throw std::invalid_argument(
         fmt::format("a permutation's n must be an integer from 2 to 2^31 - 1, not {}", length));
   }
+  if (read.shape() && element_count(*read.shape()) % static_cast<std::int64_t>(length) != 0) {
+    throw std::invalid_argument(fmt::format("{} values are no whole number of permutations of {}",
+                                            element_count(*read.shape()), length));
+  }
   return {"", stats::Randint{0, static_cast<double>(length)}, std::nullopt,
           laws_of_permutations(static_cast<std::size_t>(length))};
 }

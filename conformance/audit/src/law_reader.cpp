@@ -132,9 +132,16 @@ Rows LawReader::rows(std::string_view name) const {
   const std::int64_t width = own.empty() ? 1 : own.back();
   const std::int64_t count = std::ssize(all) / width;
   // As from multinomial, a call may have several samples of each row side by side.
-  const bool has_samples = shape_ && count > 1 &&
+  const bool is_column = own.size() > 2 && own[own.size() - 2] == 1;
+  const bool has_samples = shape_ && count > 1 && !shape_->empty() &&
                            element_count(*shape_) == count * shape_->back() &&
-                           shape_->size() == own.size();
+                           (is_column || shape_->size() == own.size());
+  if (has_samples && !is_column && shape_->back() == count) {
+    throw std::invalid_argument(fmt::format(
+        "the sample is square, so either its rows or its columns may have a table each: give {0} "
+        "the shape ({1}, 1, {2}) for rows, or (1, {1}, {2}) for columns",
+        name, count, width));
+  }
   if (shape_ && !has_samples && element_count(*shape_) % count != 0) {
     throw std::invalid_argument(
         fmt::format("{} has {} rows, which the shape ({}) does not hold a whole number of times",

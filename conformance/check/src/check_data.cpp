@@ -102,7 +102,8 @@ Claim claim_of(std::string_view recipe, Parameters flags) {
       const Recipe stream(
           recipe,
           detail::changed(parameters, {{std::string(open.name), open.candidates().front()}}));
-      return {flags, stream, Launches::real_gpus, open_release};
+      return {flags, stream, &open == &detail::kGpuSetting ? Launches::real_gpus : Launches::any,
+              open_release};
     }
   };
   if (open_release != nullptr) {

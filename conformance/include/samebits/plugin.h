@@ -120,8 +120,7 @@ typedef struct samebits_plugin_description {
   int (*conjugate)(const samebits_plugin_request* request);
 
   // The next four are for `samebits audit --backend FILE.so`. The parameters are the
-  // distribution's. Those that are tensors are `sample`'s inputs, in the order of their names, as
-  // packed float64 that repeats along the output.
+  // distribution's.
 
   /// For a line such as "sample.normal float32 mean std". It fills the output and adds what it used
   /// to the offset, which is then rounded up to a multiple of 4.

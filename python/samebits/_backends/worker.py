@@ -30,7 +30,8 @@ def open_backend(name: str, device: str | None) -> Backend:
         module = importlib.import_module(f"samebits._backends.{name}_backend")
         backend: Backend = module.open_backend(device)
     except ModuleNotFoundError as error:
-        absent = error.name if importlib.util.find_spec(name) else name
+        package = "flag_gems" if name == "flaggems" else name
+        absent = error.name if importlib.util.find_spec(package) else package
         raise ValueError(f"{sys.executable} has no package '{absent}'") from None
     except Unsupported as missing:
         raise ValueError(str(missing)) from None

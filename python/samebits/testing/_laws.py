@@ -1,5 +1,6 @@
 """The law that `assert_sound` is given, as the audit takes it."""
 
+import copy
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from samebits._recipes import Distribution
 
 _OF_INTEGERS = {"randint", "poisson", "binomial", "geometric", "categorical", "permutation"}
 _PERMUTATION_LENGTH = 100
+_MOST_MASSES = 2**22
 
 
 @dataclass
@@ -48,6 +50,26 @@ def _as_doubles(value: Any, name: str) -> NDArray[np.float64]:
     )
 
 
+def _unvalidated(law: Any) -> Any:
+    """PyTorch's refuse to give the CDF where it rounds to 0 or 1."""
+    inner = law = copy.deepcopy(law)
+    while inner is not None:
+        inner._validate_args = False
+        inner = getattr(inner, "base_dist", None)
+    return law
+
+
+class _Summed:
+    """SciPy would sum the masses anew for each point, and in a heavy tail run out of memory."""
+
+    def __init__(self, law: Any, low: float) -> None:
+        self._low = low
+        self._sums = np.cumsum(law.pmf(low + np.arange(_MOST_MASSES)))
+
+    def cdf(self, x: NDArray[np.float64]) -> Any:
+        return self._sums[np.clip(x - self._low, 0, _MOST_MASSES - 1).astype(np.int64)]
+
+
 def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
     """SciPy's laws have a function `support`, and PyTorch's a constraint."""
     support = getattr(given, "support", None)
@@ -59,19 +81,28 @@ def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
     if any(map(_is_sequence, (*ends, *numbers.values()))):
         raise ValueError("a law of your own must be one for all elements: name a law, with tensors")
     is_torchs = type(given).__module__.startswith("torch.")
+    family = getattr(given, "dist", given)
+    is_discrete = hasattr(family, "pmf")
+    law = _unvalidated(given) if is_torchs else given
+    if (
+        is_discrete
+        and "_pmf" in vars(type(family))
+        and "_cdf" not in vars(type(family))
+        and np.isinf(ends[1])
+    ):
+        law = _Summed(given, ends[0])
 
     def cdf(points: list[float]) -> list[float]:
         x = np.array(points)
         with np.errstate(all="ignore"):
             try:
-                chances = given.cdf(sys.modules["torch"].from_numpy(x) if is_torchs else x)
+                chances = law.cdf(sys.modules["torch"].from_numpy(x) if is_torchs else x)
             except (TypeError, ValueError):  # It takes one number at a time.
-                chances = [given.cdf(each) for each in points]
+                chances = [law.cdf(each) for each in points]
         return [float(each) for each in np.ravel(chances)]
 
     name = getattr(getattr(given, "dist", None), "name", type(given).__name__)
     bounds = {"low": float(ends[0]), "high": float(ends[1])}
-    is_discrete = hasattr(getattr(given, "dist", given), "pmf")
     return Law(name, bounds | numbers, cdf=cdf, default_dtype="int64" if is_discrete else "float32")
 
 

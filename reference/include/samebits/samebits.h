@@ -154,6 +154,28 @@ samebits_status samebits_philox4x32(const uint32_t counter[4], const uint32_t ke
 samebits_status samebits_philox4x64(const uint64_t counter[4], const uint64_t key[2], int rounds,
                                     uint64_t out[4], samebits_error* error);
 
+/// A thread's state in cuRAND's device API. It may be copied, and owns nothing.
+typedef struct samebits_curand_state {
+  uint64_t words[12];
+} samebits_curand_state;
+
+/// As curand_init, for the generator "philox" or "xorwow". The functions below take a state that
+/// this has set, and are cuRAND's of the same names.
+samebits_status samebits_curand_init(const char* generator, uint64_t seed, uint64_t subsequence,
+                                     uint64_t offset, samebits_curand_state* state,
+                                     samebits_error* error);
+void samebits_curand_skipahead(uint64_t words, samebits_curand_state* state);
+void samebits_curand_skipahead_sequence(uint64_t count, samebits_curand_state* state);
+uint32_t samebits_curand(samebits_curand_state* state);
+float samebits_curand_uniform(samebits_curand_state* state);
+double samebits_curand_uniform_double(samebits_curand_state* state);
+float samebits_curand_normal(samebits_curand_state* state);
+double samebits_curand_normal_double(samebits_curand_state* state);
+float samebits_curand_log_normal(samebits_curand_state* state, float mean, float std);
+double samebits_curand_log_normal_double(samebits_curand_state* state, double mean, double std);
+samebits_status samebits_curand_poisson(samebits_curand_state* state, double rate, uint32_t* count,
+                                        samebits_error* error);
+
 #ifdef __cplusplus
 }
 #endif

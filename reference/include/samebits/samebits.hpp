@@ -4,6 +4,7 @@
 
 #include "samebits/attention.hpp"
 #include "samebits/conj.hpp"
+#include "samebits/curand.hpp"
 #include "samebits/dtype.hpp"
 #include "samebits/engine.hpp"
 #include "samebits/execution.hpp"

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "fill/parallel.hpp"
+#include "fill/states.hpp"
 #include "scalar/lanes.hpp"
 #include "scalar/stream.hpp"
 #include "scalar/tiles.hpp"
@@ -103,6 +104,17 @@ void fill_values(const detail::LanePlan& plan, std::uint64_t first, std::uint64_
     }
 #endif
     scalar::fill(plan, first + begin, first + end, share);
+  });
+}
+
+void fill_values(const detail::StatePlan& plan, std::uint64_t first, std::uint64_t last,
+                 std::byte* out, Execution execution) {
+  // Each share starts its threads anew, which costs XORWOW as much as a hundred values.
+  const std::uint64_t turn = plan.threads * plan.run;
+  const std::uint64_t grain = std::max(kValuesPerThread / 64, turn < last - first ? 128 * turn : 0);
+  share_out(last - first, grain, execution.threads, [&](std::uint64_t begin, std::uint64_t end) {
+    fill_from_states(plan, first + begin, first + end, out + begin * size_of(plan.dtype),
+                     execution.target);
   });
 }
 

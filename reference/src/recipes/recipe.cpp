@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "recipes/flaggems_row.hpp"
 #include "recipes/row.hpp"
 #include "recipes/torch_layout.hpp"
 #include "recipes/torch_release.hpp"
@@ -37,11 +38,11 @@ std::vector<T> concatenated(std::initializer_list<std::span<const T>> groups) {
 }
 
 const std::vector<RecipeRow>& all_rows() {
-  static const std::vector<RecipeRow> kAll =
-      concatenated({triton_rows(), flaggems_rows(), torch_rows(), torch_random_rows(),
-                    torch_dropout_rows(), torch_operator_rows(), torch_trunc_normal_rows(),
-                    torch_count_rows(), torch_categorical_rows(), torch_attention_rows(),
-                    torch_compile_rows(), torch_stateless_rows(), curand_rows()});
+  static const std::vector<RecipeRow> kAll = concatenated(
+      {triton_rows(), flaggems_rows(), flaggems_operator_rows(), torch_rows(), torch_random_rows(),
+       torch_dropout_rows(), torch_operator_rows(), torch_trunc_normal_rows(), torch_count_rows(),
+       torch_categorical_rows(), torch_attention_rows(), torch_compile_rows(),
+       torch_stateless_rows(), curand_rows()});
   return kAll;
 }
 
@@ -134,8 +135,8 @@ void check_count(const RecipeRow& row, const Arguments& arguments) {
   }
 }
 
-bool lists_torch(const RecipeRow& row) {
-  return std::ranges::count(row.parameters, kTorchVersion.name, &Parameter::name) > 0;
+bool lists(const RecipeRow& row, const Parameter& parameter) {
+  return std::ranges::count(row.parameters, parameter.name, &Parameter::name) > 0;
 }
 
 Planned planned_by(const RecipeRow& row, const Arguments& arguments) {
@@ -150,7 +151,7 @@ Planned planned_by(const RecipeRow& row, const Arguments& arguments) {
     detail::torch_release(arguments.text(kTorchVersion.name));
     return plan(arguments);
   }
-  const bool takes_torch = row.traits.system == System::torch || lists_torch(row);
+  const bool takes_torch = row.traits.system == System::torch || lists(row, kTorchVersion);
   return takes_torch ? plan_in_any_release(arguments, plan) : plan(arguments);
 }
 
@@ -158,8 +159,11 @@ Planned planned_by(const RecipeRow& row, const Arguments& arguments) {
 
 std::vector<Parameter> own_parameters(const RecipeRow& row) {
   std::vector<Parameter> own(row.parameters.begin(), row.parameters.end());
-  if (row.traits.system == System::torch && !lists_torch(row)) {
+  if (row.traits.system == System::torch && !lists(row, kTorchVersion)) {
     own.push_back(kTorchVersion);
+  }
+  if (row.traits.system == System::flaggems && !lists(row, kFlagGemsVersion)) {
+    own.push_back(kFlagGemsVersion);
   }
   return own;
 }
@@ -176,6 +180,7 @@ Arguments arguments_for(const RecipeRow& row, const Parameters& parameters) {
   if (row.traits.launch == Launch::gpu) {
     chosen_gpu(arguments);  // A misspelt one is refused, even where none matters.
   }
+  is_flaggems_from(arguments, "0.0");  // So is a release that is not known.
   return arguments;
 }
 

@@ -117,6 +117,7 @@ std::vector<std::size_t> memory_order(const Arguments& arguments);
 
 std::span<const RecipeRow> triton_rows();
 std::span<const RecipeRow> flaggems_rows();
+std::span<const RecipeRow> flaggems_operator_rows();
 std::span<const RecipeRow> torch_rows();
 std::span<const RecipeRow> torch_random_rows();
 std::span<const RecipeRow> torch_dropout_rows();

@@ -54,7 +54,7 @@ auto fields_of(const T& x) {
 // A binding cannot name the fields of a base and of its heir together, so the plans list theirs.
 static_assert(initializers<detail::Tensor>() == 5 && initializers<detail::BlockPlan>() == 6 &&
                   initializers<detail::LanePlan>() == 6 && initializers<detail::WholePlan>() == 6 &&
-                  initializers<detail::TilePlan>() == 8,
+                  initializers<detail::TilePlan>() == 8 && initializers<detail::StatePlan>() == 11,
               "list the plan's new field below");
 
 auto fields_of(const detail::Tensor& x) { return std::tie(x.dtype, x.parts, x.steps); }
@@ -72,6 +72,11 @@ auto fields_of(const detail::TilePlan& x) {
 auto fields_of(const detail::LanePlan& x) {
   return std::tie(static_cast<const detail::Tensor&>(x), x.seed, x.offset, x.sampler, x.width,
                   x.depth);
+}
+
+auto fields_of(const detail::StatePlan& x) {
+  return std::tie(static_cast<const detail::Tensor&>(x), x.generator, x.seed, x.subsequence,
+                  x.offset, x.spent, x.threads, x.run, x.first_thread, x.skip, x.function);
 }
 
 auto fields_of(const detail::WholePlan& x) {

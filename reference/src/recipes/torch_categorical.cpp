@@ -6,28 +6,13 @@
 #include <optional>
 #include <utility>
 
+#include "recipes/multinomial_row.hpp"
 #include "recipes/torch_release.hpp"
 #include "recipes/torch_row.hpp"
 #include "samebits/detail/gpu_size.hpp"
 
 namespace samebits {
 namespace {
-
-/// At least 1, so that it can divide.
-std::uint64_t row_length_of(const Arguments& arguments) {
-  return arguments.shape.empty() ? 1 : std::max<std::int64_t>(arguments.shape.back(), 1);
-}
-
-/// Those of `names` that were given, for a recipe that this one draws from.
-Parameters passed_on(const Arguments& arguments, std::initializer_list<std::string_view> names) {
-  Parameters parameters{{"dtype", arguments.dtype}};
-  for (const std::string_view name : names) {
-    if (arguments.has(name)) {
-      parameters.emplace(name, arguments.value(name));
-    }
-  }
-  return parameters;
-}
 
 DType computed_in(const Arguments& arguments) {
   const DType widened = size_of(arguments.dtype) == 2 ? DType::float32 : arguments.dtype;
@@ -101,15 +86,8 @@ Planned plan_inversion(const Arguments& arguments, std::uint64_t rows) {
 Planned plan_multinomial(const Arguments& arguments) {
   const std::uint64_t samples = row_length_of(arguments);
   const std::uint64_t rows = arguments.count / samples;
-  const std::uint64_t categories = arguments.word("categories");
-  if (arguments.integer("replacement") == 1 && samples > 1) {
-    return plan_inversion(arguments, rows);
-  }
-  if (categories < samples) {
-    arguments.reject("categories", "at least the " + std::to_string(samples) +
-                                       " samples in a row, without replacement");
-  }
-  return plan_race(arguments, rows);
+  return draws_with_replacement(arguments) ? plan_inversion(arguments, rows)
+                                           : plan_race(arguments, rows);
 }
 
 /// How many blocks share a row of which each thread of one block would have `load` elements.
@@ -175,19 +153,13 @@ std::int64_t largest_unsplit(DType dtype) {
 }
 
 constexpr std::array kMultinomial = std::to_array<Parameter>({
-    {"categories", "the weights in each row", Kind::integer, "", 1, 1 << 24, "77"},
-    {"replacement", "1 if a category may be drawn again", Kind::integer, "0", 0, 1},
+    kCategories,
+    kReplacement,
     {"column-major", "1 if the weights lie on the GPU by columns", Kind::integer, "0", 0, 1},
     kGpu,
     kSmCount,
     kThreadsPerSm,
 });
-
-constexpr std::array kSomeWeights{0.3, 0.0, 1.0, 0.5, 0.07, 1e-3, 0.75};
-constexpr std::array kWeights{
-    InputRow{{"weights", "each category's weight, in each row", Kind::non_negative},
-             kSomeWeights,
-             "categories"}};
 
 constexpr std::array kSomeAlphas{2.5, 0.5, 1.0, 0.0, 0.02, 0.999, 300.0};
 constexpr std::array kAlphas{
@@ -204,7 +176,7 @@ constexpr RecipeTraits kSamplesOfRows{.system = System::torch,
 // clang-format off
 constexpr std::array kCategoricalRows = std::to_array<RecipeRow>({
     {"torch.multinomial", "PyTorch's multinomial: int64 samples, from weights of the dtype",
-     kMultinomial, kWeights, kFloats, plan_multinomial, kSamplesOfRows},
+     kMultinomial, kCategoryWeights, kFloats, plan_multinomial, kSamplesOfRows},
     {"torch.dirichlet", "PyTorch's _sample_dirichlet, behind distributions.Dirichlet and Beta",
      kGpuSize, kAlphas, kFloats, plan_dirichlet, unaudited(Launch::gpu, largest_unsplit)},
 });

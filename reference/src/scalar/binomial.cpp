@@ -12,8 +12,8 @@ namespace {
 template <typename Real>
 class Successes {
  public:
-  Successes(const detail::TorchBinomial<Real>& sampler, Cursor& cursor, Real n, Real p)
-      : sampler_(sampler), cursor_(cursor), n_(n), p_(p) {}
+  Successes(const detail::TorchBinomial<Real>& sampler, curand::State& state, Real n, Real p)
+      : sampler_(sampler), cursor_(state), n_(n), p_(p) {}
 
   Real draw() { return held(n_ * p_) >= kLeastRejectionMean ? by_rejection() : by_gaps(); }
 
@@ -80,7 +80,7 @@ class Successes {
   }
 
   const detail::TorchBinomial<Real>& sampler_;
-  Cursor& cursor_;
+  curand::State& cursor_;
   Real n_;
   Real p_;
 };
@@ -88,7 +88,8 @@ class Successes {
 }  // namespace
 
 template <typename Real>
-Real draw(const detail::TorchBinomial<Real>& binomial, Cursor& cursor, double count, double prob) {
+Real draw(const detail::TorchBinomial<Real>& binomial, curand::State& state, double count,
+          double prob) {
   const Real n = narrowed(static_cast<Real>(count), binomial.dtype);
   const Real p = narrowed(static_cast<Real>(prob), binomial.dtype);
   if (!(n > 0 && p > 0)) {
@@ -97,13 +98,13 @@ Real draw(const detail::TorchBinomial<Real>& binomial, Cursor& cursor, double co
   if (p >= 1) {
     return n;
   }
-  const Real rarer = Successes(binomial, cursor, n, p > 0.5F ? 1 - p : p).draw();
+  const Real rarer = Successes(binomial, state, n, p > 0.5F ? 1 - p : p).draw();
   const Real successes = p > 0.5F ? n - rarer : rarer;
   // A count that overflowed its dtype can give a NaN.
   return is_nan(successes) ? float_from(kNanBits) : successes;
 }
 
-template float draw(const detail::TorchBinomial<float>&, Cursor&, double, double);
-template double draw(const detail::TorchBinomial<double>&, Cursor&, double, double);
+template float draw(const detail::TorchBinomial<float>&, curand::State&, double, double);
+template double draw(const detail::TorchBinomial<double>&, curand::State&, double, double);
 
 }  // namespace samebits::scalar

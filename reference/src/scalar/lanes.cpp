@@ -22,11 +22,12 @@ void fill_lanes(const Sampler& sampler, const detail::LanePlan& plan, std::uint6
     }
     const std::uint64_t tile = wanted / tile_values;
     const std::uint64_t column = wanted % plan.width;
-    Cursor cursor(plan.seed, tile * plan.width + column, plan.offset);
+    curand::State state(curand::Generator::philox, plan.seed, tile * plan.width + column,
+                        plan.offset);
     const std::uint64_t end = std::min(last, (tile + 1) * tile_values);
     for (std::uint64_t index = tile * tile_values + column; index < end; index += plan.width) {
       const auto value = with_inputs_at<Sampler::kInputs>(
-          plan, index, [&](auto... inputs) { return draw(sampler, cursor, inputs...); });
+          plan, index, [&](auto... inputs) { return draw(sampler, state, inputs...); });
       if (index >= first) {
         store(value, out + (index - first) * size);
       }

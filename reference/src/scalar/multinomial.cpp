@@ -9,8 +9,8 @@
 #include <string>
 
 #include "fill/inputs.hpp"
-#include "scalar/cursor.hpp"
 #include "scalar/rows.hpp"
+#include "scalar/samplers.hpp"
 #include "scalar/torch_sums.hpp"
 
 namespace samebits::scalar {
@@ -176,11 +176,12 @@ std::vector<std::uint64_t> compute(const detail::TorchInversion& inversion,
         inversion.chunk == 0 ? device_scan(shares, inversion.dtype)
                              : ScanBounds{row_scan(shares, inversion.chunk, inversion.dtype), {}};
     for (std::uint64_t j = 0; j < plan.row_length; ++j) {
-      Cursor cursor(inversion.seed, row % TorchInversion::kRowsAtOnce * inversion.threads + j,
-                    inversion.offset + 4 * (row / TorchInversion::kRowsAtOnce));
+      curand::State state(curand::Generator::philox, inversion.seed,
+                          row % TorchInversion::kRowsAtOnce * inversion.threads + j,
+                          inversion.offset + 4 * (row / TorchInversion::kRowsAtOnce));
       const double u = inversion.draws_doubles
-                           ? curand_uniform<double>({cursor.word(), cursor.word()}, 0)
-                           : held_as(cursor.uniform(), inversion.dtype);
+                           ? curand_uniform<double>({state.word(), state.word()}, 0)
+                           : held_as(state.uniform(), inversion.dtype);
       samples.push_back(category_at(u, low, high.empty() ? low : high, last_possible));
       if (samples.back() == shares.size()) {
         throw std::invalid_argument(

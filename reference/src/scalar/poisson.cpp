@@ -10,12 +10,12 @@ namespace samebits::scalar {
 namespace {
 
 /// Knuth's method: how many uniforms e^rate can be multiplied by, and stay above 1.
-float poisson_by_product(float rate, Cursor& cursor) {
+float poisson_by_product(float rate, curand::State& state) {
   float count = 0;
-  float product = accurate_exp(rate) * cursor.uniform();
+  float product = accurate_exp(rate) * state.uniform();
   while (product > 1) {
     ++count;
-    product *= cursor.uniform();
+    product *= state.uniform();
   }
   return count;
 }
@@ -37,7 +37,7 @@ double log_gamma(double a) {
 }
 
 /// Inverts a fit to the CDF, and accepts by the true mass over 1.3 times the fitted one.
-float poisson_by_rejection(float rate, Cursor& cursor) {
+float poisson_by_rejection(float rate, curand::State& state) {
   const float slope = fitted(kSlopeFit, rate);
   const float intercept = fitted(kInterceptFit, rate);
   const auto fitted_cdf = [&](float x) {
@@ -45,9 +45,9 @@ float poisson_by_rejection(float rate, Cursor& cursor) {
     return sfu::rcp(root * root);
   };
   while (true) {
-    const float t = rough_log(sfu::rsqrt(cursor.uniform()) - 1);
+    const float t = rough_log(sfu::rsqrt(state.uniform()) - 1);
     const float k = floor(fma(intercept + t, -sfu::rcp(slope), rate));
-    const float u = cursor.uniform();
+    const float u = state.uniform();
     const float hat = (fitted_cdf(k + 1) - fitted_cdf(k)) * 1.3F;
     if (k >= kLeastCandidate && hat >= 1e-20 &&
         u * hat <
@@ -68,20 +68,18 @@ double poisson_from_normal(double rate, double z) {
 }
 
 template <typename Real>
-Real draw(const detail::TorchPoisson<Real>& poisson, Cursor& cursor, double rate) {
+Real draw(const detail::TorchPoisson<Real>& poisson, curand::State& state, double rate) {
   const Real held = narrowed(static_cast<Real>(rate), poisson.dtype);
   if (held < kLeastRejectionRate) {
-    return poisson_by_product(static_cast<float>(held), cursor);
+    return poisson_by_product(static_cast<float>(held), state);
   }
   if (held <= kGreatestRejectionRate) {
-    return poisson_by_rejection(static_cast<float>(held), cursor);
+    return poisson_by_rejection(static_cast<float>(held), state);
   }
-  const Block<std::uint32_t> block{cursor.word(), cursor.word(), cursor.word(), cursor.word()};
-  const double z = output(detail::CurandNormal<double>{}, block, 0);
-  return static_cast<Real>(poisson_from_normal(held, z));
+  return static_cast<Real>(poisson_from_normal(held, state.normal_double()));
 }
 
-template float draw(const detail::TorchPoisson<float>&, Cursor&, double);
-template double draw(const detail::TorchPoisson<double>&, Cursor&, double);
+template float draw(const detail::TorchPoisson<float>&, curand::State&, double);
+template double draw(const detail::TorchPoisson<double>&, curand::State&, double);
 
 }  // namespace samebits::scalar

@@ -5,8 +5,8 @@
 
 #include "samebits/detail/interruption.hpp"
 #include "samebits/fill.hpp"
-#include "scalar/cursor.hpp"
 #include "scalar/rows.hpp"
+#include "scalar/samplers.hpp"
 
 namespace samebits::scalar {
 namespace {
@@ -72,9 +72,9 @@ std::vector<std::uint64_t> compute(const detail::TorchRandperm& randperm,
       ++end;
     }
     if (end - start > 1) {
-      Cursor cursor(randperm.seed, start, randperm.offset);
+      curand::State state(curand::Generator::philox, randperm.seed, start, randperm.offset);
       for (std::size_t size = end - start; size > 1; --size) {
-        std::swap(items[start + size - 1], items[start + cursor.word() % size]);
+        std::swap(items[start + size - 1], items[start + state.word() % size]);
       }
     }
   }

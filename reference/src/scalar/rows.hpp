@@ -29,5 +29,13 @@ std::vector<std::uint64_t> compute(const detail::TorchInversion& inversion,
                                    const detail::WholePlan& plan, Rows rows, Execution execution);
 std::vector<double> compute(const detail::TorchDirichlet& dirichlet, const detail::WholePlan& plan,
                             Rows rows, Execution execution);
+std::vector<float> compute(const detail::FlagGemsPoisson& poisson, const detail::WholePlan& plan,
+                           Rows rows, Execution execution);
+std::vector<std::uint64_t> compute(const detail::FlagGemsRandperm& randperm,
+                                   const detail::WholePlan& plan, Rows rows, Execution execution);
+std::vector<std::uint64_t> compute(const detail::FlagGemsRace& race, const detail::WholePlan& plan,
+                                   Rows rows, Execution execution);
+std::vector<std::uint64_t> compute(const detail::FlagGemsInversion& inversion,
+                                   const detail::WholePlan& plan, Rows rows, Execution execution);
 
 }  // namespace samebits::scalar

@@ -1,27 +1,29 @@
 #pragma once
 
-// The samplers of lane plans. `draw(sampler, cursor, inputs...)` is a lane's next value.
+// The samplers of lane plans. `draw(sampler, state, inputs...)` is a lane's next value.
 //
 // A sampler must return whatever its inputs hold. Only those of the wanted values have been
 // checked, and their neighbours are drawn too.
 
 #include <limits>
 
+#include "samebits/curand.hpp"
 #include "samebits/detail/transform.hpp"
-#include "scalar/cursor.hpp"
 #include "scalar/math.hpp"
 #include "scalar/math64.hpp"
+#include "scalar/torch.hpp"
 
 namespace samebits::scalar {
 
 template <typename Real>
-Real draw(const detail::TorchGamma<Real>& gamma, Cursor& cursor, double concentration);
+Real draw(const detail::TorchGamma<Real>& gamma, curand::State& state, double concentration);
 
 template <typename Real>
-Real draw(const detail::TorchPoisson<Real>& poisson, Cursor& cursor, double rate);
+Real draw(const detail::TorchPoisson<Real>& poisson, curand::State& state, double rate);
 
 template <typename Real>
-Real draw(const detail::TorchBinomial<Real>& binomial, Cursor& cursor, double count, double prob);
+Real draw(const detail::TorchBinomial<Real>& binomial, curand::State& state, double count,
+          double prob);
 
 /// The Poisson count of a large rate, from a standard normal. It is a uint32, so it stops at 2^32
 /// - 1.

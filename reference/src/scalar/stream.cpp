@@ -8,6 +8,8 @@
 #include "fill/stored_type.hpp"
 #include "samebits/detail/uniforms.hpp"
 #include "samebits/detail/variation.hpp"
+#include "scalar/curand.hpp"
+#include "scalar/flaggems.hpp"
 #include "scalar/inductor.hpp"
 #include "scalar/stateless.hpp"
 #include "scalar/torch.hpp"
@@ -44,8 +46,10 @@ std::array<std::uint64_t, 2> counter_of(const Layout& layout, Draw draw) {
   if (layout.rule == CounterRule::subsequence) {
     return {layout.offset + draw.step, draw.lane};
   }
-  const std::uint64_t sum = layout.offset + draw.step * layout.lanes + draw.lane;
-  if (layout.rule == CounterRule::low_word) {
+  const std::uint64_t block = draw.step * layout.lanes + draw.lane;
+  const std::uint64_t sum =
+      repeats_blocks(layout.rule) ? repeated_counter(layout, block) : layout.offset + block;
+  if (wraps(layout.rule)) {
     return {std::uint64_t{high_half(layout.offset)} << 32 | low_half(sum), 0};
   }
   return {sum, 0};

@@ -35,12 +35,13 @@ class CounterWalk {
 
   template <typename Word>
   Block<Word> counter() const {
-    const std::uint64_t low = low_ + in_run_;
+    const std::uint64_t low = repeats_blocks(layout_.rule)
+                                  ? scalar::repeated_counter(layout_, low_ - layout_.offset)
+                                  : low_ + in_run_;
     if constexpr (sizeof(Word) == 8) {
       return {low, lane_, 0, 0};
     } else {
-      const bool carries = layout_.rule != detail::CounterRule::low_word;
-      return {detail::low_half(low), detail::high_half(carries ? low : layout_.offset),
+      return {detail::low_half(low), detail::high_half(wraps(layout_.rule) ? layout_.offset : low),
               detail::low_half(lane_), 0};
     }
   }
@@ -62,6 +63,9 @@ class CounterWalk {
   std::uint64_t counting_blocks() const {
     if (layout_.rule == detail::CounterRule::subsequence) {
       return blocks_per_run_ == 1 ? layout_.lanes - lane_ : 1;
+    }
+    if (repeats_blocks(layout_.rule)) {
+      return 1;
     }
     constexpr std::uint64_t kWordValues = std::uint64_t{1} << 32;
     return kWordValues -

@@ -11,6 +11,8 @@
 #include "fill/inputs.hpp"
 #include "fill/stored_type.hpp"
 #include "samebits/detail/variation.hpp"
+#include "scalar/curand.hpp"
+#include "scalar/flaggems.hpp"
 #include "scalar/inductor.hpp"
 #include "scalar/math64_constants.hpp"
 #include "scalar/math_constants.hpp"
@@ -46,6 +48,7 @@
 #include "vector/full_range-inl.hpp"
 #include "vector/cuda_math-inl.hpp"
 #include "vector/torch_operators-inl.hpp"
+#include "vector/flaggems-inl.hpp"
 #include "vector/inputs-inl.hpp"
 #include "vector/inductor-inl.hpp"
 #include "vector/stateless-inl.hpp"
@@ -204,6 +207,20 @@ void fill_blocks(const detail::BlockPlan& plan, const detail::Window& window,
       plan.transform);
 }
 
+bool transform_batch(const detail::StateFunction& any, const Words& words, void* values,
+                     Extent extent) {
+  return std::visit(
+      [&]<typename Function>(const Function& function) {
+        auto& planes = *static_cast<Planes<typename Function::Value>*>(values);
+        if constexpr (requires { apply(function, words, planes, extent); }) {
+          apply(function, words, planes, {hwy::RoundUpTo(extent.blocks, kLanes), extent.outputs});
+          return true;
+        }
+        return false;
+      },
+      any);
+}
+
 }  // namespace
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -217,6 +234,14 @@ void fill(Target target, const detail::BlockPlan& plan, const detail::Window& wi
   using FillBlocks = void(const detail::BlockPlan&, const detail::Window&, std::uint64_t,
                           std::uint64_t, std::byte*);
   SAMEBITS_DISPATCH(FillBlocks, fill_blocks, target)(plan, window, first_block, last_block, out);
+}
+
+bool transform(Target target, const detail::StateFunction& function,
+               const Planes<std::uint32_t>& words, void* values, Extent extent) {
+  using TransformBatch =
+      bool(const detail::StateFunction&, const Planes<std::uint32_t>&, void*, Extent);
+  return target != Target::scalar && SAMEBITS_DISPATCH(TransformBatch, transform_batch, target)(
+                                         function, words, values, extent);
 }
 
 }  // namespace samebits::vector

@@ -5,6 +5,7 @@
 
 #include "samebits/detail/plan.hpp"
 #include "samebits/execution.hpp"
+#include "vector/batch.hpp"
 
 namespace samebits::vector {
 
@@ -18,5 +19,9 @@ inline detail::Window dealt_for(const detail::Window& window) {
 /// of their values that lie in `window`, whose first value goes to `out`.
 void fill(Target target, const detail::BlockPlan& plan, const detail::Window& window,
           std::uint64_t first_block, std::uint64_t last_block, std::byte* out);
+
+/// Fills `values`, which are Planes of the function's own type. False if it has no form there.
+bool transform(Target target, const detail::StateFunction& function,
+               const Planes<std::uint32_t>& words, void* values, Extent extent);
 
 }  // namespace samebits::vector

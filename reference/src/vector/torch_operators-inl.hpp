@@ -4,6 +4,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
 
+inline void apply(const detail::CurandLogNormal& log_normal, const Words& words,
+                  Planes<float>& values, Extent extent) {
+  apply(log_normal.normal, words, values, extent);
+  map_planes(values, values, extent, [](F32 x) HWY_ATTR { return accurate_exp(x); });
+}
+
 HWY_INLINE F32 with_gpu_nan(F32 result, F32 /*x*/) {
   return hn::IfThenElse(hn::IsNaN(result), as_f32(u32(scalar::kNanBits)), result);
 }

@@ -57,6 +57,13 @@ inline void apply(const detail::TritonUniform<std::uint64_t>& /*uniform*/,
   }
 }
 
+HWY_INLINE void to_radii(float* uniforms, std::size_t count) {
+  sfu::evaluate_plane<sfu::Sqrt>(
+      count,
+      [=](std::size_t i) HWY_ATTR { return box_muller_square(hn::Load(kF32, uniforms + i)); },
+      [=](std::size_t i, F32 radius) HWY_ATTR { hn::Store(radius, kF32, uniforms + i); });
+}
+
 /// Turns radii and uniforms into pairs of normals, in place.
 template <typename Angle>
 HWY_INLINE void rotate(float* radii, float* uniforms, std::size_t count, Angle angle_of) {
@@ -81,10 +88,7 @@ void apply(const detail::TritonNormal<Word>& normal, const Planes<Word>& words,
       map_lanes(first, first, count, [](F32 u) HWY_ATTR { return approximate_radius(u); });
       rotate(first, second, count, [](F32 u) HWY_ATTR { return approximate_angle(u); });
     } else {
-      sfu::evaluate_plane<sfu::Sqrt>(
-          count,
-          [=](std::size_t i) HWY_ATTR { return box_muller_square(hn::Load(kF32, first + i)); },
-          [=](std::size_t i, F32 radius) HWY_ATTR { hn::Store(radius, kF32, first + i); });
+      to_radii(first, count);
       rotate(first, second, count, [](F32 u) HWY_ATTR { return box_muller_angle(u); });
     }
   }

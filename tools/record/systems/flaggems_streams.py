@@ -1,11 +1,8 @@
 """What the package flag_gems draws, through its own functions."""
 
-import contextlib
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import torch
 import triton
@@ -13,7 +10,9 @@ import triton.language as tl
 
 from record.backends import backend_module
 from record.gpu import Gpu, fields_of, poisoned
-from record.system import Answer, System
+from record.releases.torch_trace import release_of
+from record.system import Answer, System, Unavailable
+from record.systems.torch_streams import repeated
 from record.vectors import Entry, Question, as_hex
 
 GPU = Gpu()  # First, because importing flag_gems without one fails obscurely.
@@ -21,12 +20,7 @@ GPU = Gpu()  # First, because importing flag_gems without one fails obscurely.
 import flag_gems  # noqa: E402
 from flag_gems.utils.random_utils import philox_backend_seed_offset, uniform  # noqa: E402
 
-KERNELS = {
-    "flaggems.rand": ("rand", "rand_kernel"),
-    "flaggems.uniform": ("uniform_", "uniform_kernel"),
-    "flaggems.dropout": ("dropout", "dropout_forward_kernel"),
-    "flaggems.cauchy": ("cauchy_", "cauchy_kernel"),
-}
+calls = backend_module("flaggems_calls")
 DEFAULT_BLOCK = 1024
 
 uniform_to_cauchy = backend_module("triton_kernels").uniform_to_cauchy
@@ -59,40 +53,18 @@ def call_uniform(
         tl.store(out + 4 * tl.program_id(0) + j, uniforms[j])
 
 
-@contextlib.contextmanager
-def block_of(recipe: str, params: Entry) -> Iterator[None]:
-    """Overrules the package's choice of BLOCK if the case names one, and its autotuner always."""
-    function, name = KERNELS[recipe]
-    kernel = getattr(sys.modules[getattr(flag_gems, function).__module__], name)
-    block = params.get("block", DEFAULT_BLOCK)
-    with contextlib.ExitStack() as stack:
-        if hasattr(kernel, "configs"):
-            only = [triton.Config({"BLOCK": block})]
-            stack.enter_context(mock.patch.object(kernel, "configs", only))
-        elif "block" in params:
-            stack.enter_context(mock.patch.dict(kernel.values, BLOCK=lambda _: block))
-        yield
-
-
-def reals(params: Entry, **defaults: float) -> list[float]:
-    return [float(params.get(name, default)) for name, default in defaults.items()]
-
-
-def draw(recipe: str, params: Entry, x: Any) -> Any:
-    match recipe:
-        case "flaggems.rand":
-            return flag_gems.rand(x.shape, dtype=x.dtype, device=x.device)
-        case "flaggems.uniform":
-            return flag_gems.uniform_(x, *reals(params, low=0, high=1))
-        case "flaggems.dropout":
-            return flag_gems.dropout(x.fill_(1), *reals(params, p=0.5))[1].view(torch.uint8)
-    return flag_gems.cauchy_(x, *reals(params, median=0, sigma=1))
+def draw(recipe: str, params: Entry, inputs: Entry, x: Any) -> Any:
+    shape = [int(size) for size in str(params.get("shape", params["count"])).split(",")]
+    read = [*shape[:-1], int(params.get("categories", shape[-1]))]
+    tensors = {name: repeated(numbers, read) for name, numbers in inputs.items()}
+    tuned = {"block": DEFAULT_BLOCK} if recipe == "flaggems.cauchy" else {}
+    return calls.draw(recipe, tuned | params, x.view(shape), **tensors)
 
 
 def draw_restated_cauchy(params: Entry, x: Any) -> Any:
     count, block = x.numel(), params.get("block", DEFAULT_BLOCK)
     state = philox_backend_seed_offset(triton.cdiv(count, 4))
-    law = reals(params, median=0, sigma=1)
+    law = float(params.get("median", 0)), float(params.get("sigma", 1))
     restated_cauchy[(triton.cdiv(count, 4 * block),)](x, count, *state, *law, block)
     return x
 
@@ -116,13 +88,23 @@ class FlagGemsStreams(System):
         if recipe is None:
             return Answer(helper_fields(params), self._source)
         source = self._source
+        if params.get("flaggems", flag_gems.__version__) != flag_gems.__version__:
+            raise Unavailable(f"FlagGems {params['flaggems']} is not installed")
         x = poisoned(params["count"], params.get("dtype", "float32"))
         GPU.seed(params)
         if recipe == "flaggems.cauchy" and not hasattr(flag_gems, "cauchy_"):
             values = draw_restated_cauchy(params, x)
             source = source | {"kernel": "a restatement of FlagGems' cauchy_kernel"}
+        elif hasattr(flag_gems, calls.CALLS[recipe].name):
+            values = draw(recipe, params, question.fields.get("inputs", {}), x)
         else:
-            with block_of(recipe, params):
-                values = draw(recipe, params, x)
+            raise Unavailable(f"this release has no {calls.CALLS[recipe].name}")
         next_offset = str(GPU.generator.get_offset())
-        return Answer(fields_of(values, params) | {"next_offset": next_offset}, source)
+        fields = fields_of(values, params) | {"next_offset": next_offset}
+        if "sm-count" in params:
+            fields["params"] = params | GPU.size
+        if recipe == "flaggems.randperm":  # Its keys are PyTorch's.
+            fields["params"] = fields.get("params", params) | {
+                "torch": release_of(torch.__version__)
+            }
+        return Answer(fields, source)

@@ -71,12 +71,8 @@ class TorchStreams(System):
         except (RuntimeError, ValueError):
             torch.cuda.synchronize()  # Raises in turn if the GPU failed, which is no refusal.
             return Answer({"refused": True}, self._source)
-        size = {
-            "sm-count": self._gpu.properties.multi_processor_count,
-            "threads-per-sm": self._gpu.properties.max_threads_per_multi_processor,
-        }
         layout = backend_module("torch_calls").CALLS[recipe].layout.split()
-        size = {name: value for name, value in size.items() if name in layout}
+        size = {name: value for name, value in self._gpu.size.items() if name in layout}
         fields = {"params": params | size | {"torch": self._release}, **fields_of(values, params)}
         fields["next_offset"] = str(generator.get_offset())
         if state:

@@ -145,7 +145,7 @@ Shows one_result(Examination& exam, double threshold) {
       return std::nullopt;
     }
     const std::vector<Drawn> drawn = exam.driver().draw(calls);
-    const double log10_p = log10_chance_of_order(drawn[0].values);
+    const double log10_p = exam.log10_chance_of_equal(drawn[0].values);
     if (drawn[0].bytes != drawn[1].bytes || log10_p >= std::log10(threshold)) {
       return std::nullopt;
     }

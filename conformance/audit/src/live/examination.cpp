@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -36,7 +37,7 @@ Examination::Examination(const Subject& subject, DType dtype, std::string config
                                                       is_integer(dtype), subject.options.closed,
                                                       budget_ / kMostValues}))
                                   : std::nullopt),
-      hypothesis_(quantiles_ ? quantiles_->hypothesis({}, kSmallSample)
+      hypothesis_(quantiles_ ? quantiles_->hypothesis({}, 1, kSmallSample)
                              : NullHypothesis(
                                    subject.law, dtype, precision_of(dtype, subject.options.format),
                                    subject.options.closed, kSmallSample, budget_ / kMostValues)),
@@ -46,14 +47,14 @@ Examination::Examination(const Subject& subject, DType dtype, std::string config
       driver_.draw(call({kFirstCall}, State{fresh_seed(), 0})).values;
   entropy_ = collision_entropy(values);
   const double log10_chance = log10_chance_of_order(values);
-  varies_ = log10_chance < 0;
+  varies_ = log10_chance_of_equal(values) < 0;
   // At most one value stands out. A call may also be constant only because it repeats itself.
   is_sparse_ = log10_chance > -4;
   for (int seeds = 0; seeds < 16 && is_sparse_; ++seeds) {
     is_sparse_ = driver_.draw(call({1}, State{fresh_seed(), 0})).values.front() == values.front();
   }
   if (quantiles_) {
-    hypothesis_ = quantiles_->hypothesis(values, kSmallSample);
+    hypothesis_ = quantiles_->hypothesis(values, 1, kSmallSample);
     // Elements that differ from one another may yet each be nearly constant.
     const std::vector<double> others =
         driver_.draw(call({kFirstCall}, State{fresh_seed(), 0})).values;
@@ -61,6 +62,16 @@ Examination::Examination(const Subject& subject, DType dtype, std::string config
                                             std::plus{}, std::equal_to{});
     entropy_ = std::max(std::min(entropy_, std::log2(kFirstCall / equal)), kLeastEntropy);
   }
+}
+
+double Examination::log10_chance_of_equal(std::span<const double> values) const {
+  std::optional<QuantileTransform> transform = quantiles_;
+  if (!transform) {
+    return log10_chance_of_order(values);
+  }
+  (*transform)(values, {});
+  // A sampler of another law may well repeat what this one would not.
+  return std::max(-transform->surprise() / std::numbers::ln10, log10_chance_of_order(values));
 }
 
 Call Examination::call(Dims shape, std::optional<State> state, Dims strides) const {

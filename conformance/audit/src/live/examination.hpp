@@ -45,6 +45,8 @@ class Examination {
 
   /// The collision entropy of one value, in bits.
   double entropy() const { return entropy_; }
+  /// The p-value of another call's having these very values.
+  double log10_chance_of_equal(std::span<const double> values) const;
   /// So many values tell two streams apart.
   std::int64_t telling_count() const { return static_cast<std::int64_t>(64 + 128 / entropy_); }
   /// Whether two of its first values differ.

@@ -12,8 +12,8 @@
 namespace samebits::conformance::live {
 namespace {
 
-/// Even and odd, whole tiles and partial ones.
-constexpr std::array<std::int64_t, 7> kCounts{10, 33, 100, 256, 1001, 1026, 4096};
+/// Even and odd, whole tiles and partial ones, and last a call of many tiles.
+constexpr std::array<std::int64_t, 8> kCounts{10, 33, 100, 256, 1001, 1026, 4096, 20002};
 /// An element that is stuck, or keeps to one half of its law, shows in so many bits' worth of
 /// seeds.
 constexpr double kBitsOfSeeds = 72;
@@ -57,7 +57,7 @@ void probe_positions(Examination& exam) {
       static_cast<std::int64_t>(kBitsOfSeeds / std::min(exam.entropy() / 2, 0.75)), kMostSeeds);
   for (const std::int64_t count : kCounts) {
     if (!are_seeds_independent(exam) || exam.found(Cause::wrong_distribution) ||
-        count * seeds > exam.sample_size()) {
+        count * seeds > exam.sample_size() * (exam.subject().law.each ? 1 : 2)) {
       return;
     }
     Script calls;

@@ -1,6 +1,8 @@
 // Values that the law does not have: in any call that a probe made, and at the few states where
 // Philox gives a word that no sample would meet.
 
+#include <fmt/format.h>
+
 #include "live/edge_states.hpp"
 #include "live/probes.hpp"
 
@@ -59,6 +61,15 @@ void probe_range(Examination& exam) {
         exam.driver().draw(Script{exam.call({kEdgeCall}, state)});
       }
     });
+  }
+  if (const Law& law = exam.subject().law; !law.forbidden.empty()) {
+    // A uniform of 24 bits then reaches its end four times over.
+    const std::int64_t calls = law.each ? 0 : 64;
+    for (std::int64_t n = 0; n < calls && !exam.driver().left_range(); ++n) {
+      exam.driver().draw(exam.call({exam.sample_size()}, State{exam.fresh_seed(), 0}));
+    }
+    exam.note(fmt::format("a forbidden value that is rarer than 1 in {} may have been missed",
+                          std::max<std::int64_t>(calls * 2, 1) * exam.sample_size() / 8));
   }
   if (exam.driver().left_range() && !exam.found(Cause::out_of_range)) {
     report(exam, *exam.driver().left_range());

@@ -20,6 +20,7 @@ struct Named {
   std::string_view name;
 };
 
+constexpr std::uint64_t kValuesForSlack = std::uint64_t{1} << 14;
 /// The cases that can fail by chance share the budget equally.
 constexpr double kChanceCases = 11;
 /// Quantiles that arithmetic may move further than this show nothing.
@@ -112,6 +113,37 @@ AuditResult audit_values(std::span<const CallOutput> calls, const NullHypothesis
   return result;
 }
 
+std::vector<double> every(std::uint64_t step, const CallOutput& call) {
+  std::vector<double> taken;
+  for_each_chunk({&call, 1}, [&](const ArrayChunk& chunk, stats::Place first) {
+    const std::vector<double> values = widened(chunk.view());
+    for (std::uint64_t i = taken.size() * step - first.index; i < values.size(); i += step) {
+      taken.push_back(values[i]);
+    }
+    return true;
+  });
+  return taken;
+}
+
+/// Why the quantiles, which are partly drawn at random, would fit whatever the sampler; or empty.
+std::string why_quantiles_say_nothing(const Law& law, const QuantileTransform& transform,
+                                      const TestContext& context) {
+  if (const double slack = context.expected.precision().slack; slack > kLargestSlack) {
+    return fmt::format(
+        "the values are too coarse: rounding may move {:.0f}% of a distribution's mass",
+        100 * slack);
+  }
+  if (transform.surprise() == 0) {
+    return law.each->why_never_certain();
+  }
+  const double chance = std::exp(-transform.surprise());
+  return chance < context.significance_level ? ""
+                                             : fmt::format(
+                                                   "too few values: these very ones have a chance "
+                                                   "of {:.2g}, so they may be a constant's",
+                                                   chance);
+}
+
 AuditResult audit_quantiles(std::span<const CallOutput> calls, const Law& law,
                             const PlacementRules& rules, Calls how, double threshold,
                             const Conclude& conclude) {
@@ -127,9 +159,9 @@ AuditResult audit_quantiles(std::span<const CallOutput> calls, const Law& law,
     };
   }
   const CallOutput& longest = *std::ranges::max_element(calls, {}, count_of);
-  const NullHypothesis hypothesis = transform.hypothesis(
-      widened(longest.read(0, std::min(element_count(longest.shape), kAuditChunk)).view()),
-      static_cast<double>(total_count(calls)));
+  const std::uint64_t step = count_of(longest) / kValuesForSlack | 1;
+  const NullHypothesis hypothesis =
+      transform.hypothesis(every(step, longest), step, static_cast<double>(total_count(calls)));
   SampleStatistics observed(quantiles, hypothesis, law.each->groupings());
   observed.strays.value = transform.strays().value;
   observed.strays.kind = transform.strays().kind;
@@ -141,13 +173,9 @@ AuditResult audit_quantiles(std::span<const CallOutput> calls, const Law& law,
           fmt::format("as quantiles of their {} distributions: {}", law.name, finding.reason);
     }
   }
-  if (const double slack = hypothesis.precision().slack; slack > kLargestSlack) {
-    *std::ranges::find(result.findings, "audit.distribution", &AuditFinding::id) = decided(
-        "distribution", Cause::wrong_distribution,
-        {.undecided = fmt::format(
-             "the values are too coarse: rounding may move {:.0f}% of a distribution's mass",
-             100 * slack)},
-        context);
+  AuditFinding& fit = *std::ranges::find(result.findings, "audit.distribution", &AuditFinding::id);
+  if (const std::string why = why_quantiles_say_nothing(law, transform, context); !why.empty()) {
+    fit = decided("distribution", Cause::wrong_distribution, {.undecided = why}, context);
   }
   note_end(result, transform.end());
   conclude(result, context);

@@ -173,11 +173,18 @@ class DropoutLaws final : public ColumnLaws {
 
   Placer placer(const PlacementRules& rules) const override {
     return [this, precision = rules.precision](std::uint64_t index, double value) {
-      const double kept = 1 - columns()[1].at(index);
-      const double scaled = columns()[0].at(index) / kept;
-      // The input, the factor and the product may each be rounded, and so may p, in float32.
-      const double error = std::abs(scaled) * (3 * unit_roundoff(precision) + 0x1p-24 / kept) +
-                           precision.printing_error(value) + 0x1p-126;
+      const double x = columns()[0].at(index);
+      const double p = columns()[1].at(index);
+      const double kept = 1 - p;
+      const double scaled = x / kept;
+      const auto lost = [&](double number) {
+        return std::abs(stats::rounded(number, precision.format) - number);
+      };
+      // Each operand may be rounded to the format, and each step in float32.
+      const double share =
+          lost(p) / kept + std::max(lost(kept) / kept, lost(1 / kept) * kept) + 0x1p-22 / kept;
+      const double error =
+          std::abs(scaled) * share + lost(x) / kept + precision.printing_error(value) + 0x1p-126;
       const bool is_scaled = stats::rounded(scaled - error, precision.format) <= value &&
                              value <= stats::rounded(scaled + error, precision.format);
       return place_of_two(value == 0, is_scaled, kept);
@@ -202,6 +209,9 @@ class RoundingLaws final : public ColumnLaws {
       return place_of_two(nearest == down, nearest == up,
                           down == up ? 0 : static_cast<double>((x - down) / (up - down)));
     };
+  }
+  std::string why_never_certain() const override {
+    return "no x needs rounding to the values' type: name the narrower format";
   }
 };
 

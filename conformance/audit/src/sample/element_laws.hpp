@@ -47,6 +47,8 @@ class ElementLaws {
   virtual Placer placer(const PlacementRules& rules) const = 0;
   /// Elements whose laws are alike, and so may share a fault that the others cancel.
   virtual std::vector<Grouping> groupings() const = 0;
+  /// Why it must be a mistake if no value is left to chance; empty if that is in order.
+  virtual std::string why_never_certain() const { return {}; }
   /// Whether a value may have any of its format's bits.
   virtual bool is_continuous() const { return false; }
 };

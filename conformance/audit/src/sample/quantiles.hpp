@@ -25,8 +25,11 @@ class QuantileTransform {
   const Strays& strays() const { return strays_; }
   const std::optional<ReachedEnd>& end() const { return end_; }
 
-  /// What the quantiles of a sound sampler are. `values` are the first of a call.
-  NullHypothesis hypothesis(std::span<const double> values, double count) const;
+  /// Minus the logarithm of the chance of the very values that it has met, each counted once.
+  double surprise() const { return surprise_; }
+
+  /// What the quantiles of a sound sampler are. `values` are every `step`-th of a call.
+  NullHypothesis hypothesis(std::span<const double> values, std::uint64_t step, double count) const;
 
  private:
   Law law_;
@@ -34,6 +37,9 @@ class QuantileTransform {
   Placer placer_;
   Strays strays_;
   std::optional<ReachedEnd> end_;
+  double surprise_ = 0;
+  /// The call and the index after the last value that counted.
+  std::pair<std::uint64_t, std::uint64_t> counted_{};
 };
 
 }  // namespace samebits::conformance

@@ -347,7 +347,7 @@ std::string why_undecided(const TestContext& context, double count) {
   const NullHypothesis& hypothesis = context.expected;
   // A constant at the median is 1/2 from a continuous CDF.
   double needed = 2 * std::log(2 / threshold);
-  if (stats::is_discrete(hypothesis.law().distribution)) {
+  if (stats::has_atoms(hypothesis.law().distribution)) {
     const double mass = largest_at_first_values(context.observed, [&](double x) {
       return 1 - hypothesis.ideal().below(x).least - hypothesis.ideal().above(x).least;
     });

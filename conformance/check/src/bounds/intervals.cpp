@@ -101,6 +101,33 @@ class Steps {
     return sine ? sin : cos;
   }
 
+  /// As turn(), by six terms of Taylor's series about the nearest whole turn.
+  Range taylor_turn(Wide u, bool sine) const {
+    const auto series = [&](Wide x) {
+      Wide sum = 0;
+      for (int power = sine ? 11 : 10; power >= 0; power -= 2) {
+        sum = 1 - sum * x * x / ((power + 1) * (power + 2));
+      }
+      return sine ? x * sum : sum;
+    };
+    // The terms add up to at most e^π / 2, and each step's rounding is relative to them.
+    const Wide error = 2 * kPi * u * (errors_.uniform.relative + roundings(3)) + 12 * roundings(3);
+    // At half a turn, rounding decides which way the angle is reduced.
+    const auto [low, high] = std::minmax({series(2 * kPi * (u - std::round(u - roundings(4)))),
+                                          series(2 * kPi * (u - std::round(u + roundings(4))))});
+    return {low - error, high + error};
+  }
+
+  /// As minus_log(), by four terms of the series in the significand.
+  Range taylor_minus_log(Wide u) const {
+    int exponent = 0;
+    const Wide x =
+        2 * std::frexp(std::max<Wide>(u, std::numeric_limits<Real>::min()), &exponent) - 1;
+    const Wide whole = (1 - exponent) * std::numbers::ln2_v<Wide>;
+    const Wide truth = whole - x * (1 - x * (Wide{1} / 2 - x * (Wide{1} / 3 - x / 4)));
+    return widened({truth, truth}, {0, static_cast<double>(whole + x) * roundings(4)});
+  }
+
   /// tan(π(u - 1/2)), as a quotient. The difference, the constant and the product are each rounded.
   Range tangent(Wide u) const {
     const Wide angle = kPi * (u - Wide{0.5});
@@ -221,6 +248,37 @@ auto range_of(const detail::FlagGemsUniform& uniform, const Uniforms& u) {
   return Steps<float>::precise().affine({u.first, u.first}, uniform.range, uniform.low);
 }
 
+auto range_of(const detail::FlagGemsRandn& /*randn*/, const Uniforms& u) {
+  const auto& steps = Steps<float>::precise();
+  return steps.times(triton_radius(steps, u.first), steps.taylor_turn(u.second, u.sine));
+}
+
+template <typename Real>
+auto range_of(const detail::FlagGemsNormal<Real>& normal, const Uniforms& u) {
+  const Interval z =
+      Steps<float>::precise().stored(range_of(detail::FlagGemsRandn{}, u), normal.dtype);
+  return Steps<Real>::precise().affine({z.low, z.high}, normal.std, normal.mean);
+}
+
+auto range_of(const detail::FlagGemsLogNormal& log_normal, const Uniforms& u) {
+  const auto& steps = Steps<float>::precise();
+  return steps.exp(
+      steps.affine(range_of(detail::FlagGemsRandn{}, u), log_normal.std, log_normal.mean));
+}
+
+auto range_of(const detail::FlagGemsExponential& exponential, const Uniforms& u) {
+  const auto& steps = Steps<float>::precise();
+  const double least = exponential.least;
+  return steps.affine(
+      u.first >= 1 - least ? Steps<float>::Range{least, least} : steps.taylor_minus_log(u.first),
+      exponential.scale, 0);
+}
+
+auto range_of(const detail::FlagGemsGeometric& geometric, const Uniforms& u) {
+  const auto& steps = Steps<float>::precise();
+  return steps.trials(steps.minus_log(u.first), geometric.p);
+}
+
 template <typename Real>
 auto range_of(const detail::InductorQuantile<Real>& quantile, const Uniforms& u) {
   using detail::InductorFormula;
@@ -255,6 +313,10 @@ auto range_of(const detail::CurandNormal<Real>& normal, const Uniforms& u) {
   const auto& steps = Steps<Real>::precise();
   const auto turn = Steps<Real>::approximate().turn(u.second, u.sine);
   return steps.affine(steps.times(steps.radius(u.first), turn), normal.std, normal.mean);
+}
+
+auto range_of(const detail::CurandLogNormal& log_normal, const Uniforms& u) {
+  return Steps<float>::precise().exp(range_of(log_normal.normal, u));
 }
 
 template <typename Real>

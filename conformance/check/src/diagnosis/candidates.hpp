@@ -51,6 +51,8 @@ Explanation wrong_offset(const Recipe& recipe, std::uint64_t offset);
 void add_philox_faults(Candidates& candidates, const Recipe& recipe);
 void add_truncated_seeds(Candidates& candidates, const Recipe& recipe);
 void add_truncated_offsets(Candidates& candidates, const Recipe& recipe);
+/// `other-recipe`: each other word that a parameter may be, such as cuRAND's other generator.
+void add_other_choices(Candidates& candidates, const Recipe& recipe);
 void add_releases(Candidates& candidates, const Recipe& recipe);
 /// `wrong-offset`, where the stream starts from `offset`.
 void add_offset(Candidates& candidates, const Recipe& recipe, std::uint64_t offset);

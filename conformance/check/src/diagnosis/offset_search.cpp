@@ -79,7 +79,7 @@ Axis by_counter(const Recipe& recipe, std::int64_t reach, Target target) {
   const bool narrow = has_narrow_offsets(recipe);
   const auto draw = [=](std::uint64_t position, const Shifts& shifts) {
     const detail::Source source = source_of(detail::block_plan_of(recipe), position);
-    const bool wraps = source.layout->rule == detail::CounterRule::low_word;
+    const bool wraps = detail::wraps(source.layout->rule);
     const std::uint64_t own_bits = wraps ? UINT32_MAX : UINT64_MAX;
     const std::uint64_t offset_bits = narrow ? 0 : ~own_bits;
     // Block n of the bare stream has the counter n, and becomes the anchor's under shift n.

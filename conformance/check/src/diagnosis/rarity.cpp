@@ -60,6 +60,13 @@ Recipe sample_of(const Recipe& /*recipe*/, detail::LanePlan plan) {
   return bare_stream(std::move(plan), kRarityValues);
 }
 
+Recipe sample_of(const Recipe& /*recipe*/, detail::StatePlan plan) {
+  plan.seed = mix(plan.seed + kGoldenGamma);
+  plan.spent.clear();
+  plan.threads = plan.run = 1;
+  return bare_stream(std::move(plan), kRarityValues);
+}
+
 Recipe sample_of(const Recipe& recipe, const detail::WholePlan& /*plan*/) { return recipe; }
 
 }  // namespace

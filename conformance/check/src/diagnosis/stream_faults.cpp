@@ -232,9 +232,22 @@ std::vector<AddCandidates> stream_faults_of(const Recipe& recipe) {
   return {add_truncated_seeds, add_releases};
 }
 
+void add_other_choices(Candidates& candidates, const Recipe& recipe) {
+  for (const ParameterInfo& parameter : recipe_info(recipe.name()).parameters) {
+    const std::string name(parameter.name);
+    for (const std::string_view choice : parameter.choices) {
+      add_with_flags(candidates, recipe,
+                     {Cause::other_recipe,
+                      fmt::format("this is the right seed's stream of the {} {}", name, choice),
+                      {{name, std::string(choice)}},
+                      {{name, choice}}});
+    }
+  }
+}
+
 std::vector<AddCandidates> common_faults_of(const Recipe& recipe) {
   std::vector<AddCandidates> faults = stream_faults_of(recipe);
-  faults.insert(faults.end(), {add_common_launches, add_common_offsets});
+  faults.insert(faults.end(), {add_common_launches, add_common_offsets, add_other_choices});
   if (detail::has_block_plan(recipe)) {
     faults.push_back(add_orders);
   }

@@ -49,7 +49,7 @@ PhiloxCall call_of(const Recipe& recipe, std::int64_t element, int part) {
   const detail::Source source = source_of(plan, position_of(recipe, element) * plan.parts + part);
   const auto [low, high] = source.counter;
   const std::uint64_t start = source.layout->offset;
-  const bool wraps = source.layout->rule == detail::CounterRule::low_word;
+  const bool wraps = detail::wraps(source.layout->rule);
   PhiloxCall call{{low_half(low), high_half(low), low_half(high), high_half(high)},
                   {low_half(plan.seed), high_half(plan.seed)},
                   source.output,

@@ -24,7 +24,7 @@ std::optional<Recipe> on_some_gpu(std::string_view name, Parameters parameters) 
   }
 }
 
-/// `parameters` in each release that they leave open, newest first.
+/// `parameters` in each release that they leave open, newest first, or with each open choice.
 std::vector<Parameters> in_each_release(std::string_view name, const Parameters& parameters) {
   std::vector<Parameters> all;
   for (const detail::Setting* setting : detail::settings_of(name)) {
@@ -33,6 +33,16 @@ std::vector<Parameters> in_each_release(std::string_view name, const Parameters&
       for (const Value& release : std::views::reverse(releases)) {
         all.push_back(detail::changed(parameters, {{std::string(setting->name), release}}));
       }
+    }
+  }
+  for (const ParameterInfo& each : recipe_info(name).parameters) {
+    const bool is_open =
+        all.empty() && each.default_value.empty() && !parameters.contains(each.name);
+    for (std::size_t n = 0; is_open && n < each.choices.size(); ++n) {
+      // The first is what it means to give none.
+      all.push_back(n == 0
+                        ? parameters
+                        : detail::changed(parameters, {{std::string(each.name), each.choices[n]}}));
     }
   }
   return all.empty() ? std::vector{parameters} : all;

@@ -193,7 +193,7 @@ std::string plugin_path(const std::string& argument) {
   const std::size_t end = argument.find_first_of("=./");
   std::error_code ignored;
   const bool is_named = end != 0 && end != std::string::npos && argument[end] == '=' &&
-                        !std::filesystem::exists(argument, ignored);
+                        end + 1 < argument.size() && !std::filesystem::exists(argument, ignored);
   return is_named ? argument.substr(end + 1) : argument;
 }
 

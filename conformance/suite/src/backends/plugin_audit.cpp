@@ -87,9 +87,6 @@ class PluginAudit {
     for (const auto& [name, value] : parameters) {
       question.parameters[name] = value.text();
     }
-    for (const auto& [name, tensor] : distribution_.tensors) {
-      question.inputs.push_back(tensor);
-    }
     return question;
   }
 

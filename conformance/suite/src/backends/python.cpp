@@ -19,6 +19,7 @@ namespace {
 constexpr std::array kPythonBackends = std::to_array<PythonBackendInfo>({
     {"triton", "small kernels in your Triton"},
     {"torch", "your PyTorch's operators"},
+    {"flaggems", "your FlagGems' operators"},
 });
 
 /// Importing PyTorch from a cold network drive takes minutes.

@@ -199,7 +199,7 @@ class WorkerBackend final : public Worker {
 std::unique_ptr<Worker> make_worker_backend(std::string name, std::vector<std::string> command,
                                             double timeout_seconds, double seconds_to_start,
                                             std::string argument) {
-  const std::string context = "cannot load " + name;
+  const std::string context = "cannot load " + (argument.empty() ? name : argument);
   try {
     const WorkerCommand launch{std::move(command),
                                Seconds(std::max(timeout_seconds, seconds_to_start))};

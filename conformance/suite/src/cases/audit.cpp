@@ -24,6 +24,10 @@ std::uint64_t offsets_used(const Recipe& recipe) {
   if (recipe.next_offset()) {
     return 0;
   }
+  if (const auto* const plan = std::get_if<detail::StatePlan>(&detail::plan_of(recipe))) {
+    // The device API's counts a thread's words, of which a Poisson count may take many.
+    return plan->spent.empty() ? 256 : 4 * (recipe.count() + plan->threads);
+  }
   const detail::Layout& layout = detail::block_plan_of(recipe).pieces.front().layout;
   const std::uint64_t values_per_offset = layout.lanes == 1 ? layout.outputs : 1;
   return (recipe.count() + values_per_offset - 1) / values_per_offset;
@@ -78,12 +82,14 @@ AuditVariant in_full(std::string suffix, Parameters parameters, SamplerTraits tr
           std::move(traits)};
 }
 
-/// The cases that reach a known fault of one recipe, which its plain cases do not.
+/// The cases that reach a fault or a generator of one recipe that its plain cases do not.
 std::vector<std::pair<std::string_view, AuditVariant>> known_faults() {
   AuditVariant old_triton{".triton-1.1.1", {{"triton", "1.1.1"}, {"offset-bits", 32}}};
   old_triton.traits.largest_offset = INT32_MAX;
   return {{"triton.rand", old_triton},
           {"flaggems.cauchy", {".block-1", {{"block", 1}}}},
+          {"flaggems.randint", {".range-2p40", {{"high", std::int64_t{1} << 40}}}},
+          {"curand.uniform", {".xorwow", {{"generator", "xorwow"}}}},
           {"torch.attention_flash", {".p-0.1", {{"p", 0.1}}, Level::full, 1 << 23}},
           {"torch.randint", {".range-2e8", {{"high", 200'000'000}}, Level::quick, 1 << 18}},
           {"torch.randint", in_full(".range-3e9", {{"high", 3'000'000'000}})}};
@@ -105,7 +111,7 @@ std::vector<AuditVariant> audit_variants(const RecipeInfo& info) {
 
 /// Bonferroni, over more cases than any level has, so that no filter or level changes a verdict.
 LiveAuditOptions options_for(bool includes_upper_bound, std::int64_t sample_size) {
-  constexpr double kMostCases = 256;
+  constexpr double kMostCases = 512;
   return {.false_alarms = LiveAuditOptions{}.false_alarms / kMostCases,
           .closed = includes_upper_bound,
           .sample_size = sample_size};
@@ -179,10 +185,12 @@ void add_audit_cases(std::vector<Case>& cases) {
   for (const auto& [recipe, variant] : known_faults()) {
     cases.push_back(sampler_case(recipe_info(recipe), variant));
   }
-  for (const double rate : {5, 50, 500}) {
-    cases.push_back(
-        sampler_case(recipe_info("torch.poisson"),
-                     {.suffix = fmt::format(".rate-{}", rate), .inputs = {{"rate", rate}}}));
+  for (const auto& [recipe, rates] : std::map<std::string_view, std::vector<double>>{
+           {"torch.poisson", {5, 50, 500}}, {"flaggems.poisson", {4, 30}}}) {
+    for (const double rate : rates) {
+      cases.push_back(sampler_case(recipe_info(recipe), {.suffix = fmt::format(".rate-{}", rate),
+                                                         .inputs = {{"rate", rate}}}));
+    }
   }
   const std::array transforms = std::to_array<TransformRow>({
       {{"uniform.triton"}, "uniform"},

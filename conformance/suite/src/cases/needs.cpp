@@ -129,8 +129,17 @@ Names used_by(const detail::LanePlan& plan) {
   return names;
 }
 
+Names used_by(const detail::StatePlan& plan) {
+  Names names =
+      std::visit([](const auto& function) { return used_by(function, 4); }, plan.function);
+  if (plan.generator == curand::Generator::philox) {
+    names.emplace_back("philox4x32.uint32");
+  }
+  return names;
+}
+
 Names used_by(const detail::WholePlan& plan) {
-  Names names;
+  Names names{"philox4x32.uint32"};
   for (const Recipe& source : plan.sources) {
     std::ranges::move(needs_of(source), std::back_inserter(names));
   }

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "samebits/curand.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/detail/transform.hpp"
 #include "samebits/dtype.hpp"
@@ -57,7 +58,18 @@ enum class CounterRule : std::uint8_t {
   carried,
   /// offset + step in the counter's low 64 bits and the lane in its high 64 bits, as in cuRAND.
   subsequence,
+  /// As low_word, with n = lane: every step draws the first one's blocks again.
+  one_step,
+  /// As low_word, with n = 4(ceil(step / 2)·lanes + lane): steps 2k - 1 and 2k draw the same.
+  paired_steps,
 };
+
+/// Whether the counter's high word stays that of the offset.
+constexpr bool wraps(CounterRule rule) {
+  return rule != CounterRule::carried && rule != CounterRule::subsequence;
+}
+
+constexpr bool repeats_blocks(CounterRule rule) { return rule >= CounterRule::one_step; }
 
 /// Maps an index to a counter and an output.
 ///
@@ -132,6 +144,39 @@ struct LanePlan : Tensor {
   std::uint64_t depth = 1;
 };
 
+/// Each of `threads` threads has a state of cuRAND's, of either generator, and draws from it. The
+/// values are dealt to them in turn, `run` at a time. A value costs a skip ahead, or for
+/// CurandPoisson its thread so far.
+struct StatePlan : Tensor {
+  curand::Generator generator = curand::Generator::philox;
+  std::uint64_t seed = 0;
+  /// Thread n starts in subsequence `subsequence` + n, at word `offset` + `spent[n]`.
+  std::uint64_t subsequence = 0;
+  std::uint64_t offset = 0;
+  /// Empty for none.
+  std::vector<std::uint64_t> spent{};
+  std::uint64_t threads = 1;
+  std::uint64_t run = 1;
+  /// It is dealt the first run, of which `skip` values are not kept.
+  std::uint64_t first_thread = 0;
+  std::uint64_t skip = 0;
+  StateFunction function{};
+};
+
+/// A function reads `words` words of a state, which are its block, for `values` values.
+struct Appetite {
+  unsigned words;
+  unsigned values;
+};
+
+template <typename Function>
+constexpr Appetite appetite_of() {
+  const unsigned values = Function::kTraits.variate == Variate::curand_pair ? 2 : 1;
+  const bool is_wide =
+      Function::kTraits.variate != Variate::word && sizeof(typename Function::Real) == 8;
+  return {is_wide ? 2 * values : values, values};
+}
+
 /// A whole plan's values, once a call has computed them. A copy starts empty, since a plan is
 /// copied only to be changed. Racing threads each compute them: a lock could outlive a fork.
 class Memo {
@@ -172,7 +217,7 @@ struct WholePlan : Tensor {
   Memo memo{};
 };
 
-using Plan = std::variant<BlockPlan, TilePlan, LanePlan, WholePlan>;
+using Plan = std::variant<BlockPlan, TilePlan, LanePlan, StatePlan, WholePlan>;
 
 const Plan& plan_of(const Recipe& recipe);
 Recipe with_plan(const Recipe& recipe, Plan plan);

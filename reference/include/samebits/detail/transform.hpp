@@ -6,120 +6,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
+#include <memory>
 #include <variant>
+#include <vector>
 
+#include "samebits/detail/triton_transforms.hpp"
 #include "samebits/dtype.hpp"
 
 namespace samebits::detail {
-
-/// What a value is computed from.
-enum class Variate : std::uint8_t {
-  word,
-  /// Triton's uniform, in [0, 1).
-  triton_uniform,
-  /// Two of Triton's uniforms, for Box-Muller. The cosine's value comes first.
-  triton_pair,
-  /// cuRAND's uniform, in (0, 1]. A block has four in float, or two in double.
-  curand_uniform,
-  /// Two of cuRAND's uniforms, for Box-Muller. The sine's value comes first.
-  curand_pair,
-  /// 1 less cuRAND's uniform, from the word's complement where that keeps more of its bits.
-  curand_complement,
-};
-
-/// What the level `bounded` allows of another vendor's values.
-enum class Tolerance : std::uint8_t {
-  /// Only the same bits.
-  none,
-  /// The interval that conformance's `range_of` gives. Without an overload, that does not compile.
-  interval,
-};
-
-/// It has no default, so a transform that states none does not compile.
-struct TransformTraits {
-  using Names = std::array<std::string_view, 4>;
-
-  constexpr TransformTraits(Variate from, Tolerance allowed, Names used)
-      : variate(from), tolerance(allowed), primitives(used) {}
-
-  Variate variate;
-  Tolerance tolerance;
-  /// Those applied to a float32 variate, whose own cases then explain a failure of the recipe's.
-  Names primitives;
-};
-
-/// The base of whatever turns `WordType`s into `ValueType`s, by way of variates of `RealType`. A
-/// block's transform gives up to four. A float is then narrowed or widened to the dtype, and an
-/// integer keeps its low bytes.
-template <typename WordType, typename ValueType, typename RealType = ValueType>
-struct Maps {
-  using Word = WordType;
-  using Value = ValueType;
-  using Real = RealType;
-  /// How many of the recipe's inputs a value depends on. A block's transform that has some also
-  /// has `variates`: the transform without inputs whose values it combines with them.
-  static constexpr std::size_t kInputs = 0;
-};
-
-template <typename Word>
-struct Bits : Maps<Word, Word> {
-  static constexpr TransformTraits kTraits{Variate::word, Tolerance::none, {}};
-};
-
-// Triton and FlagGems.
-
-/// How a Triton release turns a word into a float.
-enum class UniformRule : std::uint8_t {
-  /// The low 23 bits as a fraction.
-  mantissa,
-  /// The folded word times 2^-31, which can round to 1.
-  folded_to_one,
-  /// The folded word times a scale that keeps it below 1. The only rule for 64-bit words.
-  folded,
-  /// 1 less cuRAND's uniform, as in Inductor's align_random_eager. Both 0 and 1 can occur.
-  curand_complement,
-};
-
-template <typename Word>
-struct TritonUniform : Maps<Word, float> {
-  static constexpr TransformTraits kTraits{Variate::triton_uniform, Tolerance::none, {}};
-  UniformRule rule = UniformRule::folded;
-};
-
-template <typename Word>
-struct TritonNormal : Maps<Word, float> {
-  static constexpr TransformTraits kTraits{
-      Variate::triton_pair,
-      Tolerance::interval,
-      {"box_muller.radius.uint32", "box_muller.cos.uint32", "box_muller.sin.uint32"}};
-  UniformRule rule = UniformRule::folded;
-  /// As in Triton 1.x: the special function unit's logarithm, sine and cosine, and the IEEE root.
-  bool approximate = false;
-};
-
-struct FlagGemsCauchy : Maps<std::uint32_t, float> {
-  static constexpr TransformTraits kTraits{
-      Variate::triton_uniform, Tolerance::interval, {"cauchy.uint32"}};
-  static constexpr UniformRule rule = UniformRule::folded;
-  float median = 0;
-  float sigma = 1;
-};
-
-/// Triton's uniform, scaled. Nothing keeps it from rounding up to `low + range`.
-struct FlagGemsUniform : Maps<std::uint32_t, float> {
-  static constexpr TransformTraits kTraits{Variate::triton_uniform, Tolerance::interval, {}};
-  static constexpr UniformRule rule = UniformRule::folded;
-  float low = 0;
-  float range = 1;
-};
-
-/// What dropout keeps: 1 where Triton's uniform is above `p`, else 0.
-struct FlagGemsMask : Maps<std::uint32_t, std::uint32_t, float> {
-  static constexpr TransformTraits kTraits{Variate::triton_uniform, Tolerance::none, {}};
-  static constexpr UniformRule rule = UniformRule::folded;
-  float p = 0;
-};
 
 // Inductor, which is behind torch.compile. Its uniforms and normals are float32 in every dtype.
 
@@ -212,6 +106,44 @@ struct CurandNormal : Maps<std::uint32_t, Real> {
       {"math.log.float32", "sfu.sin.float32", "sfu.cos.float32"}};
   Real mean = 0;
   Real std = 1;
+};
+
+/// With CUDA's accurate expf, where PyTorch has the approximate one.
+struct CurandLogNormal : Maps<std::uint32_t, float> {
+  static constexpr TransformTraits kTraits{
+      Variate::curand_pair,
+      Tolerance::interval,
+      {"math.log.float32", "sfu.sin.float32", "sfu.cos.float32", "cuda.exp.float32"}};
+  CurandNormal<float> normal;
+};
+
+/// (word + 1) / 2^32
+struct CurandShortDouble : Maps<std::uint32_t, double> {
+  static constexpr TransformTraits kTraits{Variate::word, Tolerance::none, {}};
+};
+
+/// A column of Walker's alias table. A uniform that falls in it gives `own` if it is below `limit`.
+struct AliasColumn {
+  double limit;
+  std::uint32_t own;
+  std::uint32_t alias;
+};
+
+/// The host API's Poisson count of a small rate.
+struct CurandAliasPoisson : Maps<std::uint32_t, std::uint32_t> {
+  static constexpr TransformTraits kTraits{Variate::word, Tolerance::none, {}};
+  double rate = 1;
+  std::shared_ptr<const std::vector<AliasColumn>> table;
+
+  bool operator==(const CurandAliasPoisson& other) const { return rate == other.rate; }
+};
+
+/// The Poisson count of a large rate: a normal, rounded. The host API's is a float, and the device
+/// API's a double.
+template <typename Real>
+struct CurandNormalPoisson : Maps<std::uint32_t, std::uint32_t, Real> {
+  static constexpr TransformTraits kTraits{Variate::curand_pair, Tolerance::none, {}};
+  double rate = 1;
 };
 
 template <typename Real>
@@ -378,14 +310,18 @@ using Transform = std::variant<
     Bits<std::uint32_t>, Bits<std::uint64_t>,
     TritonUniform<std::uint32_t>, TritonUniform<std::uint64_t>,
     TritonNormal<std::uint32_t>, TritonNormal<std::uint64_t>,
-    FlagGemsCauchy, FlagGemsUniform, FlagGemsMask,
+    FlagGemsCauchy, FlagGemsUniform, FlagGemsMask, FlagGemsBernoulliTensor,
+    FlagGemsDropout<float>, FlagGemsDropout<double>,
+    FlagGemsRandn, FlagGemsNormal<float>, FlagGemsNormal<double>,
+    FlagGemsNormalTensor<float>, FlagGemsNormalTensor<double>,
+    FlagGemsLogNormal, FlagGemsExponential, FlagGemsGeometric, FlagGemsRandintLike,
     InductorMask<float>, InductorMask<std::uint32_t>,
     InductorQuantile<float>, InductorQuantile<double>,
     InductorLogNormal<float>, InductorLogNormal<double>,
     LittleEndianRandint,
     StatelessUniform<float>, StatelessUniform<double>,
     StatelessNormal<float>, StatelessNormal<double>,
-    CurandUniform,
+    CurandUniform, CurandLogNormal, CurandAliasPoisson, CurandNormalPoisson<float>,
     CurandNormal<float>, CurandNormal<double>,
     TorchLogNormal<float>, TorchLogNormal<double>,
     TorchUniform<float>, TorchUniform<double>,
@@ -452,6 +388,22 @@ using LaneSampler = std::variant<
     TorchBinomial<float>, TorchBinomial<double>>;
 // clang-format on
 
+/// curand_poisson of the device API up to a rate of 4,000, which reads as many words as it needs.
+struct CurandPoisson : Maps<std::uint32_t, std::uint32_t, float> {
+  static constexpr TransformTraits kTraits = TorchPoisson<float>::kTraits;
+  double rate = 1;
+};
+
+// clang-format off
+/// What the threads of a state plan draw.
+using StateFunction = std::variant<
+    Bits<std::uint32_t>,
+    CurandUniform, TorchUniform<double>, CurandShortDouble,
+    CurandNormal<float>, CurandNormal<double>,
+    CurandLogNormal, TorchLogNormal<double>,
+    CurandAliasPoisson, CurandNormalPoisson<float>, CurandNormalPoisson<double>, CurandPoisson>;
+// clang-format on
+
 // The functions of whole plans.
 
 /// Sorts the indices by the low `key_bits` bits of one source, and shuffles those that tie.
@@ -516,7 +468,44 @@ struct TorchDirichlet {
   Reduction sum;
 };
 
+/// Inversion that stops after as many steps as the greatest rate of each 2,048 allows, or above a
+/// rate of 20 a corrected normal.
+struct FlagGemsPoisson {
+  std::uint64_t seed = 0;
+  std::uint64_t offset = 0;
+};
+
+/// Sorts the indices by the source's keys, and past 2,048 of them shuffles each 512 again.
+struct FlagGemsRandperm {
+  /// Keys of 24 bits are sorted as if they had no sign.
+  std::int64_t key_mask = -1;
+  /// The generator's state once the keys are drawn.
+  std::uint64_t seed = 0;
+  std::uint64_t offset = 0;
+};
+
+/// multinomial without replacement, as TorchRace, but on float32 scores with a floor.
+struct FlagGemsRace {
+  DType weights = DType::float32;
+  /// Without the floor, the scores are rounded to the weights' dtype.
+  bool has_floor = true;
+};
+
+/// multinomial with replacement: a search for each sample's uniform in the cumulative weights.
+struct FlagGemsInversion {
+  static constexpr std::uint64_t kTile = 2048;
+  DType weights = DType::float32;
+  std::uint64_t seed = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t samples = 0;
+  /// A row is summed in so many chunks of whole tiles.
+  std::uint64_t chunks = 1;
+  /// Whether the uniform is moved up by 10^-4, and kept as far below 1.
+  bool is_nudged = false;
+};
+
 using WholeFunction =
-    std::variant<TorchRandperm, TorchRejection, TorchRace, TorchInversion, TorchDirichlet>;
+    std::variant<TorchRandperm, TorchRejection, TorchRace, TorchInversion, TorchDirichlet,
+                 FlagGemsPoisson, FlagGemsRandperm, FlagGemsRace, FlagGemsInversion>;
 
 }  // namespace samebits::detail

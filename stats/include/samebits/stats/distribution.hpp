@@ -104,6 +104,9 @@ struct Tabulated {
     /// No value lies outside these, which may be infinite.
     double low = 0;
     double high = 0;
+
+    /// Whether the CDF jumps at x[n], since no double lies between that and the knot before.
+    bool jumps_at(std::size_t n) const;
   };
   std::shared_ptr<const Knots> knots;
 };
@@ -127,6 +130,8 @@ Tabulated tabulate(const Cdf& cdf, double low = -std::numeric_limits<double>::in
 
 /// Whether all its values are integers.
 bool is_discrete(const Distribution& distribution);
+/// Whether some value has a chance of its own, as 0 has in a rectified normal.
+bool has_atoms(const Distribution& distribution);
 
 /// Throws std::invalid_argument, naming the parameter, if one is outside its domain.
 void validate(const Distribution& distribution);
