@@ -1,7 +1,5 @@
 """assert_sound on each law, with tensors for parameters, and on faults of position and of bits."""
 
-# ruff: noqa: E501
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -24,7 +22,7 @@ from law_samplers import (
     to_digits,
 )
 from ports import assert_reproduces, causes_in, failure_of
-from samebits.testing import assert_sound
+from samebits.testing import Unsupported, assert_sound
 
 QUICK = {"sample_size": 2**14}
 ALL = SOUND | SOUND_FOR_EACH
@@ -264,3 +262,100 @@ def test_audits_a_file_against_a_tensor_of_rates(tmp_path, factor, status):
     ]
     report = reporting.valid(reporting.samebits(command, status).stdout)
     assert (WRONG in {case.get("cause") for case in report["cases"]}) == bool(status)
+
+
+def test_a_constant_does_not_pass_for_rare_events_of_each_elements_own():
+    with pytest.raises(Unsupported, match="may be a constant's"):
+        assert_sound(lambda p: p < 0, "bernoulli", p=np.full(8, 1e-5), dtype=bool, **QUICK)
+
+
+def test_stochastic_rounding_needs_something_to_round():
+    with pytest.raises(Unsupported, match="name the narrower format"):
+        assert_sound(lambda x: x, "stochastic_rounding", x=INPUTS, **QUICK)
+
+
+def test_passes_laws_that_leave_nothing_to_chance():
+    assert assert_sound(
+        lambda probabilities: probabilities.argmax(-1),
+        "categorical",
+        probabilities=np.eye(4),
+        **QUICK,
+    )
+
+
+class Rectified:
+    def cdf(self, x):
+        return np.where(x < 0, 0, stats.norm.cdf(x))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_takes_a_law_with_an_atom(dtype):
+    assert assert_sound(
+        sampler_of(lambda g, s: g.normal(size=s).clip(0)), Rectified(), dtype=dtype, **QUICK
+    )
+    wrong = sampler_of(lambda g, s: g.normal(0.1, size=s).clip(0))
+    assert WRONG in failure_of(assert_sound, wrong, Rectified(), dtype=dtype, **QUICK)
+
+
+def test_takes_a_law_whose_cdf_scipy_would_sum():
+    assert assert_sound(sampler_of(lambda g, s: g.zipf(2.5, s)), stats.zipf(2.5), **QUICK)
+
+
+def test_catches_a_fault_that_only_calls_of_many_tiles_have():
+    message = failure_with(
+        "uniform", changed(ALL["uniform"][3], lambda x: x.size > 4096 and zero_the_middle(x))
+    )
+    assert WRONG in causes_in(message)
+
+
+def test_seeks_a_forbidden_value_as_rare_as_a_float32_uniforms_end():
+    def exponential(shape, generator):
+        return -np.log1p(-generator.random(shape, np.float32))
+
+    assert causes_in(failure_of(assert_sound, exponential, "exponential", forbid=0)) == [OUTSIDE]
+
+
+def splitmix(count):
+    x = np.arange(count, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    x += np.uint64(0xE220A8397B1DCDAF)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        x = (x ^ x >> np.uint64(shift)) * np.uint64(factor)
+    return (x ^ x >> np.uint64(31)) / 2.0**64
+
+
+RANDOM = np.random.default_rng(4)
+MEANS = np.repeat([0, 100.3], [2**14, 2**16])
+
+
+@pytest.mark.parametrize(
+    ("values", "flags", "tensor", "status"),
+    [
+        ((splitmix(50_000) < 0.5) * 2, ["dropout"], None, 0),
+        (RANDOM.random(50_000) < 0.99, ["dropout", "--p", "0.01"], None, 1),
+        (
+            to_digits(to_digits(MEANS, 8) + to_digits(RANDOM.normal(size=MEANS.size), 8), 8),
+            ["normal", "--std", "1"],
+            ("mean", MEANS),
+            0,
+        ),
+        (RANDOM.permutation(32768), ["permutation", "--n", "32769"], None, 2),
+        (
+            RANDOM.integers(2, size=(64, 64)),
+            ["categorical"],
+            ("probabilities", np.ones((64, 2))),
+            2,
+        ),
+        (
+            RANDOM.integers(2, size=(64, 64)),
+            ["categorical"],
+            ("probabilities", np.ones((64, 1, 2))),
+            0,
+        ),
+    ],
+)
+def test_judges_files_whose_layout_or_type_could_mislead(tmp_path, values, flags, tensor, status):
+    np.save(tmp_path / "x.npy", values.astype(np.float32))
+    if tensor:
+        np.save(tmp_path / "input.npy", tensor[1])
+        flags = [*flags, "--input", f"{tensor[0]}={tmp_path}/input.npy"]
+    reporting.samebits(["audit", str(tmp_path / "x.npy"), "--distribution", *flags], status)

@@ -34,6 +34,7 @@ samebits_test(triton_test
 samebits_test(library_test
   SOURCES
     c_api_test.cpp
+    curand_test.cpp
     concurrency_test.cpp
     engine_test.cpp
     float_mode_test.cpp
@@ -47,3 +48,14 @@ samebits_test(property_test SOURCES property_test.cpp LIBRARIES samebits::refere
 samebits_test(attention_test
   SOURCES attention_test.cpp
   LIBRARIES samebits::reference nlohmann_json::nlohmann_json)
+
+# Each is one source for nvcc and for samebits, and must print what it printed on a GPU.
+foreach(source ${PROJECT_SOURCE_DIR}/examples/curand/monte_carlo.cpp curand_program.cpp)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  samebits_configure(${name})
+  target_link_libraries(${name} PRIVATE samebits::reference)
+  add_test(NAME curand.${name} COMMAND sh -c [["$0" | diff - "$1"]]
+    $<TARGET_FILE:${name}> ${PROJECT_SOURCE_DIR}/tests/data/${name}.txt)
+  set_tests_properties(curand.${name} PROPERTIES LABELS unit)
+endforeach()

@@ -68,6 +68,18 @@ inline Value draw_value(Random& random, const ParameterInfo& parameter, const Di
   if (name == "torch") {
     return random.pick({"2.1", "2.6", "2.9", "2.11", "2.12", "2.16", "2.16"});
   }
+  if (name == "flaggems") {
+    return random.pick({"5.0.2", "5.3.1", "5.3.4", "5.3.4"});
+  }
+  if (name == "lanes") {
+    return 1 + random.of_up_to(20);
+  }
+  if (name == "run") {
+    return 1 + random.below(5);
+  }
+  if (name == "after") {
+    return random.of_up_to(14);
+  }
   if (name == "categories") {
     return 1 + random.of_up_to(8);
   }

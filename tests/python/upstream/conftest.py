@@ -4,12 +4,21 @@ import sys
 import pytest
 
 
+def flaggems_of(release):
+    module = pytest.importorskip("flag_gems", reason=f"needs FlagGems {release}")
+    if module.__version__ != release:
+        pytest.skip(f"the findings are those of FlagGems {release}, not {module.__version__}")
+    return module
+
+
 @pytest.fixture(scope="session")
 def gems(cuda):
-    module = pytest.importorskip("flag_gems", reason="needs FlagGems: pip install flag-gems==5.0.2")
-    if module.__version__ != "5.0.2":
-        pytest.skip(f"the findings are those of FlagGems 5.0.2, not {module.__version__}")
-    return module
+    return flaggems_of("5.0.2")
+
+
+@pytest.fixture(scope="session")
+def newest_gems(cuda):
+    return flaggems_of("5.3.4")
 
 
 class Untuned:

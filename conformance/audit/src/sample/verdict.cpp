@@ -131,16 +131,22 @@ double with_margin(double weight) { return weight / (2 - weight); }
 
 /// The shape of a sample whose values depend on one another.
 Shape judge_shape_beside(const TestContext& context, const Independence& independence) {
+  const stats::Histogram& whole = context.observed.histogram;
+  const double weight = with_margin(independence.weight);
   if (!independence.rest.empty()) {
-    stats::Histogram histogram(context.expected.model());
-    histogram.add(independence.rest);
-    Shape shape = judge_shape(context, histogram, with_margin(independence.weight_of_rest));
-    // The whole sample may yet show more, if the rest is little or the excerpt lacks values.
-    if (misfits(context, shape) || (shape.fit.undecided.empty() && !context.observed.sketch)) {
+    stats::Histogram rest(context.expected.model());
+    rest.add(independence.rest);
+    const double weight_of_rest = with_margin(independence.weight_of_rest);
+    Shape shape = judge_shape(context, rest, weight_of_rest);
+    // The whole sample may yet show more, if it is worth more values.
+    const bool is_lesser = static_cast<double>(rest.count()) * weight_of_rest <
+                           static_cast<double>(whole.count()) * weight;
+    if (misfits(context, shape) ||
+        (shape.fit.undecided.empty() && !is_lesser && !context.observed.sketch)) {
       return shape;
     }
   }
-  return judge_shape(context, context.observed.histogram, with_margin(independence.weight));
+  return judge_shape(context, whole, weight);
 }
 
 std::string what_could_be_shown(const SampleStatistics& observed, const Shape& shape,

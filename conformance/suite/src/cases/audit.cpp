@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <tuple>
 
 #include "cases/catalogue.hpp"
 #include "cases/primitive_case.hpp"
@@ -185,12 +186,16 @@ void add_audit_cases(std::vector<Case>& cases) {
   for (const auto& [recipe, variant] : known_faults()) {
     cases.push_back(sampler_case(recipe_info(recipe), variant));
   }
-  for (const auto& [recipe, rates] : std::map<std::string_view, std::vector<double>>{
-           {"torch.poisson", {5, 50, 500}}, {"flaggems.poisson", {4, 30}}}) {
-    for (const double rate : rates) {
-      cases.push_back(sampler_case(recipe_info(recipe), {.suffix = fmt::format(".rate-{}", rate),
-                                                         .inputs = {{"rate", rate}}}));
-    }
+  for (const auto& [recipe, rate, sample_size] :
+       std::to_array<std::tuple<std::string_view, double, int>>(
+           {{"torch.poisson", 5, kQuickSample},
+            {"torch.poisson", 50, kQuickSample},
+            {"torch.poisson", 500, kQuickSample},
+            {"flaggems.poisson", 4, kQuickSample},
+            {"flaggems.poisson", 30, 1 << 19}})) {
+    cases.push_back(sampler_case(recipe_info(recipe), {.suffix = fmt::format(".rate-{}", rate),
+                                                       .sample_size = sample_size,
+                                                       .inputs = {{"rate", rate}}}));
   }
   const std::array transforms = std::to_array<TransformRow>({
       {{"uniform.triton"}, "uniform"},

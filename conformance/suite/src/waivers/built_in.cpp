@@ -11,6 +11,7 @@ constexpr std::string_view kFlagGemsTile =
     "FlagGems reserves too few counters for a partly filled tile";
 constexpr std::string_view kFlagGemsBound =
     "FlagGems lets a uniform round up to its upper bound when it narrows it to 16 bits";
+constexpr std::string_view kFlagGemsTuning = "FlagGems' order follows its autotuned BLOCK";
 constexpr std::string_view kFlagGemsBlock =
     "FlagGems' order follows its autotuned BLOCK; samebits.cauchy is the repair";
 
@@ -33,6 +34,27 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.flaggems.rand*", Cause::stream_overlap, kFlagGemsTile},
     {"audit.flaggems.uniform*", Cause::stream_overlap, kFlagGemsTile},
     {"audit.flaggems.dropout*", Cause::stream_overlap, kFlagGemsTile},
+    {"audit.flaggems.*normal*", Cause::stream_overlap, kFlagGemsTile},
+    {"audit.flaggems.exponential*", Cause::stream_overlap, kFlagGemsTile},
+    {"audit.flaggems.bernoulli*", Cause::stream_overlap, kFlagGemsTile},
+    {"audit.flaggems.geometric*", Cause::stream_overlap, kFlagGemsTile},
+    {"audit.flaggems.log_normal*", Cause::not_reproducible, kFlagGemsTuning},
+    {"audit.flaggems.exponential*", Cause::not_reproducible, kFlagGemsTuning},
+    {"audit.flaggems.exponential*", Cause::repeats, "FlagGems' exponential_ draws tiles twice"},
+    {"*.flaggems.exponential*", Cause::wrong_distribution,
+     "FlagGems' exponential_ takes four terms of a series for its logarithm"},
+    {"audit.flaggems.geometric*", Cause::out_of_range,
+     "FlagGems takes the logarithm of a uniform that can be 0"},
+    {"audit.flaggems.randint.range-2p40", Cause::wrong_distribution,
+     "FlagGems' randint has 32 random bits"},
+    {"audit.flaggems.poisson.*", Cause::stream_overlap,
+     "FlagGems' poisson reserves a quarter of its counters"},
+    {"audit.flaggems.poisson.rate-4", Cause::truncated_tail,
+     "FlagGems' poisson stops 2.5 deviations and 2 above the rate"},
+    {"audit.flaggems.poisson.rate-30", Cause::wrong_distribution,
+     "above a rate of 20, the mean of FlagGems' poisson is 1/6 too high"},
+    {"audit.curand.[!d]*.float64", Cause::stream_overlap,
+     "the offset of cuRAND's host API counts words, of which a double takes two"},
     {"audit.flaggems.rand.*float16", Cause::out_of_range, kFlagGemsBound},
     {"audit.flaggems.uniform.*float16", Cause::out_of_range, kFlagGemsBound},
     {"audit.torch.randint.range-2e8", Cause::modulo_bias,
