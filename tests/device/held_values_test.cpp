@@ -15,6 +15,7 @@ nlohmann::json ks_cases_on(Backend& backend) {
       nlohmann::json::parse(reports::json_text(run_matching(backend, {"ks.*"}))).at("cases");
   for (nlohmann::json& each : cases) {
     each.erase("backend");
+    each.erase("command");
     each.erase("seconds");
   }
   return cases;
