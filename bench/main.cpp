@@ -1,4 +1,5 @@
-// samebits' public API on the CPU: beside Random123, on more threads, and in small calls.
+// samebits' public API on the CPU: beside MKL and Random123, on more threads, in columns and in
+// small calls.
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
@@ -8,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "random123.hpp"
+#include "peers.hpp"
 #include "ratio_reporter.hpp"
 #include "samebits/fill.hpp"
 
@@ -17,30 +18,31 @@ namespace {
 
 struct Row {
   const char* recipe;
-  void (*peer)(void*, std::size_t, std::uint32_t);
+  Law law;
 };
 
 constexpr std::array kRows = std::to_array<Row>({
-    {"triton.randint4x", random123_bits},
-    {"triton.rand4x", random123_uniform},
-    {"triton.randn4x", random123_normal},
-    {"flaggems.cauchy", random123_cauchy},
-    {"torch.uniform", random123_uniform},
-    {"torch.normal", random123_normal},
-    {"torch.cauchy", random123_cauchy},
-    {"triton.randint", random123_bits},
-    {"triton.rand", random123_uniform},
-    {"triton.randn", random123_normal},
+    {"triton.randint4x", Law::bits},
+    {"triton.rand4x", Law::uniform},
+    {"torch.uniform", Law::uniform},
+    {"triton.randn4x", Law::normal},
+    {"torch.normal", Law::normal},
+    {"torch.exponential", Law::exponential},
+    {"flaggems.cauchy", Law::cauchy},
+    {"torch.cauchy", Law::cauchy},
+    {"triton.randint", Law::bits},
+    {"triton.rand", Law::uniform},
+    {"triton.randn", Law::normal},
 });
 
-constexpr std::uint32_t kSeed = 42;
 constexpr int kSmall = 16;
-constexpr int kLarge = 26;
+constexpr int kLarge = 22;
+constexpr int kLargest = 26;
 
-Recipe recipe_of(std::string_view name, std::int64_t count) {
-  Parameters parameters{{"seed", kSeed}, {"count", count}};
+Recipe recipe_of(std::string_view name, const Dims& shape) {
+  Parameters parameters{{"seed", kSeed}, {"shape", shape}};
   if (name.starts_with("torch.")) {
-    parameters["gpu"] = "h100-sxm";
+    parameters.insert({{"gpu", "h100-sxm"}, {"torch", "2.11"}});
   }
   return {name, parameters};
 }
@@ -55,39 +57,60 @@ void add_one_core(RatioReporter& tables, void* out) {
   if (targets.size() > 1) {
     std::erase(targets, Target::scalar);
   }
-  tables.add_table("ns a value, one core", "Random123");
+  std::vector<Peer> peers = random123_peers();
+  std::ranges::copy(mkl_peers(), std::back_inserter(peers));
+  tables.add_table("ns a value, one core");
   for (const Row& row : kRows) {
     for (const int log2_count : {kSmall, kLarge}) {
-      const std::int64_t count = std::int64_t{1} << log2_count;
+      const int count = 1 << log2_count;
       const std::string name = fmt::format("{} 2^{}", row.recipe, log2_count);
-      tables.add(name, "Random123", count, [=] { row.peer(out, count, kSeed); });
+      for (const Peer& peer : peers) {
+        if (peer.law == row.law) {
+          tables.add(name, peer.name, count, [=] { peer.draw(out, count); }, Role::peer);
+        }
+      }
       for (const Target target : targets) {
         tables.add(name, std::string(name_of(target)), count,
-                   filling(out, recipe_of(row.recipe, count), {1, target}));
+                   filling(out, recipe_of(row.recipe, {count}), {1, target}));
       }
     }
   }
 }
 
 void add_threads(RatioReporter& tables, void* out) {
-  tables.add_table("ns a value, threads", "1 thread");
+  tables.add_table("ns a value, threads");
   for (const char* name : {"triton.randn4x", "torch.normal"}) {
-    const Recipe recipe = recipe_of(name, std::int64_t{1} << kLarge);
+    const Recipe recipe = recipe_of(name, {1 << kLargest});
     for (unsigned threads = 1; threads <= std::thread::hardware_concurrency(); threads *= 2) {
-      tables.add(fmt::format("{} 2^{}", name, kLarge),
+      tables.add(fmt::format("{} 2^{}", name, kLargest),
                  fmt::format("{} thread{}", threads, threads == 1 ? "" : "s"), recipe.count(),
-                 filling(out, recipe, {threads}));
+                 filling(out, recipe, {threads}), threads == 1 ? Role::peer : Role::ours);
     }
+  }
+}
+
+void add_columns(RatioReporter& tables, float* out) {
+  constexpr std::int64_t kHeight = 1 << 16;
+  tables.add_table("ns a value, of 4096 columns");
+  for (const char* name : {"triton.randn4x", "torch.normal"}) {
+    const Recipe matrix = recipe_of(name, {kHeight, 4096});
+    const auto add = [&](const char* form, const Dims& shape, Role role) {
+      const auto work = [=] { fill_shard(View(out, matrix.dtype(), shape), matrix, {0, 0}, {1}); };
+      tables.add(name, form, element_count(shape), work, role);
+    };
+    add("whole rows", {1024, 4096}, Role::peer);
+    add("one column", {kHeight, 1}, Role::ours);
+    add("8 columns", {kHeight, 8}, Role::ours);
   }
 }
 
 void add_small_calls(RatioReporter& tables, float* memory) {
   const std::span out(memory, 16);
-  tables.add_table("ns a call of 16 values", "");
+  tables.add_table("ns a call of 16 values");
   for (const char* name :
        {"triton.rand4x", "triton.randn4x", "flaggems.cauchy", "torch.uniform", "torch.normal"}) {
     tables.add(name, "a Recipe", 1,
-               [out, recipe = recipe_of(name, std::ssize(out))] { fill(out, recipe); });
+               [out, recipe = recipe_of(name, {std::ssize(out)})] { fill(out, recipe); });
     tables.add(name, "by name", 1, [=] { fill(out, name, {{"seed", kSeed}}); });
   }
 }
@@ -112,10 +135,11 @@ int main(int argc, char** argv) {
   }
 
   // Zeroed here, so that no page is first touched while the clock runs.
-  std::vector<float> out(std::size_t{1} << bench::kLarge);
+  std::vector<float> out(std::size_t{1} << bench::kLargest);
   bench::RatioReporter tables;
   bench::add_one_core(tables, out.data());
   bench::add_threads(tables, out.data());
+  bench::add_columns(tables, out.data());
   bench::add_small_calls(tables, out.data());
   benchmark::RunSpecifiedBenchmarks(&tables);
   benchmark::Shutdown();

@@ -1,11 +1,11 @@
-#include "random123.hpp"
-
 #include <Random123/philox.h>
 
 #include <Random123/boxmuller.hpp>
 #include <Random123/uniform.hpp>
 #include <cmath>
 #include <numbers>
+
+#include "peers.hpp"
 
 namespace samebits::bench {
 namespace {
@@ -14,17 +14,20 @@ using Block = r123::Philox4x32::ctr_type;
 
 /// Calls `convert(block, four_values)` for one block after another.
 template <typename T, typename Convert>
-void draw(void* out, std::size_t count, std::uint32_t seed, Convert convert) {
-  const r123::Philox4x32 philox;
-  for (std::size_t block = 0; block < count / 4; ++block) {
-    convert(philox({{static_cast<std::uint32_t>(block), 0, 0, 0}}, {{seed, 0}}),
-            static_cast<T*>(out) + 4 * block);
-  }
+Peer of_blocks(Law law, Convert convert) {
+  return {law, "Random123", [convert](void* out, int count) {
+            const r123::Philox4x32 philox;
+            for (std::size_t block = 0; block < static_cast<std::size_t>(count) / 4; ++block) {
+              convert(philox({{static_cast<std::uint32_t>(block), 0, 0, 0}}, {{kSeed, 0}}),
+                      static_cast<T*>(out) + 4 * block);
+            }
+          }};
 }
 
-template <typename T, typename Convert>
-void draw_each_word(void* out, std::size_t count, std::uint32_t seed, Convert convert) {
-  draw<T>(out, count, seed, [&](const Block& block, T* values) {
+template <typename Convert>
+Peer of_words(Law law, Convert convert) {
+  using T = decltype(convert(0));
+  return of_blocks<T>(law, [convert](const Block& block, T* values) {
     for (std::size_t j = 0; j < 4; ++j) {
       values[j] = convert(block[j]);
     }
@@ -33,29 +36,25 @@ void draw_each_word(void* out, std::size_t count, std::uint32_t seed, Convert co
 
 }  // namespace
 
-void random123_bits(void* out, std::size_t count, std::uint32_t seed) {
-  draw_each_word<std::uint32_t>(out, count, seed, [](std::uint32_t word) { return word; });
-}
-
-void random123_uniform(void* out, std::size_t count, std::uint32_t seed) {
-  draw_each_word<float>(out, count, seed,
-                        [](std::uint32_t word) { return r123::u01<float>(word); });
-}
-
-void random123_normal(void* out, std::size_t count, std::uint32_t seed) {
-  draw<float>(out, count, seed, [](const Block& block, float* values) {
-    for (std::size_t j = 0; j < 4; j += 2) {
-      const r123::float2 pair = r123::boxmuller(block[j], block[j + 1]);
-      values[j] = pair.x;
-      values[j + 1] = pair.y;
-    }
-  });
-}
-
-void random123_cauchy(void* out, std::size_t count, std::uint32_t seed) {
-  draw_each_word<float>(out, count, seed, [](std::uint32_t word) {
-    return std::tan(std::numbers::pi_v<float> * (r123::u01<float>(word) - 0.5F));
-  });
+std::vector<Peer> random123_peers() {
+  return {
+      of_words(Law::bits, [](std::uint32_t word) { return word; }),
+      of_words(Law::uniform, [](std::uint32_t word) { return r123::u01<float>(word); }),
+      of_words(Law::exponential,
+               [](std::uint32_t word) { return -std::log(r123::u01<float>(word)); }),
+      of_words(Law::cauchy,
+               [](std::uint32_t word) {
+                 return std::tan(std::numbers::pi_v<float> * (r123::u01<float>(word) - 0.5F));
+               }),
+      of_blocks<float>(Law::normal,
+                       [](const Block& block, float* values) {
+                         for (std::size_t j = 0; j < 4; j += 2) {
+                           const r123::float2 pair = r123::boxmuller(block[j], block[j + 1]);
+                           values[j] = pair.x;
+                           values[j + 1] = pair.y;
+                         }
+                       }),
+  };
 }
 
 }  // namespace samebits::bench

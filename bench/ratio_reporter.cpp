@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
 
 namespace samebits::bench {
 namespace {
@@ -19,14 +20,12 @@ std::string RatioReporter::Table::name_of(const std::string& row, const std::str
   return fmt::format("{}/{}/{}", title, row, form);
 }
 
-void RatioReporter::add_table(std::string title, std::string baseline) {
-  tables_.push_back({std::move(title), std::move(baseline)});
-}
+void RatioReporter::add_table(std::string title) { tables_.push_back({std::move(title)}); }
 
 void RatioReporter::add(const std::string& row, const std::string& form, std::int64_t units,
-                        std::function<void()> work) {
+                        std::function<void()> work, Role role) {
   Table& table = tables_.back();
-  table.entries.push_back({row, form, units});
+  table.entries.push_back({row, form, units, role});
   const auto run = [work = std::move(work)](benchmark::State& state) {
     for ([[maybe_unused]] auto iteration : state) {
       work();
@@ -56,26 +55,29 @@ void RatioReporter::Finalize() {
 }
 
 void RatioReporter::print(const Table& table) {
-  std::string lines;
+  std::map<std::string, std::set<std::pair<double, std::string>>> peers;
+  std::vector<std::pair<const Entry*, double>> ours;
   for (const Entry& entry : table.entries) {
-    const auto own = times_.find(table.name_of(entry.row, entry.form));
-    const auto baseline = times_.find(table.name_of(entry.row, table.baseline));
-    if (own == times_.end() || own == baseline) {
-      continue;
+    if (const auto times = times_.find(table.name_of(entry.row, entry.form));
+        times != times_.end()) {
+      const double time = median_of(times->second) / static_cast<double>(entry.units);
+      if (entry.role == Role::peer) {
+        peers[entry.row].emplace(time, entry.form);
+      } else {
+        ours.emplace_back(&entry, time);
+      }
     }
-    const auto units = static_cast<double>(entry.units);
-    const double ours = median_of(own->second) / units;
-    lines += fmt::format("{:26}{:14}{:10.3f}", entry.row, entry.form, ours);
-    if (baseline != times_.end()) {
-      const double theirs = median_of(baseline->second) / units;
-      lines += fmt::format("{:12.3f}{:8.2f}x", theirs, theirs / ours);
-    }
-    lines += '\n';
   }
-  if (!lines.empty()) {
-    GetOutputStream() << fmt::format("\n{:40}{:>10}{:>12}\n", table.title, "samebits",
-                                     table.baseline)
-                      << lines;
+  if (!ours.empty()) {
+    GetOutputStream() << fmt::format("\n{:40}{:>10}{:>12}\n", table.title, "samebits", "peer");
+  }
+  for (const auto& [entry, time] : ours) {
+    GetOutputStream() << fmt::format("{:26}{:14}{:10.3f}", entry->row, entry->form, time);
+    if (peers.contains(entry->row)) {
+      const auto& [theirs, name] = *peers[entry->row].begin();
+      GetOutputStream() << fmt::format("{:12.3f}{:8.2f}x  {}", theirs, theirs / time, name);
+    }
+    GetOutputStream() << '\n';
   }
 }
 

@@ -10,15 +10,16 @@
 
 namespace samebits::bench {
 
-/// Tables of times, in which each row has its ratio to that of one column.
+enum class Role : std::uint8_t { ours, peer };
+
+/// Tables of times, each with its ratio to that of the fastest peer in its row.
 class RatioReporter : public benchmark::BenchmarkReporter {
  public:
-  /// Starts a table. Times are divided into that of the form `baseline`, if a row has it.
-  void add_table(std::string title, std::string baseline);
+  void add_table(std::string title);
 
   /// Registers the benchmark TITLE/row/form in the last table. A call of `work` does `units` of it.
   void add(const std::string& row, const std::string& form, std::int64_t units,
-           std::function<void()> work);
+           std::function<void()> work, Role role = Role::ours);
 
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
@@ -30,10 +31,10 @@ class RatioReporter : public benchmark::BenchmarkReporter {
     std::string row;
     std::string form;
     std::int64_t units;
+    Role role;
   };
   struct Table {
     std::string title;
-    std::string baseline;
     std::vector<Entry> entries{};
 
     std::string name_of(const std::string& row, const std::string& form) const;
