@@ -67,9 +67,11 @@ __device__ inline float output(const detail::FlagGemsGeometric& geometric, const
   return math::ceil(math::fdiv(logf(uint_to_uniform_float(block[j])), logf(1 - geometric.p)));
 }
 
-__device__ inline std::uint32_t output(const detail::FlagGemsRandintLike& randint,
-                                       const Words32& block, unsigned j) {
-  return __float2int_rz(__fmul_rn(uint_to_uniform_float(block[j]), randint.high));
+template <typename Value>
+__device__ Value output(const detail::FlagGemsRandintLike<Value>& randint, const Words32& block,
+                        unsigned j) {
+  return static_cast<Value>(
+      __float2int_rz(__fmul_rn(uint_to_uniform_float(block[j]), randint.high)));
 }
 
 __device__ inline float output(const detail::FlagGemsBernoulliTensor& bernoulli,

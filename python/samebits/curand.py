@@ -8,6 +8,7 @@ from samebits._recipes import Recipe
 
 __all__ = ["Generator", "State"]
 
+_FUNCTIONS = ("bits", "uniform", "normal", "log_normal", "poisson")
 # From this rate on, the host API makes its Poisson counts of normals, and XORWOW's threads keep
 # spare ones, which `after` cannot say.
 _LEAST_NORMAL_RATE = 2000
@@ -24,6 +25,14 @@ class State(_core.CurandState):
         numbers = {"seed": seed, "subsequence": subsequence, "offset": offset}
         super().__init__(generator, *(word(n, name) for name, n in numbers.items()))
 
+    def __copy__(self) -> "State":
+        twin = State.__new__(State)
+        _core.CurandState.__init__(twin, self)
+        return twin
+
+    def __deepcopy__(self, _memo: object) -> "State":
+        return self.__copy__()
+
 
 class Generator:
     """As `curandCreateGenerator`, for "xorwow", which is cuRAND's and CuPy's default, or "philox"."""
@@ -36,12 +45,28 @@ class Generator:
 
     def next(self, function: str, **parameters: Any) -> Recipe:
         """The recipe "curand.FUNCTION" that the next call draws. The generator moves past it."""
+        recipe = self._upcoming(function, parameters)
+        self._move_past(function, recipe)
+        return recipe
+
+    def generate(self, function: str, **parameters: Any) -> Any:
+        """The values of `next(function, ...)`. A call that fails leaves the generator as it was."""
+        recipe = self._upcoming(function, parameters)
+        values = recipe.generate()
+        self._move_past(function, recipe)
+        return values
+
+    def _upcoming(self, function: str, parameters: dict[str, Any]) -> Recipe:
+        if function not in _FUNCTIONS:
+            raise ValueError(f"function must be one of {', '.join(_FUNCTIONS)}, not {function!r}")
         if self._is_lost:
             raise ValueError("no call can follow XORWOW's Poisson counts of a rate of 2000 or more")
         after = ",".join(f"{kind}:{count}" for kind, count in self._calls)
-        recipe = Recipe(
+        return Recipe(
             f"curand.{function}", **self._start, **({"after": after} if after else {}), **parameters
         )
+
+    def _move_past(self, function: str, recipe: Recipe) -> None:
         kind = function + ".float64" * (recipe.dtype == "float64")
         if function == "poisson" and self._start["generator"] == "xorwow":
             self._is_lost = recipe.distribution.parameters["rate"] >= _LEAST_NORMAL_RATE
@@ -49,8 +74,3 @@ class Generator:
         if self._calls and self._calls[-1][0] == kind and self._calls[-1][1] % 2 == 0:
             count += self._calls.pop()[1]
         self._calls.append((kind, count))
-        return recipe
-
-    def generate(self, function: str, **parameters: Any) -> Any:
-        """The values of `next(function, ...)`."""
-        return self.next(function, **parameters).generate()

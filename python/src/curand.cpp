@@ -18,6 +18,7 @@ void bind_curand(nb::module_& module) {
   };
   nb::class_<State>(module, "CurandState")
       .def("__init__", init, "generator"_a, "seed"_a, "subsequence"_a, "offset"_a)
+      .def(nb::init<const State&>())
       .def("word", &State::word)
       .def("skip", &State::skip, "words"_a)
       .def("skip_subsequences", &State::skip_subsequences, "count"_a)

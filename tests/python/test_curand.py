@@ -1,5 +1,6 @@
 """samebits.curand, and what `check` and `identify` make of XORWOW."""
 
+import copy
 import hashlib
 import json
 from pathlib import Path
@@ -79,3 +80,34 @@ def test_cupy_draws_these_values(cuda):
         for dtype in ("float64", "float32"):
             normals = ours.generate("normal", count=count + count % 2, dtype=dtype)
             assert np.array_equal(cupy.random.randn(count, dtype=dtype).get(), normals[:count])
+
+
+def test_a_call_that_fails_leaves_the_generator_as_it_was():
+    generator = Generator("xorwow", 1)
+    with pytest.raises(MemoryError):
+        generator.generate("bits", count=2**50)
+    with pytest.raises(ValueError, match="function must be one of"):
+        generator.generate("device.uniform", count=2)
+    assert generator.generate("bits", count=1)[0] == State("xorwow", 1).word()
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_of_a_state_goes_on_by_itself(duplicate):
+    state = State("philox", 5)
+    state.normal()
+    twin = duplicate(state)
+    assert [twin.normal(), twin.word()] == [state.normal(), state.word()]
+
+
+def test_a_second_call_at_the_top_of_the_offsets_goes_on_from_the_first():
+    call = {"seed": 1, "offset": 2**64 - 4}
+    both = samebits.generate("curand.bits", count=6, **call)
+    assert samebits.generate("curand.bits", count=2, after="bits:4", **call).tolist() == [*both[4:]]
+
+
+def test_poisson_threads_go_on_from_an_earlier_slice_or_start_again():
+    recipe = samebits.Recipe("curand.device.poisson", seed=3, rate=5, lanes=2, count=4000)
+    states = [State("philox", 3, thread) for thread in range(2)]
+    expected = [states[i % 2].poisson(5) for i in range(4000)]
+    for first, last in [(100, 900), (900, 2001), (3000, 4000), (50, 70)]:
+        assert recipe.slice(first, last).tolist() == expected[first:last]

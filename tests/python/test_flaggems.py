@@ -22,6 +22,8 @@ WEIGHTS = np.array([0.5, 0.3, 0.15, 0.05])
         ("exponential", NEWEST, "depends on BLOCK"),
         ("randn", {"flaggems": "5.3.3", "dtype": "complex64"}, "real before FlagGems 5.3.4"),
         ("rand", {"flaggems": "5.4"}, "a release from 5.0.2 to 5.3.4"),
+        ("geometric", {"flaggems": "5.3.0"}, "5.3.1 or later, since earlier ones lack"),
+        ("cauchy", {"flaggems": "5.0.2"}, "5.3.0 or later"),
         ("poisson", {}, "name the release with flaggems="),
         ("poisson", {"flaggems": "5.3.0"}, "5.3.1 or later"),
         (

@@ -78,7 +78,8 @@ inline Value draw_value(Random& random, const ParameterInfo& parameter, const Di
     return 1 + random.below(5);
   }
   if (name == "after") {
-    return random.of_up_to(14);
+    return random.pick<std::string>({"bits:", "uniform.float64:", "normal:2,normal.float64:"}) +
+           std::to_string(2 * random.of_up_to(14));
   }
   if (name == "categories") {
     return 1 + random.of_up_to(8);
@@ -141,7 +142,7 @@ inline Recipe draw_inputs(Random& random, const RecipeInfo& row, const Recipe& r
     Dims shape = recipe.shape();
     if (!input.columns.empty()) {
       shape.resize(std::max<std::size_t>(shape.size(), 1));
-      shape.back() = std::stoll(recipe.parameters().find(input.columns)->second.text());
+      shape.back() = std::stoll(recipe.parameters().at(std::string(input.columns)).text());
     }
     std::int64_t room = 1 << 16;
     for (std::int64_t& extent : shape) {

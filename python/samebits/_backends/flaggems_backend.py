@@ -34,7 +34,7 @@ class FlagGemsBackend(TorchBackend):
     def __init__(self, device: str) -> None:
         super().__init__(device)
         supports = [
-            " ".join([name, *(each.replace("_", "-") for each in RECIPES[name].parameters)])
+            " ".join([name, *(p.replace("_", "-") for p in RECIPES[name].parameters if p != "gpu")])
             for name, call in CALLS.items()
             if hasattr(flag_gems, call.name)
         ]

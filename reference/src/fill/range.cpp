@@ -112,7 +112,8 @@ void fill_values(const detail::StatePlan& plan, std::uint64_t first, std::uint64
   // Each share starts its threads anew, which costs XORWOW as much as a hundred values.
   const std::uint64_t turn = plan.threads * plan.run;
   const std::uint64_t grain = std::max(kValuesPerThread / 64, turn < last - first ? 128 * turn : 0);
-  share_out(last - first, grain, execution.threads, [&](std::uint64_t begin, std::uint64_t end) {
+  const unsigned threads = goes_on_from_bookmark(plan, first, last) ? 1 : execution.threads;
+  share_out(last - first, grain, threads, [&](std::uint64_t begin, std::uint64_t end) {
     fill_from_states(plan, first + begin, first + end, out + begin * size_of(plan.dtype),
                      execution.target);
   });

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fill/stored_type.hpp"
+#include "samebits/detail/interruption.hpp"
 #include "scalar/curand.hpp"
 #include "vector/batch.hpp"
 #include "vector/stream.hpp"
@@ -131,8 +132,31 @@ void fill_with(const Function& function, const StatePlan& plan, std::uint64_t fi
   flush();
 }
 
+void fill_from_bookmark(const detail::CurandPoisson& poisson, const StatePlan& plan,
+                        std::uint64_t first, std::uint64_t last, std::byte* out) {
+  std::unique_ptr<detail::Bookmark> mark = plan.bookmark.take();
+  if (mark == nullptr || mark->index > first) {
+    mark = std::make_unique<detail::Bookmark>();
+    for (const PlacedThread& thread : placed_threads(plan, 0, plan.threads, 0, {0, 1})) {
+      mark->states.push_back(thread.state);
+    }
+  }
+  for (std::uint64_t& index = mark->index; index < last; ++index) {
+    detail::interruption_point(1);
+    const std::uint32_t count = mark->states[index / plan.run % plan.threads].poisson(poisson.rate);
+    if (index >= first) {
+      store_as<std::uint32_t>(count, out + (index - first) * sizeof count);
+    }
+  }
+  plan.bookmark.put(std::move(mark));
+}
+
 void fill_with(const detail::CurandPoisson& poisson, const StatePlan& plan, std::uint64_t first,
                std::uint64_t last, std::byte* out, Target /*target*/) {
+  if (goes_on_from_bookmark(plan, first, last)) {
+    fill_from_bookmark(poisson, plan, first, last, out);
+    return;
+  }
   run_threads(plan, first, last, {0, 1}, [&](PlacedThread& thread) {
     const std::uint32_t count = thread.state.poisson(poisson.rate);
     if (const std::uint64_t index = thread.take_index(plan); index >= first) {
@@ -142,6 +166,15 @@ void fill_with(const detail::CurandPoisson& poisson, const StatePlan& plan, std:
 }
 
 }  // namespace
+
+bool goes_on_from_bookmark(const StatePlan& plan, std::uint64_t first, std::uint64_t last) {
+  // A range in the first few turns, or of few threads, is cheaper from the threads' start.
+  constexpr std::uint64_t kFewTurns = 4;
+  constexpr std::uint64_t kMostThreads = 1 << 22;
+  return std::holds_alternative<detail::CurandPoisson>(plan.function) &&
+         plan.threads <= kMostThreads && last / plan.run / plan.threads >= kFewTurns &&
+         last - first >= std::min<std::uint64_t>(plan.threads, 1024);
+}
 
 void fill_from_states(const StatePlan& plan, std::uint64_t first, std::uint64_t last,
                       std::byte* out, Target target) {

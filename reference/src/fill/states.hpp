@@ -13,4 +13,7 @@ namespace samebits {
 void fill_from_states(const detail::StatePlan& plan, std::uint64_t first, std::uint64_t last,
                       std::byte* out, Target target);
 
+/// Whether those values go on from where the plan's last call ended, and so are one thread's work.
+bool goes_on_from_bookmark(const detail::StatePlan& plan, std::uint64_t first, std::uint64_t last);
+
 }  // namespace samebits

@@ -135,11 +135,16 @@ detail::Plan curand_host_plan(curand::Generator generator, const StateFunction& 
                               const Arguments& arguments) {
   const std::vector<EarlierCall> calls = earlier_calls(arguments);
   std::uint64_t offset = arguments.word("offset");
+  if (generator == curand::Generator::xorwow && offset > 0 - kXorwowThreads) {
+    arguments.reject("offset", "at most 2^64 - 4096 for xorwow, since cuRAND's sums then overflow");
+  }
+  bool has_wrapped = false;
   for (const EarlierCall& call : calls) {
     offset += call.count;
+    has_wrapped |= offset < call.count;
   }
   const bool starts_round = offset % (kPhiloxRun * kPhiloxThreads) < kPhiloxRun;
-  if (generator == curand::Generator::philox &&
+  if (generator == curand::Generator::philox && !has_wrapped &&
       std::ranges::none_of(calls, is_of_doubles, &EarlierCall::appetite) &&
       (starts_round || !is_of_doubles(appetite_of(function)))) {
     return in_blocks(function, arguments, offset);

@@ -56,6 +56,7 @@ constexpr Parameter kFlagGemsHigh{
     "high", "the upper bound, which is excluded", Kind::integer, "", 2, INT64_MAX, "100"};
 constexpr std::array kFlagGemsRandint{
     kFlagGemsHigh, Parameter{kBlock.name, kBlock.help, Kind::integer, "128", 1, kMaxBlock}};
+constexpr std::array kRandintLikeTypes{DType::int64, DType::int32, DType::float32};
 constexpr std::array kFlagGemsRandintLike{kFlagGemsHigh, kBlock};
 
 constexpr std::array kGemsMeans{0.1, -3.0, 1e6, 0.0, 7.7};
@@ -125,6 +126,7 @@ Planned plan_flaggems_dropout(const Arguments& arguments) {
 
 template <auto layout>
 Planned plan_flaggems_cauchy(const Arguments& arguments) {
+  require_operator(arguments, "5.3.0");
   const detail::FlagGemsCauchy cauchy{{}, arguments.real32("median"), arguments.real32("sigma")};
   if (cauchy.sigma == 0) {
     arguments.reject("sigma", "above 0 once rounded to float32");
@@ -163,6 +165,7 @@ Planned plan_flaggems_normal_tensor(const Arguments& arguments) {
 
 /// From 5.3.3 on it has a kernel of its own, which is autotuned for large tensors.
 Planned plan_flaggems_log_normal(const Arguments& arguments) {
+  require_operator(arguments, "5.3.1");
   const detail::FlagGemsLogNormal log_normal{{}, arguments.real32("mean"), arguments.real32("std")};
   const detail::Layout layout =
       is_flaggems_from(arguments, "5.3.3") == true
@@ -203,11 +206,13 @@ Planned plan_flaggems_bernoulli(const Arguments& arguments) {
 }
 
 Planned plan_flaggems_bernoulli_tensor(const Arguments& arguments) {
+  require_operator(arguments, "5.3.1");
   return flaggems_plan(arguments, detail::FlagGemsBernoulliTensor{{}, arguments.dtype},
                        tiles_of(arguments, block_of(arguments, 0, 64)), {"bernoulli", {}});
 }
 
 Planned plan_flaggems_geometric(const Arguments& arguments) {
+  require_operator(arguments, "5.3.1");
   const float p = arguments.real32("p");
   return flaggems_plan(arguments, detail::FlagGemsGeometric{{}, p}, tiles(arguments),
                        {"geometric", {{"p", p}}});
@@ -215,6 +220,7 @@ Planned plan_flaggems_geometric(const Arguments& arguments) {
 
 /// One word modulo `high`, so no value reaches 2^32.
 Planned plan_flaggems_randint(const Arguments& arguments) {
+  require_operator(arguments, "5.3.0");
   const std::uint64_t high = arguments.word("high");
   const detail::TorchRandint<std::uint32_t> randint{
       {}, 0, high > UINT32_MAX ? 0 : detail::low_half(high)};
@@ -223,9 +229,15 @@ Planned plan_flaggems_randint(const Arguments& arguments) {
 }
 
 Planned plan_flaggems_randint_like(const Arguments& arguments) {
+  require_operator(arguments, "5.3.1");
   const std::int64_t high = arguments.integer("high");
-  return flaggems_plan(arguments, detail::FlagGemsRandintLike{{}, static_cast<float>(high)},
-                       tiles(arguments), {"randint", {{"low", 0}, {"high", high}}});
+  const auto scale = static_cast<float>(high);
+  const detail::Transform randint =
+      is_integer(arguments.dtype)
+          ? detail::Transform(detail::FlagGemsRandintLike<std::uint32_t>{{}, scale})
+          : detail::FlagGemsRandintLike<float>{{}, scale};
+  return flaggems_plan(arguments, randint, tiles(arguments),
+                       {"randint", {{"low", 0}, {"high", high}}});
 }
 
 // clang-format off
@@ -257,7 +269,7 @@ constexpr std::array kFlagGemsRows = std::to_array<RecipeRow>({
     {"flaggems.randint", "FlagGems' randint",
      kFlagGemsRandint, {}, kFlagGemsIntegers, plan_flaggems_randint, flaggems_traits(Launch::block)},
     {"flaggems.randint_like", "FlagGems' randint_like",
-     kFlagGemsRandintLike, {}, std::span(kFlagGemsIntegers).first<2>(), plan_flaggems_randint_like, flaggems_traits(Launch::block)},
+     kFlagGemsRandintLike, {}, kRandintLikeTypes, plan_flaggems_randint_like, flaggems_traits(Launch::block)},
     {"samebits.cauchy", "flaggems.cauchy with no overlap, no wrap and no block size",
      kUntiledParameters, {}, kFlagGemsFloats, plan_flaggems_cauchy<in_order>, flaggems_traits(Launch::irrelevant)},
 });

@@ -42,6 +42,7 @@ Planned plan_gems_dropout(const Arguments& arguments, detail::FlagGemsDropout<Re
 
 template <typename Real>
 Planned plan_gems_alpha_dropout(const Arguments& arguments) {
+  require_operator(arguments, "5.3.1");
   // SELU's least value.
   constexpr double kSaturation = -1.7580993408473766;
   const double p = arguments.real("p");
@@ -57,6 +58,7 @@ Planned plan_gems_alpha_dropout(const Arguments& arguments) {
 /// Each channel of each sample has the first word of a counter.
 template <typename Real>
 Planned plan_gems_feature_dropout(const Arguments& arguments) {
+  require_operator(arguments, "5.3.0");
   const Dims& shape = arguments.shape;
   const std::uint64_t channels = shape.size() < 2 ? arguments.count : shape[0] * shape[1];
   detail::Layout layout{detail::CounterRule::low_word, arguments.word("offset"), 1, 1, 1};

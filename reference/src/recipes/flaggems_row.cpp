@@ -20,6 +20,13 @@ std::optional<bool> is_flaggems_from(const Arguments& arguments, std::string_vie
   return version >= parse_version(first);
 }
 
+void require_operator(const Arguments& arguments, std::string_view first) {
+  if (is_flaggems_from(arguments, first) == false) {
+    arguments.reject(kFlagGemsVersion.name,
+                     std::string(first) + " or later, since earlier ones lack this operator");
+  }
+}
+
 std::uint64_t block_of(const Arguments& arguments, std::uint64_t otherwise, std::uint64_t least) {
   if (arguments.has(kBlock.name)) {
     if (!std::has_single_bit(arguments.word(kBlock.name))) {

@@ -32,6 +32,9 @@ inline constexpr std::array kFlagGemsFloats{DType::float32, DType::float16, DTyp
 /// Whether the release is `first` or later. Unset if none is named.
 std::optional<bool> is_flaggems_from(const Arguments& arguments, std::string_view first);
 
+/// Refuses a release before `first`, which leaves the operator to PyTorch.
+void require_operator(const Arguments& arguments, std::string_view first);
+
 /// The `block` that was given, or else `otherwise`. If that is 0, no more than `least` elements
 /// are drawn without one.
 std::uint64_t block_of(const Arguments& arguments, std::uint64_t otherwise = 0,

@@ -41,10 +41,11 @@ inline Parameters passed_on(const Arguments& arguments,
 /// One sample is drawn as if without. Refuses too few categories for that.
 inline bool draws_with_replacement(const Arguments& arguments) {
   const std::uint64_t samples = row_length_of(arguments);
+  const std::uint64_t categories = arguments.word("categories");
   if (arguments.integer("replacement") == 1 && samples > 1) {
     return true;
   }
-  if (arguments.word("categories") < samples) {
+  if (categories < samples) {
     arguments.reject("categories", "at least the " + std::to_string(samples) +
                                        " samples in a row, without replacement");
   }

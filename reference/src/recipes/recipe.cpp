@@ -4,6 +4,7 @@
 #include <array>
 #include <iterator>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "recipes/flaggems_row.hpp"
@@ -46,9 +47,32 @@ const std::vector<RecipeRow>& all_rows() {
   return kAll;
 }
 
+/// What a row takes, worked out once, since it is much of the cost of a small call.
+struct Signature {
+  std::vector<Parameter> known;
+  Parameters defaults;
+};
+
+const Signature& signature_of(const RecipeRow& row) {
+  static const std::unordered_map<std::string_view, Signature> kSignatures = [] {
+    std::unordered_map<std::string_view, Signature> signatures;
+    for (const RecipeRow& each : all_rows()) {
+      auto& [known, defaults] = signatures[each.name];
+      known = concatenated<Parameter>({kCommonParameters, own_parameters(each)});
+      for (const Parameter& parameter : known) {
+        if (!parameter.default_value.empty()) {
+          defaults.emplace(parameter.name, parameter.read(parameter.default_value));
+        }
+      }
+    }
+    return signatures;
+  }();
+  return kSignatures.at(row.name);
+}
+
 Parameters read_parameters(const RecipeRow& row, const Parameters& given) {
-  const auto known = concatenated<Parameter>({kCommonParameters, own_parameters(row)});
-  Parameters values;
+  const std::vector<Parameter>& known = signature_of(row).known;
+  Parameters values = signature_of(row).defaults;
   for (const auto& [name, value] : given) {
     const auto parameter = std::ranges::find(known, name, &Parameter::name);
     if (parameter == known.end()) {
@@ -56,12 +80,7 @@ Parameters read_parameters(const RecipeRow& row, const Parameters& given) {
                                    detail::spelled(in_quotes(name)) + "; it takes " +
                                    detail::spelled(joined(known, &Parameter::name)));
     }
-    values.emplace(name, parameter->read(value));
-  }
-  for (const Parameter& parameter : known) {
-    if (!parameter.default_value.empty() && !values.contains(parameter.name)) {
-      values.emplace(parameter.name, parameter.read(parameter.default_value));
-    }
+    values.insert_or_assign(name, parameter->read(value));
   }
   return values;
 }

@@ -54,7 +54,7 @@ auto fields_of(const T& x) {
 // A binding cannot name the fields of a base and of its heir together, so the plans list theirs.
 static_assert(initializers<detail::Tensor>() == 5 && initializers<detail::BlockPlan>() == 6 &&
                   initializers<detail::LanePlan>() == 6 && initializers<detail::WholePlan>() == 6 &&
-                  initializers<detail::TilePlan>() == 8 && initializers<detail::StatePlan>() == 11,
+                  initializers<detail::TilePlan>() == 8 && initializers<detail::StatePlan>() == 12,
               "list the plan's new field below");
 
 auto fields_of(const detail::Tensor& x) { return std::tie(x.dtype, x.parts, x.steps); }

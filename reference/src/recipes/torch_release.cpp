@@ -68,6 +68,10 @@ bool detail::torch_is_too_new(std::string_view version) {
 }
 
 std::string_view detail::torch_release(std::string_view version) {
+  if (const auto named = std::ranges::find(kTorchReleases, version);
+      named != kTorchReleases.end()) {
+    return *named;
+  }
   const std::optional<Version> parsed = parse_version(version);
   if (parsed < parse_version(kTorchReleases.front()) || torch_is_too_new(version)) {
     reject(kTorchVersion.name,

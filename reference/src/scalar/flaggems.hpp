@@ -91,10 +91,11 @@ inline float output(const detail::FlagGemsGeometric& geometric, const Block<std:
 }
 
 /// randint_like's kernel. The GPU's conversion saturates.
-inline std::uint32_t output(const detail::FlagGemsRandintLike& randint,
-                            const Block<std::uint32_t>& block, unsigned j) {
+template <typename Value>
+Value output(const detail::FlagGemsRandintLike<Value>& randint, const Block<std::uint32_t>& block,
+             unsigned j) {
   const float scaled = uint_to_uniform_float(block[j]) * randint.high;
-  return scaled < 0x1p31F ? static_cast<std::uint32_t>(scaled) : INT32_MAX;
+  return static_cast<Value>(scaled < 0x1p31F ? static_cast<std::int32_t>(scaled) : INT32_MAX);
 }
 
 inline float output(const detail::FlagGemsBernoulliTensor& bernoulli,

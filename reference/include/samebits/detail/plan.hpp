@@ -3,7 +3,6 @@
 // What a recipe comes down to: plain data, which the reference and the CUDA kernels both execute.
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "samebits/curand.hpp"
+#include "samebits/detail/memo.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/detail/transform.hpp"
 #include "samebits/dtype.hpp"
@@ -144,6 +144,12 @@ struct LanePlan : Tensor {
   std::uint64_t depth = 1;
 };
 
+/// Where threads without a fixed appetite had got to, so that the next call can go on.
+struct Bookmark {
+  std::uint64_t index = 0;
+  std::vector<curand::State> states;
+};
+
 /// Each of `threads` threads has a state of cuRAND's, of either generator, and draws from it. The
 /// values are dealt to them in turn, `run` at a time. A value costs a skip ahead, or for
 /// CurandPoisson its thread so far.
@@ -161,6 +167,7 @@ struct StatePlan : Tensor {
   std::uint64_t first_thread = 0;
   std::uint64_t skip = 0;
   StateFunction function{};
+  Memo<Bookmark> bookmark{};
 };
 
 /// A function reads `words` words of a state, which are its block, for `values` values.
@@ -177,35 +184,6 @@ constexpr Appetite appetite_of() {
   return {is_wide ? 2 * values : values, values};
 }
 
-/// A whole plan's values, once a call has computed them. A copy starts empty, since a plan is
-/// copied only to be changed. Racing threads each compute them: a lock could outlive a fork.
-class Memo {
- public:
-  using Bytes = std::vector<std::byte>;
-
-  Memo() = default;
-  Memo(const Memo& /*other*/) noexcept {}
-  Memo& operator=(const Memo& /*other*/) noexcept {
-    delete values_.exchange(nullptr);
-    return *this;
-  }
-  ~Memo() { delete values_.load(); }
-
-  template <typename Compute>
-  const Bytes& get(Compute compute) const {
-    if (values_.load() == nullptr) {
-      auto computed = std::make_unique<const Bytes>(compute());
-      if (const Bytes* none = nullptr; values_.compare_exchange_strong(none, computed.get())) {
-        return *computed.release();
-      }
-    }
-    return *values_.load();
-  }
-
- private:
-  mutable std::atomic<const Bytes*> values_ = nullptr;
-};
-
 /// The values are one function of the inputs and of other recipes' outputs. Any value costs them
 /// all, so the first call computes the tensor, and the recipe keeps it for the next.
 struct WholePlan : Tensor {
@@ -214,7 +192,7 @@ struct WholePlan : Tensor {
   std::uint64_t row_length = 0;
   std::vector<Recipe> sources;
   WholeFunction function;
-  Memo memo{};
+  Memo<std::vector<std::byte>> memo{};
 };
 
 using Plan = std::variant<BlockPlan, TilePlan, LanePlan, StatePlan, WholePlan>;

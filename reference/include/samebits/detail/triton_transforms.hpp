@@ -139,7 +139,8 @@ struct FlagGemsGeometric : Maps<std::uint32_t, float> {
 };
 
 /// u·high, cut to an int32.
-struct FlagGemsRandintLike : Maps<std::uint32_t, std::uint32_t, float> {
+template <typename Value>
+struct FlagGemsRandintLike : Maps<std::uint32_t, Value, float> {
   static constexpr TransformTraits kTraits{Variate::triton_uniform, Tolerance::none, {}};
   static constexpr UniformRule rule = UniformRule::folded;
   float high = 1;
