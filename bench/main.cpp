@@ -135,12 +135,17 @@ int main(int argc, char** argv) {
   }
 
   // Zeroed here, so that no page is first touched while the clock runs.
-  std::vector<float> out(std::size_t{1} << bench::kLargest);
+  // It starts at a cache line, as PyTorch's and MKL's own memory does.
+  struct alignas(64) Line {
+    std::array<float, 16> values;
+  };
+  std::vector<Line> lines((std::size_t{1} << bench::kLargest) / 16);
+  float* const out = lines.front().values.data();
   bench::RatioReporter tables;
-  bench::add_one_core(tables, out.data());
-  bench::add_threads(tables, out.data());
-  bench::add_columns(tables, out.data());
-  bench::add_small_calls(tables, out.data());
+  bench::add_one_core(tables, out);
+  bench::add_threads(tables, out);
+  bench::add_columns(tables, out);
+  bench::add_small_calls(tables, out);
   benchmark::RunSpecifiedBenchmarks(&tables);
   benchmark::Shutdown();
 }

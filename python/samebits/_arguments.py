@@ -22,6 +22,8 @@ def word(value: Any, name: str) -> int:
 
 
 def shape_of(size: Any) -> tuple[int, ...]:
+    if type(size) is int:  # np.iterable raises and catches an error to tell.
+        return (size,)
     try:
         return tuple(map(operator.index, size if np.iterable(size) else [size]))
     except TypeError:

@@ -14,6 +14,8 @@ from samebits import _core
 # make every caller tell them apart.
 Array: TypeAlias = NDArray[Any] | Any
 
+NumpyArray = np.ndarray
+
 # Arrays that cannot change, although some releases do not mark them as read-only in DLPack.
 _IMMUTABLE = (
     ("jax", "Array"),
@@ -198,6 +200,31 @@ def _plain_tensor(tensor: Any, name: str, is_written: bool) -> Any:
         # Otherwise a backward pass that saved this tensor would use the new values unawares.
         torch.autograd.graph.increment_version(tensor)
     return tensor.detach().resolve_conj().resolve_neg()
+
+
+@functools.cache
+def _real_name(dtype: Any) -> str | None:
+    """The name of a real dtype of PyTorch's that samebits has."""
+    name = dtype_name(dtype)
+    return name if not dtype.is_complex and (hasattr(np, name) or name == "bfloat16") else None
+
+
+def plain_memory(out: Any) -> tuple[int, str, Sequence[int]] | None:
+    """The address, dtype and shape of an ordinary row-major tensor that is about to be written."""
+    torch = sys.modules.get("torch")
+    if torch is None or type(out) is not torch.Tensor or out.layout is not torch.strided:
+        return None
+    dtype = _real_name(out.dtype)
+    if not (dtype and out.is_cpu) or out.requires_grad or out.is_neg() or out.is_nested:
+        return None
+    try:
+        address = out.data_ptr()
+    except RuntimeError:  # The tensors of vmap and the like have no memory of their own.
+        return None
+    if not (address and out.is_contiguous()) or address % out.itemsize or out.is_inference():
+        return None
+    torch.autograd.graph.increment_version(out)
+    return address, dtype, out.shape
 
 
 def _plain_array(array: NDArray[Any], name: str, is_written: bool) -> Array:

@@ -203,6 +203,10 @@ class Recipe:
         `threads` is a limit, 0 meaning one for each core; it never changes a bit.
         `inputs` are the tensors that the recipe reads, by name. Each is that of the whole tensor.
         """
+        if shard is None and inputs is None:
+            filled = self._recipe.fill_if_plain(out, thread_count(threads))
+            if filled is not None:
+                return filled
         if laid_out := self._laid_out(out, inputs):
             return laid_out.generate(shard=shard, out=out, threads=threads, inputs=inputs)
         if shard is None:
@@ -348,7 +352,7 @@ def completed(
         if shard is not None and not is_sized(parameters):
             raise TypeError("a shard needs the size of the whole tensor")
         parameters = _core.keywords_for(out, name, with_gpu_spelled_out(parameters))
-    if isinstance(shape := parameters.get("shape"), tuple):
+    if (out is not None or inputs) and isinstance(shape := parameters.get("shape"), tuple):
         parameters = parameters | _memory_order(name, parameters, shape, out, inputs)
     return parameters
 

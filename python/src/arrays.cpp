@@ -48,7 +48,52 @@ nb::dlpack::dtype dlpack_type(DType dtype) {
 }
 
 /// What is simpler to say in Python.
-nb::object helper(const char* name) { return nb::module_::import_("samebits._arrays").attr(name); }
+nb::object helper(const char* name) {
+  static nb::handle module;  // The GIL guards it, and an import may let go of that.
+  if (!module) {
+    module = nb::module_::import_("samebits._arrays").release();
+  }
+  return module.attr(name);
+}
+
+/// The dtype of an aligned and native element of the buffer protocol's `format`.
+std::optional<DType> buffer_type(std::string_view format, Py_ssize_t size) {
+  constexpr auto kKinds = std::to_array<std::pair<std::string_view, Code>>(
+      {{"efd", Code::Float}, {"bhilq", Code::Int}, {"BHILQ", Code::UInt}, {"?", Code::Bool}});
+  for (const auto& [letters, kind] : kKinds) {
+    for (const auto& [dtype, code] : kCodes) {
+      if (code == kind && format.size() == 1 && letters.find(format) != std::string_view::npos &&
+          std::cmp_equal(size_of(dtype), size)) {
+        return dtype;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<View> plain_numpy_view(nb::handle array) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer,
+                         PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE | PyBUF_FORMAT) != 0) {
+    PyErr_Clear();
+    return std::nullopt;
+  }
+  const std::unique_ptr<Py_buffer, decltype(&PyBuffer_Release)> held(&buffer, PyBuffer_Release);
+  const std::optional<DType> dtype = buffer_type(buffer.format, buffer.itemsize);
+  if (!dtype) {
+    return std::nullopt;
+  }
+  return View(buffer.buf, *dtype, Dims(buffer.shape, buffer.shape + buffer.ndim));
+}
+
+std::optional<View> plain_tensor_view(nb::handle array) {
+  const nb::object memory = call(helper("plain_memory"), array);
+  if (memory.is_none()) {
+    return std::nullopt;
+  }
+  return View(std::bit_cast<void*>(nb::cast<std::uintptr_t>(memory[0])),
+              dtype_named(nb::cast<std::string_view>(memory[1])), nb::cast<Dims>(memory[2]));
+}
 
 [[noreturn]] void reject_type(std::string_view name, std::string_view wanted, nb::handle given) {
   const nb::object dtype = nb::getattr(given, "dtype", nb::none());
@@ -93,7 +138,11 @@ Borrowed<BasicView<Void>> borrow_array(nb::handle given, std::string_view name) 
   if (array.size() > 0 && std::bit_cast<std::uintptr_t>(array.data()) % alignment != 0) {
     throw std::invalid_argument(fmt::format("{} must be aligned to {} bytes", name, alignment));
   }
-  return {nb::ndarray<nb::ro>(array),
+  using Owner = nb::ndarray<nb::ro>;
+  const nb::capsule owner(std::make_unique<Owner>(array).release(), [](void* kept) noexcept {
+    const std::unique_ptr<Owner> dropped(static_cast<Owner*>(kept));
+  });
+  return {owner,
           {array.data(), dtype, Dims(array.shape_ptr(), array.shape_ptr() + array.ndim()),
            Dims(array.stride_ptr(), array.stride_ptr() + array.ndim())}};
 }
@@ -118,11 +167,7 @@ nb::object numpy_array(const BasicView<Void>& view, nb::handle owner) {
 
 template <typename ViewType>
 nb::object shared(const Borrowed<ViewType>& borrowed) {
-  using Owner = nb::ndarray<nb::ro>;
-  const nb::capsule keeper(
-      std::make_unique<Owner>(borrowed.owner).release(),
-      [](void* kept) noexcept { const std::unique_ptr<Owner> dropped(static_cast<Owner*>(kept)); });
-  return numpy_array(borrowed.view, keeper);
+  return numpy_array(borrowed.view, borrowed.owner);
 }
 
 nb::object as_bfloat16(nb::handle bits) {
@@ -146,6 +191,19 @@ Borrowed<ConstView> readable(nb::handle array, std::string_view name) {
 
 Borrowed<View> writable(nb::handle array, std::string_view name) {
   return borrow_array<void>(array, name);
+}
+
+std::optional<Borrowed<View>> plainly_writable(nb::handle array) {
+  std::optional<View> view =
+      array.type().is(helper("NumpyArray")) ? plain_numpy_view(array) : plain_tensor_view(array);
+  if (!view) {
+    return std::nullopt;
+  }
+  return Borrowed<View>{nb::borrow(array), *std::move(view)};
+}
+
+nb::object empty_array(const Dims& shape, DType dtype) {
+  return call(helper("empty"), shape, name_of(dtype));
 }
 
 BorrowedInputs::BorrowedInputs(const nb::dict& arrays) {

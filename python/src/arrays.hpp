@@ -6,6 +6,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -19,7 +20,7 @@ namespace nb = nanobind;
 /// A view of a Python object's memory, valid for as long as this lives.
 template <typename ViewType>
 struct Borrowed {
-  nb::ndarray<nb::ro> owner;
+  nb::object owner;
   ViewType view;
 };
 
@@ -31,11 +32,17 @@ Borrowed<ConstView> readable(nb::handle array, std::string_view name);
 /// Borrows an array to be written. It never copies, and raises instead.
 Borrowed<View> writable(nb::handle array, std::string_view name);
 
+/// The same, at a tenth of the cost, if it is an ordinary row-major array of NumPy's or PyTorch's.
+std::optional<Borrowed<View>> plainly_writable(nb::handle array);
+
+/// An array as `samebits._arrays.empty` makes it.
+nb::object empty_array(const Dims& shape, DType dtype);
+
 /// A recipe's inputs, from a dictionary of arrays. The views are valid for as long as this lives.
 struct BorrowedInputs {
   explicit BorrowedInputs(const nb::dict& arrays);
 
-  std::vector<nb::ndarray<nb::ro>> owners;
+  std::vector<nb::object> owners;
   Inputs views;
 };
 

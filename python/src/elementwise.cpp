@@ -21,7 +21,7 @@ namespace {
 /// Calls `function(operands, results)` with their views, and without the GIL.
 template <typename Function>
 void with_views(const nb::list& operands, const nb::list& results, Function function) {
-  std::vector<nb::ndarray<nb::ro>> owners;
+  std::vector<nb::object> owners;
   const auto views_of = [&](const nb::list& arrays, auto borrow, std::string_view name) {
     std::vector<decltype(borrow(arrays, name).view)> views;
     views.reserve(arrays.size());

@@ -44,6 +44,15 @@ Value value_from(const std::string& keyword, nb::handle given) {
   if (keyword == "torch") {
     throw nb::type_error("torch must be a string such as '2.11', or torch.__version__");
   }
+  if (PyLong_CheckExact(given.ptr()) != 0) {
+    return integer_value(nb::borrow(given));
+  }
+  if (PyFloat_CheckExact(given.ptr()) != 0) {
+    return nb::cast<double>(given);
+  }
+  if (Dims dims; PyTuple_CheckExact(given.ptr()) != 0 && nb::try_cast(given, dims)) {
+    return dims;
+  }
   // NumPy's scalars, and arrays and tensors with no dimensions.
   const nb::object value =
       nb::getattr(given, "ndim", nb::none()).equal(nb::int_(0)) && nb::hasattr(given, "item")

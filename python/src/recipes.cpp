@@ -32,6 +32,22 @@ void fill_whole(const Recipe& recipe, nb::handle array, unsigned threads) {
   fill(out.view, recipe, {.threads = threads});
 }
 
+/// The filled `array`, or a new one for None. None if it is not plainly that of the whole tensor.
+nb::object fill_if_plain(const Recipe& recipe, nb::object array, unsigned threads) {
+  if (array.is_none()) {
+    array = empty_array(recipe.shape(), recipe.dtype());
+  }
+  const std::optional<Borrowed<View>> out = plainly_writable(array);
+  if (!out || out->view.dtype() != recipe.dtype() || out->view.shape() != recipe.shape()) {
+    return nb::none();
+  }
+  {
+    const WithoutGil unlocked;
+    fill(out->view, recipe, {.threads = threads});
+  }
+  return array;
+}
+
 void fill_range(const Recipe& recipe, nb::handle array, std::int64_t first, unsigned threads) {
   const Borrowed<View> out = writable(array, "out");
   const WithoutGil unlocked;
@@ -110,14 +126,16 @@ void bind_recipes(nb::module_& module) {
            [](const Recipe& self) { return keywords_of(samebits::detail::spelled_out(self)); })
       .def("with_inputs", holding, "inputs"_a)
       .def("fill", fill_whole, "out"_a, "threads"_a)
+      .def("fill_if_plain", fill_if_plain, "out"_a.none(), "threads"_a)
       .def("fill_slice", fill_range, "out"_a, "first"_a, "threads"_a)
       .def("fill_shard", fill_box, "out"_a, "origin"_a, "threads"_a);
 
   module.def(
       "keywords_for",
       [](nb::handle out, std::string_view recipe, const nb::dict& keywords) {
-        return keywords_of(samebits::detail::parameters_for(writable(out, "out").view, recipe,
-                                                            parameters_from(keywords)));
+        const std::optional<Borrowed<View>> plain = plainly_writable(out);
+        return keywords_of(samebits::detail::parameters_for(
+            plain ? plain->view : writable(out, "out").view, recipe, parameters_from(keywords)));
       },
       "out"_a, "recipe"_a, "keywords"_a);
   module.def("recipes", recipe_rows);

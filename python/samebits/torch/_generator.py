@@ -407,7 +407,7 @@ class Generator:
     def _draw(
         self, recipe: str, size: Any, options: Options, inputs: Inputs = None, **parameters: Any
     ) -> Array:
-        if unknown := options.keys() - Options.__annotations__.keys():
+        if options and (unknown := options.keys() - Options.__annotations__.keys()):
             choices = ", ".join(Options.__annotations__)
             raise TypeError(f"unexpected keyword {min(unknown)!r}; the options are {choices}")
         out, shard = options.get("out"), options.get("shard")
@@ -423,7 +423,7 @@ class Generator:
         with self._lock:
             before = self._generator.rng_state()
             try:
-                drawn = self.next(recipe, **parameters)
+                drawn = Recipe._around(self._generator.next(recipe, parameters))
                 threads = options.get("threads", 0)
                 return drawn.generate(shard=shard, out=out, threads=threads, inputs=inputs)
             except BaseException:

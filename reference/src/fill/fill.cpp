@@ -13,6 +13,7 @@
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/execution.hpp"
+#include "vector/stream.hpp"
 
 namespace samebits {
 namespace {
@@ -27,6 +28,9 @@ constexpr std::int64_t kStageValues = std::int64_t{1} << 21;
 /// Drawing this many unwanted values costs about as much as starting a run after them.
 constexpr std::int64_t kLongestGap = 32;
 
+/// Starting a run costs about as much as drawing this many values, each from a block of its own.
+constexpr std::int64_t kLongestGathered = 8;
+
 std::int64_t count_of(std::span<const Axis> axes) {
   std::int64_t count = 1;
   for (const Axis& axis : axes) {
@@ -39,11 +43,12 @@ std::int64_t count_of(std::span<const Axis> axes) {
 std::int64_t distance_of(std::int64_t index, std::span<const Axis> axes,
                          std::int64_t Axis::* unit) {
   std::int64_t distance = 0;
-  for (auto axis = axes.rbegin(); index > 0; ++axis) {
+  auto axis = axes.rbegin();
+  for (; index > 0 && index >= axis->extent; ++axis) {
     distance += index % axis->extent * (*axis).*unit;
     index /= axis->extent;
   }
-  return distance;
+  return index > 0 ? distance + index * (*axis).*unit : distance;
 }
 
 /// Moves values `first` to `last - 1` of the box `axes` to where they belong. `staged` holds the
@@ -83,6 +88,31 @@ void fill_run(const Recipe& recipe, std::int64_t first, std::span<const Axis> ax
   }
 }
 
+#if SAMEBITS_VECTOR
+/// Draws a block for each value, which is the cheapest way to runs of a few values.
+void gather_region(const detail::BlockPlan& plan, const Region& region, Execution execution) {
+  const auto size = static_cast<std::int64_t>(size_of(plan.dtype));
+  const auto gather = [&](std::uint64_t begin, std::uint64_t end) {
+    std::array<std::uint64_t, vector::kBatchBlocks> indices{};
+    std::array<std::byte*, vector::kBatchBlocks> places{};
+    std::array<std::byte, vector::kBatchBlocks * sizeof(double)> staged{};
+    for (; begin < end; begin += indices.size()) {
+      const std::size_t count = std::min<std::uint64_t>(end - begin, indices.size());
+      for (std::size_t i = 0; i < count; ++i) {
+        const auto index = static_cast<std::int64_t>(begin + i);
+        indices[i] = region.first + distance_of(index, region.axes, &Axis::step);
+        places[i] = region.out + distance_of(index, region.axes, &Axis::stride) * size;
+      }
+      vector::gather(execution.target, plan, std::span(indices).first(count), staged.data());
+      for (std::size_t i = 0; i < count; ++i) {
+        std::memcpy(places[i], &staged[i * size], size);
+      }
+    }
+  };
+  share_out(count_of(region.axes), kValuesPerThread / 16, execution.threads, gather);
+}
+#endif
+
 void fill_region(const Recipe& recipe, const Region& region, Execution execution) {
   // The inner axes make a run of the stream, with short gaps at most; the outer ones count the
   // runs.
@@ -94,6 +124,13 @@ void fill_region(const Recipe& recipe, const Region& region, Execution execution
   }
   const auto outer = std::span(region.axes).first(split);
   const auto inner = std::span(region.axes).subspan(split);
+#if SAMEBITS_VECTOR
+  if (!outer.empty() && count_of(inner) <= kLongestGathered && detail::has_block_plan(recipe) &&
+      detail::tensor_of(recipe).inputs.empty() && execution.target != Target::scalar) {
+    gather_region(detail::block_plan_of(recipe), region, execution);
+    return;
+  }
+#endif
   const auto size = static_cast<std::int64_t>(size_of(detail::tensor_of(recipe).dtype));
 
   // Threads share out the runs if those are short, and each run otherwise.

@@ -57,15 +57,10 @@ std::array<std::uint64_t, 2> counter_of(const Layout& layout, Draw draw) {
 
 template <typename Word>
 Block<Word> block_at(const BlockPlan& plan, const Layout& layout, Draw draw) {
-  const auto [low, high] = counter_of(layout, draw);
-  Block<Word> counter;
-  Key<Word> key;
-  if constexpr (sizeof(Word) == 8) {
-    counter = {low, high, 0, 0};
-    key = {plan.seed, 0};
-  } else {
-    counter = {low_half(low), high_half(low), low_half(high), high_half(high)};
-    key = {low_half(plan.seed), high_half(plan.seed)};
+  Block<Word> counter = counter_words<Word>(counter_of(layout, draw));
+  Key<Word> key{static_cast<Word>(plan.seed), 0};
+  if constexpr (sizeof(Word) == 4) {
+    key[1] = high_half(plan.seed);
   }
   if (plan.variation) {
     plan.variation->rewrite<Word>({counter.data(), &counter[1], &counter[2], &counter[3]}, 1);

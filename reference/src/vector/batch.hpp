@@ -22,7 +22,7 @@ struct Extent {
 /// The memory that a batch's values go to: `rows` ranges, in each of which a block takes
 /// `block_bytes`.
 struct Destination {
-  const std::byte* start = nullptr;
+  std::byte* start = nullptr;
   std::size_t block_bytes = 0;
   std::size_t rows = 0;
   std::size_t row_bytes = 0;

@@ -4,9 +4,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE::sfu {
 
-/// An argument's leading bits are a row's number, and these are the polynomial's variable.
-inline constexpr int kVariableBits = 17;
-
 /// coarse·2^kFineBits + the lowest kFineBits bits of `fine`
 struct Sum {
   I32 coarse;
@@ -18,47 +15,93 @@ HWY_INLINE I32 spread_byte(I32 v) {
   return hn::TableLookupBytes(v, (hn::Iota(kI32, 0) & i32(3)) * i32(0x04040404));
 }
 
-/// The unit's square of high·2^10 + low. With l = low / 4, that is high·(128·high + l) / 64 without
-/// those products of a bit of `high` and a bit of l that are worth less than 64.
-HWY_INLINE I32 truncated_square(I32 high, I32 low) {
-  const I32 l = hn::ShiftRight<2>(low);
+/// 64 times the unit's square of high·2^10 + 4l, and less than 64 more. That is high·(128·high + l)
+/// without those products of a bit of `high` and a bit of l that are worth less than 64. `l` is the
+/// lowest byte of its lanes.
+HWY_INLINE I32 truncated_square(I32 high, I32 l) {
   // The top byte of a product of words is a dot product of their bytes, and here the bytes below
   // it are too small to carry. It sums the products to leave out for bits 0 to 3 of l.
   const I32 dot = (spread_byte(l) & i32(0x08040201)) * (spread_byte(high) & i32(0x3F1F0F07));
   const I32 of_low_bits = as_i32(hn::ShiftRight<24>(as_u32(dot)));
+  // Those for bit 4 come to 48 at most.
   const I32 of_bit_5 = hn::ShiftLeft<5>(high) & l & i32(32);
-  // Those for bit 4 come to 48 at most, which the shift drops.
-  return hn::ShiftRight<6>(high * (hn::ShiftLeft<7>(high) + l) - (of_low_bits + of_bit_5));
+  return dot_of_halves(high, hn::ShiftLeft<7>(high) + (l & i32(0xFF))) - of_bit_5 - of_low_bits;
 }
 
+struct Row {
+  I32 c0_coarse;
+  I32 c1_and_c2;
+};
+
+#if HWY_TARGET == HWY_AVX3
+/// A permute reads 32 rows from two registers, and its other lanes keep their numbers for the next.
+template <std::size_t kRows>
+HWY_INLINE Row rows_at(const PackedTable<kRows>& table, I32 argument,
+                       const std::uint32_t* /*row_numbers*/) {
+  const I32 number = hn::ShiftRight<kVariableBits>(argument);
+  const I32 group = hn::ShiftRight<5>(number);
+  Row row{number, number};
+  HWY_UNROLL(4)
+  for (std::size_t first = 0; first < kRows; first += 32) {
+    const auto is_here = group == i32(static_cast<std::int32_t>(first / 32));
+    const auto read = [&](const std::int32_t* column, I32 numbers) HWY_ATTR {
+      return I32{_mm512_mask2_permutex2var_epi32(hn::Load(kI32, column).raw, numbers.raw,
+                                                 is_here.raw, hn::Load(kI32, column + 16).raw)};
+    };
+    row = {read(&table.c0_coarse[first], row.c0_coarse),
+           read(&table.c1_and_c2[first], row.c1_and_c2)};
+  }
+  return row;
+}
+#else
 /// In each 128 bits, the rows of the first two of four numbers.
 template <typename D>
-HWY_INLINE hn::Vec<D> load_rows(D d, const PackedTable& table, const std::uint32_t* numbers) {
+HWY_INLINE hn::Vec<D> load_rows(D d, const std::uint64_t* rows, const std::uint32_t* numbers) {
   constexpr std::size_t kRows = hn::MaxLanes(D());
   if constexpr (kRows == 1) {
-    return hn::Load(d, &table.rows[*numbers]);
+    return hn::Load(d, &rows[*numbers]);
   } else {
     const hn::Half<D> half;
-    return hn::Combine(d, load_rows(half, table, numbers + (kRows == 2 ? 1 : kRows)),
-                       load_rows(half, table, numbers));
+    return hn::Combine(d, load_rows(half, rows, numbers + (kRows == 2 ? 1 : kRows)),
+                       load_rows(half, rows, numbers));
   }
 }
 
-/// `row_numbers` are those of the argument's lanes. Eight plain loads take half the time of one
-/// gather on Zen 3, and bring twice the bits.
-HWY_INLINE Sum interpolate(const PackedTable& table, I32 argument,
-                           const std::uint32_t* row_numbers) {
-  const U64 first = load_rows(kU64, table, row_numbers);
-  const U64 second = load_rows(kU64, table, row_numbers + 2);
-  const I32 c0 = as_i32(pack_halves<false>(first, second));
-  const I32 c1_and_c2 = as_i32(pack_halves<true>(first, second));
-  const I32 c1 = hn::ShiftRight<kC2Bits>(c1_and_c2);
-  const I32 c2 = hn::ShiftRight<32 - kC2Bits>(hn::ShiftLeft<32 - kC2Bits>(c1_and_c2));
+/// Eight plain loads take half the time of one gather on Zen 3, and bring twice the bits.
+template <std::size_t kRows>
+HWY_INLINE Row rows_at(const PackedTable<kRows>& table, I32 /*argument*/,
+                       const std::uint32_t* row_numbers) {
+  const U64 first = load_rows(kU64, table.rows.data(), row_numbers);
+  const U64 second = load_rows(kU64, table.rows.data(), row_numbers + 2);
+  return {as_i32(pack_halves<false>(first, second)), as_i32(pack_halves<true>(first, second))};
+}
+#endif
 
-  const I32 high = hn::ShiftRight<kFineBits>(argument & i32((1 << kVariableBits) - 1));
-  const I32 low = argument & i32(kFineMask);
-  const I32 fine = i32(table.c0_fine) + c1 * low + c2 * truncated_square(high, low);
-  return {c0 + c1 * high + hn::ShiftRight<kFineBits>(fine), fine};
+/// What c1 and c2 multiply.
+struct Variable {
+  /// Its bits above the fine ones.
+  I32 high;
+  /// Its fine bits, and above them its square.
+  I32 low_and_square;
+};
+
+HWY_INLINE Variable variable_of(I32 argument) {
+  const I32 high =
+      hn::ShiftRight<kFineBits>(argument) & i32((1 << (kVariableBits - kFineBits)) - 1);
+  const I32 square = truncated_square(high, hn::ShiftRight<2>(argument));
+  return {high, hn::OrAnd(argument & i32(kFineMask), hn::ShiftLeft<10>(square), i32(-0x10000))};
+}
+
+/// `row_numbers` are those of the argument's lanes.
+template <const auto& kTable>
+HWY_INLINE Sum interpolate(I32 argument, Variable variable, const std::uint32_t* row_numbers) {
+  constexpr int kSlopeBits = std::countr_zero(static_cast<std::uint32_t>(kTable.slope));
+  const Row row = rows_at(kTable, argument, row_numbers);
+  const I32 line = hn::ShiftLeft<kSlopeBits - kFineBits>(argument);
+  const I32 coarse = row.c0_coarse + dot_of_halves(row.c1_and_c2, variable.high);
+  const I32 fine = i32(kTable.c0_fine) + dot_of_halves(row.c1_and_c2, variable.low_and_square);
+  return {(kTable.slope > 0 ? coarse + line : coarse - line) + hn::ShiftRight<kFineBits>(fine),
+          fine};
 }
 
 HWY_INLINE void store_row_numbers(I32 argument, std::uint32_t* to) {
@@ -70,27 +113,38 @@ HWY_INLINE void store_row_numbers(I32 argument, std::uint32_t* to) {
 template <typename Function, typename Operand>
 HWY_INLINE auto evaluate(Operand x) {
   HWY_ALIGN std::array<std::uint32_t, kLanes> row_numbers;
-  store_row_numbers(Function::argument(x), row_numbers.data());
-  return Function::result(interpolate(Function::kTable, Function::argument(x), row_numbers.data()),
-                          x);
+  const I32 argument = Function::argument(x);
+  store_row_numbers(argument, row_numbers.data());
+  return Function::result(
+      interpolate<Function::kTable>(argument, variable_of(argument), row_numbers.data()), x);
 }
 
-/// Calls `use(i, function of operand(i))` for each vector of a plane. It takes two passes because a
-/// row number is slow to load just after its vector was stored.
+/// Calls `use(i, function of operand(i))` for each vector of a plane. Each of its passes is short
+/// enough for the processor to overlap several vectors, and to keep its constants in registers.
 template <typename Function, typename Operand, typename Use>
 HWY_INLINE void evaluate_plane(std::size_t count, Operand operand, Use use) {
   const hn::DFromV<decltype(operand(count))> d;
   HWY_ALIGN std::array<hn::TFromD<decltype(d)>, kBatchBlocks> operands;
+  HWY_ALIGN std::array<std::int32_t, kBatchBlocks> arguments;
+  HWY_ALIGN std::array<std::int32_t, kBatchBlocks> highs;
+  HWY_ALIGN std::array<std::int32_t, kBatchBlocks> factors;
   HWY_ALIGN std::array<std::uint32_t, kBatchBlocks> row_numbers;
   for (std::size_t i = 0; i < count; i += kLanes) {
-    const auto x = operand(i);
-    hn::Store(x, d, &operands[i]);
-    store_row_numbers(Function::argument(x), &row_numbers[i]);
+    hn::Store(operand(i), d, &operands[i]);
   }
   for (std::size_t i = 0; i < count; i += kLanes) {
-    const auto x = hn::Load(d, &operands[i]);
-    use(i,
-        Function::result(interpolate(Function::kTable, Function::argument(x), &row_numbers[i]), x));
+    const I32 argument = Function::argument(hn::Load(d, &operands[i]));
+    const Variable variable = variable_of(argument);
+    hn::Store(argument, kI32, &arguments[i]);
+    hn::Store(variable.high, kI32, &highs[i]);
+    hn::Store(variable.low_and_square, kI32, &factors[i]);
+    store_row_numbers(argument, &row_numbers[i]);
+  }
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const Variable variable{hn::Load(kI32, &highs[i]), hn::Load(kI32, &factors[i])};
+    const Sum sum =
+        interpolate<Function::kTable>(hn::Load(kI32, &arguments[i]), variable, &row_numbers[i]);
+    use(i, Function::result(sum, hn::Load(d, &operands[i])));
   }
 }
 
@@ -114,21 +168,44 @@ HWY_INLINE SplitSum split(Sum sum) {
           (hn::ShiftLeft<kFineBits>(sum.coarse) & i32(kLowerMask)) | (sum.fine & i32(kFineMask))};
 }
 
-/// The bits of the float that is the sum's 24 leading bits.
-HWY_INLINE I32 cut(SplitSum sum) {
-  const F32 upper = hn::ConvertTo(kF32, sum.upper);
-  const F32 lower = hn::ConvertTo(kF32, sum.lower);
-  const F32 unit = f32(1 << kLowerBits);
-  const F32 nearest = hn::MulAdd(upper, unit, lower);
-  return toward_zero(nearest, hn::MulSub(upper, unit, nearest) + lower);
+/// a·b + c, rounded toward zero, where that is not negative and a·b is exact and the greater.
+HWY_INLINE F32 mul_add_toward_zero(F32 a, F32 b, F32 c) {
+#if HWY_TARGET == HWY_AVX3
+  return F32{_mm512_fmadd_round_ps(a.raw, b.raw, c.raw, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)};
+#else
+  const F32 nearest = hn::MulAdd(a, b, c);
+  return as_f32(toward_zero(nearest, hn::MulSub(a, b, nearest) + c));
+#endif
 }
 
-/// Cuts a sum to a float, for a table whose sums lie from 2^kPower to less than an ULP over twice
-/// that.
+/// The sum's 24 leading bits.
+HWY_INLINE F32 cut(SplitSum sum) {
+  return mul_add_toward_zero(hn::ConvertTo(kF32, sum.upper), f32(1 << kLowerBits),
+                             hn::ConvertTo(kF32, sum.lower));
+}
+
+HWY_INLINE F32 cut(Sum sum) {
+#if HWY_TARGET == HWY_AVX3
+  // Where the coarse part is cut, the fine part is less than its last bit.
+  const F32 coarse{
+      _mm512_cvt_roundepi32_ps(sum.coarse.raw, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)};
+  return mul_add_toward_zero(coarse, f32(1 << kFineBits),
+                             hn::ConvertTo(kF32, sum.fine & i32(kFineMask)));
+#else
+  return cut(split(sum));
+#endif
+}
+
+/// A sum's 24 leading bits, for a table whose sums lie from 2^kPower to less than an ULP over twice
+/// that. Added to an exponent field, the first of them raises it by 1.
+template <int kPower>
+HWY_INLINE I32 significand_in_binade(Sum sum) {
+  return as_i32(hn::ShiftRight<kPower - 23 - kFineBits>(as_u32(sum.coarse)));
+}
+
 template <int kPower>
 HWY_INLINE I32 cut_in_binade(Sum sum) {
-  const U32 significand = hn::ShiftRight<kPower - 23 - kFineBits>(as_u32(sum.coarse));
-  return as_i32(significand) + i32((126 + kPower) << 23);  // The leading bit adds the last 1.
+  return significand_in_binade<kPower>(sum) + i32((126 + kPower) << 23);
 }
 
 }  // namespace samebits::vector::HWY_NAMESPACE::sfu

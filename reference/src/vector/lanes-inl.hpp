@@ -39,10 +39,17 @@ HWY_INLINE U32 as_u32(V v) {
   return hn::BitCast(kU32, v);
 }
 
-/// Both halves convert exactly, so the sum rounds once. AVX2 converts only signed words.
-HWY_INLINE F32 to_nearest_float(U32 word) {
-  return hn::MulAdd(hn::ConvertTo(kF32, as_i32(hn::ShiftRight<16>(word))), f32(0x1p16F),
-                    hn::ConvertTo(kF32, as_i32(word & u32(0xFFFF))));
+HWY_INLINE F32 to_nearest_float(U32 word) { return hn::ConvertTo(kF32, word); }
+
+/// For an x whose integer part fits. Highway's conversion saturates, at four more instructions.
+HWY_INLINE I32 integer_part(F32 x) {
+#if HWY_TARGET == HWY_AVX2
+  return I32{_mm256_cvttps_epi32(x.raw)};
+#elif HWY_TARGET == HWY_AVX3
+  return I32{_mm512_cvttps_epi32(x.raw)};
+#else
+  return hn::ConvertTo(kI32, x);
+#endif
 }
 
 /// Moves each odd lane to the even one before it, where MulEven reads.
@@ -60,6 +67,19 @@ HWY_INLINE U32 pack_halves(U64 a, U64 b) {
   static_assert(kLanes == 4);
   return kHigh ? hn::ConcatOdd(kU32, as_u32(b), as_u32(a))
                : hn::ConcatEven(kU32, as_u32(b), as_u32(a));
+#endif
+}
+
+/// Each lane is a pair of signed halves, and becomes their dot product with the other's.
+HWY_INLINE I32 dot_of_halves(I32 a, I32 b) {
+#if HWY_TARGET == HWY_AVX2
+  return I32{_mm256_madd_epi16(a.raw, b.raw)};
+#elif HWY_TARGET == HWY_AVX3
+  return I32{_mm512_madd_epi16(a.raw, b.raw)};
+#else
+  const int16x8_t x = vreinterpretq_s16_s32(a.raw);
+  const int16x8_t y = vreinterpretq_s16_s32(b.raw);
+  return I32(vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
 #endif
 }
 

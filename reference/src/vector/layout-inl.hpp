@@ -94,25 +94,31 @@ HWY_INLINE std::optional<CountingBlocks> as_counting(const detail::BlockPlan& pl
                         {detail::low_half(plan.seed), detail::high_half(plan.seed)}};
 }
 
-/// Philox of any blocks from `walk` on. `blocks` is a multiple of kLanes.
+/// In place: the layout's counters in, blocks out. `blocks` is a multiple of kLanes.
 template <typename Word>
-void draw_blocks(const detail::BlockPlan& plan, CounterWalk walk, std::size_t blocks,
-                 Planes<Word>& planes) {
+void draw_blocks(const detail::BlockPlan& plan, std::size_t blocks, Planes<Word>& planes) {
   Key<Word> key{static_cast<Word>(plan.seed), 0};
   if constexpr (sizeof(Word) == 4) {
     key[1] = detail::high_half(plan.seed);
-  }
-  for (std::size_t i = 0; i < blocks; ++i, walk.advance()) {
-    const Block<Word> counter = walk.counter<Word>();
-    for (std::size_t j = 0; j < counter.size(); ++j) {
-      planes[j][i] = counter[j];
-    }
   }
   if (plan.variation) {
     plan.variation->rewrite<Word>(
         {planes[0].data(), planes[1].data(), planes[2].data(), planes[3].data()}, blocks);
   }
   philox_batch(planes, blocks, key, plan.rounds);
+}
+
+/// Philox of any blocks from `walk` on.
+template <typename Word>
+void draw_blocks(const detail::BlockPlan& plan, CounterWalk walk, std::size_t blocks,
+                 Planes<Word>& planes) {
+  for (std::size_t i = 0; i < blocks; ++i, walk.advance()) {
+    const Block<Word> counter = walk.counter<Word>();
+    for (std::size_t j = 0; j < counter.size(); ++j) {
+      planes[j][i] = counter[j];
+    }
+  }
+  draw_blocks(plan, blocks, planes);
 }
 
 /// Writes `count` values as `Stored`, touching nothing after them.
@@ -155,6 +161,30 @@ Store<Value> store_for(DType dtype) {
   return store;
 }
 
+template <typename V, typename T>
+HWY_INLINE void store_interleaved(V a, V b, V c, V d, T* to) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(T) == 4) {
+    // Permutes of two vectors take half the shuffles of Highway's form.
+    const U32 lane = hn::Iota(kU32, 0);
+    const U32 words = hn::ShiftRight<1>(lane) + hn::ShiftLeft<4>(lane & u32(1));
+    const U32 pairs = hn::ShiftLeft<1>(hn::ShiftRight<2>(lane)) + hn::ShiftLeft<3>(lane & u32(2)) +
+                      (lane & u32(1));
+    const auto zip = [](auto x, U32 order, std::uint32_t half, auto y) HWY_ATTR {
+      return U32{
+          _mm512_permutex2var_epi32(as_u32(x).raw, (order + u32(8 * half)).raw, as_u32(y).raw)};
+    };
+    HWY_UNROLL(4)
+    for (std::uint32_t n = 0; n < 4; ++n) {
+      const U32 quarter = zip(zip(a, words, n / 2, b), pairs, n % 2, zip(c, words, n / 2, d));
+      hn::StoreU(quarter, kU32, reinterpret_cast<std::uint32_t*>(to) + n * kLanes);
+    }
+    return;
+  }
+#endif
+  hn::StoreInterleaved4(a, b, c, d, hn::DFromV<V>(), to);
+}
+
 /// Takes a layout's values from number `first` on, in place of memory.
 template <typename Value>
 using Sink = std::function<void(std::span<const Value> values, std::uint64_t first)>;
@@ -190,7 +220,7 @@ class WindowWriter {
     return wanted;
   }
 
-  /// Where a batch goes, if that is wholly inside the window; else nowhere.
+  /// Where a batch goes, if its rows are each wholly inside the window or after it; else nowhere.
   HWY_INLINE Destination destination(std::uint64_t first_block, std::size_t blocks) const {
     if (is_interleaved()) {
       return holds(first_block * layout_.outputs, blocks * layout_.outputs)
@@ -200,18 +230,27 @@ class WindowWriter {
     }
     const std::uint64_t lane = first_block % layout_.lanes;
     const std::uint64_t first = (first_block - lane) * layout_.outputs + lane;
-    return holds(first, (layout_.outputs - 1) * layout_.lanes + blocks)
-               ? Destination{address_of(first), size_, layout_.outputs, size_ * layout_.lanes}
+    std::size_t rows = 1;
+    while (rows < layout_.outputs && first + rows * layout_.lanes < window_.last) {
+      ++rows;
+    }
+    return layout_.run == 1 && holds(first, (rows - 1) * layout_.lanes + blocks)
+               ? Destination{address_of(first), size_, rows, size_ * layout_.lanes}
                : Destination{};
   }
 
-  /// The window's memory from a batch on, if the batch is whole vectors of blocks, one after
-  /// another, and needs no conversion; else nothing.
-  std::span<std::byte> place_for_blocks(std::uint64_t first_block, std::size_t blocks) const {
-    const std::uint64_t first = first_block * layout_.outputs;
-    const bool fits = is_interleaved() && holds(first, blocks * layout_.outputs) &&
-                      size_ == sizeof(Value) && blocks % kLanes == 0;
-    return fits ? std::span(address_of(first), address_of(window_.last)) : std::span<std::byte>();
+  /// How many blocks from this one on have the same rows in the window, and need no conversion.
+  std::uint64_t blocks_alike(std::uint64_t block) const {
+    if (size_ != sizeof(Value)) {
+      return 0;
+    }
+    if (is_interleaved()) {
+      return std::max(window_.last / layout_.outputs, block) - block;
+    }
+    const std::uint64_t lane = block % layout_.lanes;
+    const std::uint64_t last_lane = window_.last % layout_.lanes;
+    const bool is_last_step = (block - lane + layout_.lanes) * layout_.outputs > window_.last;
+    return (is_last_step && lane < last_lane ? last_lane : layout_.lanes) - lane;
   }
 
   HWY_INLINE void write(const Planes<Value>& values, std::uint64_t first_block,
@@ -293,16 +332,17 @@ class WindowWriter {
       if (outputs == 2) {
         hn::StoreInterleaved2(v0, v1, kTag, to + 2 * i);
       } else {
-        hn::StoreInterleaved4(v0, v1, hn::Load(kTag, &values[2][i]), hn::Load(kTag, &values[3][i]),
-                              kTag, to + 4 * i);
+        store_interleaved(v0, v1, hn::Load(kTag, &values[2][i]), hn::Load(kTag, &values[3][i]),
+                          to + 4 * i);
       }
     }
   }
 
   void write_interleaved(const Planes<Value>& values, std::uint64_t first_block,
                          std::size_t blocks) const {
-    if (const auto place = place_for_blocks(first_block, blocks); !place.empty()) {
-      interleave(values, blocks, reinterpret_cast<Value*>(place.data()));
+    const Destination place = destination(first_block, blocks);
+    if (place.rows > 0 && size_ == sizeof(Value) && blocks % kLanes == 0) {
+      interleave(values, blocks, reinterpret_cast<Value*>(place.start));
     } else {
       HWY_ALIGN std::array<Value, 4 * kBatchBlocks> staged;
       interleave(values, blocks, staged.data());

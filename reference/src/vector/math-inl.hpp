@@ -61,10 +61,12 @@ HWY_INLINE SinCos sin_cos(ReducedAngle angle) {
       hn::MulAdd(polynomial(scalar::kSinPolynomial, square), hn::MulAdd(square, r, f32(0)), r);
   const F32 cos_r = polynomial(scalar::kCosPolynomial, square);
   const auto odd = hn::RebindMask(kF32, hn::TestBit(angle.quadrant, i32(1)));
-  const F32 sin_sign = as_f32(hn::ShiftLeft<30>(angle.quadrant & i32(2)));
-  const F32 cos_sign = hn::Xor(sin_sign, as_f32(hn::ShiftLeft<31>(angle.quadrant)));
-  return {hn::Xor(hn::IfThenElse(odd, cos_r, sin_r), sin_sign),
-          hn::Xor(hn::IfThenElse(odd, sin_r, cos_r), cos_sign)};
+  // Bit 1 of the quadrant is the sine's sign, and of the next quadrant the cosine's.
+  const auto flipped = [](F32 v, I32 turned)
+                           HWY_ATTR { return as_f32(as_i32(v) ^ sfu::sign_of(turned)); };
+  const I32 turned = hn::ShiftLeft<30>(angle.quadrant);
+  return {flipped(hn::IfThenElse(odd, cos_r, sin_r), turned),
+          flipped(hn::IfThenElse(odd, sin_r, cos_r), turned + i32(1 << 30))};
 }
 
 /// For abs(x) < kTrigLimit.

@@ -14,7 +14,13 @@ struct BlockVector {
 inline constexpr std::size_t kInFlight = 3;
 
 HWY_INLINE U32 middle_swapped(U32 v) {
-  return pack_halves<false>(hn::BitCast(kU64, v), hn::BitCast(kU64, high_halves(v)));
+#if HWY_TARGET == HWY_AVX2
+  return U32{_mm256_shuffle_epi32(v.raw, 0xD8)};
+#elif HWY_TARGET == HWY_AVX3
+  return U32{_mm512_shuffle_epi32(v.raw, _MM_PERM_DBCA)};
+#else
+  return hn::ConcatEven(kU32, high_halves(v), v);
+#endif
 }
 
 /// With the middle lanes swapped.
@@ -74,11 +80,14 @@ HWY_INLINE void philox_rounds(Counters counters, std::size_t first, std::size_t 
   }
 }
 
+template <std::size_t kWords = 4>
 HWY_INLINE void store_blocks(const BlockVector& b, Planes<std::uint32_t>& planes, std::size_t i) {
   hn::Store(middle_swapped(b.c0), kU32, &planes[0][i]);
   hn::Store(middle_swapped(b.c1), kU32, &planes[1][i]);
-  hn::Store(b.c2, kU32, &planes[2][i]);
-  hn::Store(b.c3, kU32, &planes[3][i]);
+  if constexpr (kWords > 2) {
+    hn::Store(b.c2, kU32, &planes[2][i]);
+    hn::Store(b.c3, kU32, &planes[3][i]);
+  }
 }
 
 /// In place: counters in, blocks out.
@@ -120,15 +129,6 @@ HWY_INLINE void philox_counting(CountingBlocks blocks, U32 order, Use use) {
   philox_rounds<kRounds, 1>(counters, whole, blocks.count, blocks.key, kRounds, use);
 }
 
-template <typename Use>
-HWY_INLINE void philox_counting(const CountingBlocks& blocks, U32 order, Use use) {
-  if (blocks.in_word_2) {
-    philox_counting<2>(blocks, order, use);
-  } else {
-    philox_counting<0>(blocks, order, use);
-  }
-}
-
 HWY_INLINE void prefetch(const std::byte* first, std::size_t bytes) {
   constexpr std::size_t kCacheLineBytes = 64;
   for (std::size_t byte = 0; byte < bytes; byte += kCacheLineBytes) {
@@ -144,44 +144,86 @@ HWY_INLINE void prefetch(const Destination& destination, std::size_t i) {
   }
 }
 
+/// The first `kWords` words of each block, which if they are two need only half of the last round.
 /// `destination` is fetched a little at a time meanwhile; the stores that follow would stall on it.
-HWY_NOINLINE inline void philox_to_planes(const CountingBlocks& blocks,
-                                          Planes<std::uint32_t>& planes,
-                                          const Destination& destination) {
-  philox_counting(blocks, hn::Iota(kU32, 0),
-                  [&planes, destination](std::size_t i, const BlockVector& b) HWY_ATTR {
-                    prefetch(destination, i);
-                    store_blocks(b, planes, i);
-                  });
+template <std::size_t kWord, std::size_t kWords>
+HWY_NOINLINE void philox_to_planes(const CountingBlocks& blocks, Planes<std::uint32_t>& planes,
+                                   const Destination& destination) {
+  philox_counting<kWord>(blocks, hn::Iota(kU32, 0),
+                         [&planes, destination](std::size_t i, const BlockVector& b) HWY_ATTR {
+                           prefetch(destination, i);
+                           store_blocks<kWords>(b, planes, i);
+                         });
 }
 
-/// Block after block straight to the start of `out`, with each word through `map`. The lanes are
-/// dealt so that transposing each 128 bits leaves the blocks in order.
-template <typename Map>
-HWY_NOINLINE void philox_to_memory(const CountingBlocks& blocks, std::span<std::byte> out,
-                                   Map map) {
-  constexpr std::size_t kVectorBytes = kLanes * sizeof(Block<std::uint32_t>);
-  constexpr std::size_t kFetchAhead = 4096;
-  const std::size_t ahead =
-      out.size() >= blocks.count / kLanes * kVectorBytes + kFetchAhead ? kFetchAhead : 0;
+inline void philox_to_planes(const CountingBlocks& blocks, bool first_pair_only,
+                             Planes<std::uint32_t>& planes, const Destination& destination) {
+  constexpr std::array kForms{std::array{philox_to_planes<0, 4>, philox_to_planes<0, 2>},
+                              std::array{philox_to_planes<2, 4>, philox_to_planes<2, 2>}};
+  kForms[blocks.in_word_2 ? 1 : 0][first_pair_only ? 1 : 0](blocks, planes, destination);
+}
+
+/// How far ahead of its stores a loop fetches memory, unless that is past `bytes`.
+HWY_INLINE std::size_t fetch_ahead(std::size_t byte, std::size_t bytes, std::size_t rows = 1) {
+  const std::size_t ahead = byte + 4096 / rows;
+  return ahead < bytes ? ahead : byte;
+}
+
+/// Block after block straight to `out`, with each word through `map`. The lanes are dealt so that
+/// transposing each 128 bits leaves the blocks in order.
+template <std::size_t kWord, typename Map>
+HWY_NOINLINE void philox_to_blocks(const CountingBlocks& blocks, std::byte* out, Map map) {
+  constexpr std::size_t kBlockBytes = sizeof(Block<std::uint32_t>);
+  const std::size_t bytes = blocks.count * kBlockBytes;
   const U32 lane = hn::Iota(kU32, 0);
   const U32 order = (lane & u32(3)) * u32(kLanes / 4) + hn::ShiftRight<2>(lane);
-  philox_counting(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
-    std::byte* const to = out.data() + i * sizeof(Block<std::uint32_t>);
-    prefetch(to + ahead, kVectorBytes);
+  philox_counting<kWord>(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
+    prefetch(out + fetch_ahead(i * kBlockBytes, bytes), kLanes * kBlockBytes);
     const U64 front_0_2 = hn::BitCast(kU64, hn::InterleaveLower(kU32, b.c0, b.c1));
     const U64 front_1_3 = hn::BitCast(kU64, hn::InterleaveUpper(kU32, b.c0, b.c1));
     const U64 back_0_1 = hn::BitCast(kU64, hn::InterleaveLower(kU32, b.c2, b.c3));
     const U64 back_2_3 = hn::BitCast(kU64, hn::InterleaveUpper(kU32, b.c2, b.c3));
     const auto store = [&](U64 words, std::size_t vector) HWY_ATTR {
       hn::StoreU(as_u32(map(as_u32(words))), kU32,
-                 reinterpret_cast<std::uint32_t*>(to) + vector * kLanes);
+                 reinterpret_cast<std::uint32_t*>(out) + 4 * i + vector * kLanes);
     };
     store(hn::InterleaveLower(kU64, front_0_2, back_0_1), 0);
     store(hn::OddEven(back_0_1, front_1_3), 1);
     store(hn::CombineShiftRightBytes<8>(kU64, back_2_3, front_0_2), 2);
     store(hn::InterleaveUpper(kU64, front_1_3, back_2_3), 3);
   });
+}
+
+/// Word j of each block straight to row j, through `map`. There are at most `kRows` rows. The lanes
+/// are dealt so that words 0 and 1 come out in order.
+template <std::size_t kWord, std::size_t kRows, typename Map>
+HWY_NOINLINE void philox_to_rows(const CountingBlocks& blocks, Destination to, Map map) {
+  const std::size_t bytes = blocks.count * sizeof(std::uint32_t);
+  const U32 order = middle_swapped(hn::Iota(kU32, 0));
+  philox_counting<kWord>(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
+    const std::size_t ahead = fetch_ahead(i * sizeof(std::uint32_t), bytes, kRows);
+    const auto store = [&](std::size_t j, U32 words) HWY_ATTR {
+      if (j == 0 || (j < kRows && j < to.rows)) {
+        std::byte* const row = to.start + j * to.row_bytes;
+        hwy::Prefetch(row + ahead);
+        hn::StoreU(as_u32(map(words)), kU32, reinterpret_cast<std::uint32_t*>(row) + i);
+      }
+    };
+    store(0, b.c0);
+    store(1, b.c1);
+    store(2, middle_swapped(b.c2));
+    store(3, middle_swapped(b.c3));
+  });
+}
+
+/// Blocks that count in word `kWord` straight to memory, with each word through `map`.
+template <std::size_t kWord, typename Map>
+HWY_INLINE void philox_to_rows(const CountingBlocks& blocks, const Destination& to, Map map) {
+  if (to.rows == 1) {
+    philox_to_rows<kWord, 1>(blocks, to, map);
+  } else {
+    philox_to_rows<kWord, 4>(blocks, to, map);
+  }
 }
 
 /// No target multiplies 64-bit lanes to 128 bits, so this one goes block by block.

@@ -18,6 +18,7 @@
 #include "scalar/math_constants.hpp"
 #include "scalar/sfu.hpp"
 #include "scalar/stateless.hpp"
+#include "scalar/stream.hpp"
 #include "scalar/torch.hpp"
 #include "scalar/torch_operators.hpp"
 #include "scalar/triton.hpp"
@@ -125,65 +126,139 @@ Planes<Value>& transformed(const Transform& transform, Planes<Word>& words, Plan
   }
 }
 
-// A transform of a few operations on one word goes inside Philox's loop, and needs no planes.
+// A transform of a few operations on one word goes inside Philox's loop, and needs no planes. Each
+// has this for the layouts that its recipes have.
 
-bool draw_directly(const auto& /*transform*/, const CountingBlocks& /*blocks*/,
-                   std::span<std::byte> /*out*/) {
+bool draw_directly(const detail::Bits<std::uint32_t>& /*bits*/, const CountingBlocks& blocks,
+                   const Destination& to) {
+  const auto same = [](U32 word) HWY_ATTR { return word; };
+  if (to.block_bytes == sizeof(Block<std::uint32_t>)) {
+    if (blocks.in_word_2) {
+      philox_to_blocks<2>(blocks, to.start, same);
+    } else {
+      philox_to_blocks<0>(blocks, to.start, same);
+    }
+    return true;
+  }
   return false;
 }
 
-bool draw_directly(const detail::Bits<std::uint32_t>& /*bits*/, const CountingBlocks& blocks,
-                   std::span<std::byte> out) {
-  philox_to_memory(blocks, out, [](U32 word) HWY_ATTR { return word; });
+bool draw_directly(const detail::TritonUniform<std::uint32_t>& uniform,
+                   const CountingBlocks& blocks, const Destination& to) {
+  const auto map = [](U32 word) HWY_ATTR { return uint_to_uniform_float(word); };
+  if (uniform.rule != detail::UniformRule::folded || blocks.in_word_2) {
+    return false;
+  }
+  if (to.block_bytes == sizeof(Block<std::uint32_t>)) {
+    philox_to_blocks<0>(blocks, to.start, map);
+  } else {
+    philox_to_rows<0>(blocks, to, map);
+  }
   return true;
 }
 
-bool draw_directly(const detail::TritonUniform<std::uint32_t>& uniform,
-                   const CountingBlocks& blocks, std::span<std::byte> out) {
-  if (uniform.rule != detail::UniformRule::folded) {
+bool draw_directly(const detail::TorchUniform<float>& uniform, const CountingBlocks& blocks,
+                   const Destination& to) {
+  if (!blocks.in_word_2 || to.block_bytes != sizeof(float)) {
     return false;
   }
-  philox_to_memory(blocks, out, [](U32 word) HWY_ATTR { return uint_to_uniform_float(word); });
+  philox_to_rows<2>(blocks, to, [uniform](U32 word) HWY_ATTR {
+    return within_bounds(uniform, curand_uniform(word));
+  });
   return true;
+}
+
+/// A transform behind pointers, so that the loops below are compiled once for each pair of types.
+template <typename Word, typename Value>
+struct AnyTransform {
+  const void* self;
+  Planes<Value>& (*transformed)(const void*, Planes<Word>&, Planes<Value>&, std::size_t, unsigned);
+  /// Null if it has no such form.
+  bool (*draw_directly)(const void*, const CountingBlocks&, const Destination&);
+  /// Whether its first two outputs read only the first two words.
+  bool reads_pairs;
+};
+
+template <typename Transform, typename Word, typename Value>
+Planes<Value>& transformed_at(const void* self, Planes<Word>& words, Planes<Value>& values,
+                              std::size_t blocks, unsigned outputs) {
+  return transformed(*static_cast<const Transform*>(self), words, values, blocks, outputs);
+}
+
+template <typename Transform>
+bool draw_directly_at(const void* self, const CountingBlocks& blocks, const Destination& to) {
+  return draw_directly(*static_cast<const Transform*>(self), blocks, to);
+}
+
+template <typename Transform, typename Word = typename Transform::Word,
+          typename Value = typename Transform::Value>
+HWY_INLINE AnyTransform<Word, Value> erased(const Transform& transform) {
+  constexpr bool kReadsPairs = std::is_same_v<Transform, detail::Bits<Word>> ||
+                               (Transform::kTraits.variate != detail::Variate::word &&
+                                std::is_same_v<typename Transform::Real, float>);
+  AnyTransform<Word, Value> any{&transform, transformed_at<Transform>, nullptr, kReadsPairs};
+  if constexpr (requires(CountingBlocks blocks) { draw_directly(transform, blocks, {}); }) {
+    any.draw_directly = draw_directly_at<Transform>;
+  }
+  return any;
+}
+
+/// Draws as many as it can of `most` blocks straight to memory, and returns their number.
+template <typename Word, typename Value>
+HWY_INLINE std::uint64_t draw_directly(const AnyTransform<Word, Value>& transform,
+                                       const detail::BlockPlan& plan, const CounterWalk& walk,
+                                       std::uint64_t block, std::uint64_t most,
+                                       const WindowWriter<Value>& writer) {
+  if (transform.draw_directly == nullptr || most < kLanes) {
+    return 0;
+  }
+  const std::uint64_t blocks =
+      std::min({most, walk.counting_blocks(), writer.blocks_alike(block)}) / kLanes * kLanes;
+  const std::optional<CountingBlocks> counting = as_counting(plan, walk, blocks);
+  const Destination to = writer.destination(block, blocks);
+  const bool has_one_or_all = to.block_bytes == sizeof(Word) || to.block_bytes == 4 * sizeof(Word);
+  return blocks > 0 && counting && has_one_or_all &&
+                 transform.draw_directly(transform.self, *counting, to)
+             ? blocks
+             : 0;
 }
 
 template <typename Word>
 HWY_INLINE void draw_words(const detail::BlockPlan& plan, const CounterWalk& walk,
-                           std::size_t blocks, const std::optional<CountingBlocks>& counting,
-                           const Destination& destination, Planes<Word>& words) {
+                           std::size_t blocks, bool first_pair_only, const Destination& destination,
+                           Planes<Word>& words) {
   if constexpr (sizeof(Word) == 4) {
-    if (counting) {
-      return philox_to_planes(*counting, words, destination);
+    if (const std::optional<CountingBlocks> counting = as_counting(plan, walk, blocks)) {
+      return philox_to_planes(*counting, first_pair_only, words, destination);
     }
   }
   draw_blocks(plan, walk, hwy::RoundUpTo(blocks, kLanes), words);
 }
 
-template <typename Transform>
-HWY_NOINLINE void draw(const Transform& transform, const detail::BlockPlan& plan,
+template <typename Word, typename Value>
+HWY_NOINLINE void draw(const AnyTransform<Word, Value>& transform, const detail::BlockPlan& plan,
                        const detail::Window& window, std::uint64_t first_block,
-                       std::uint64_t last_block, WindowWriter<typename Transform::Value> writer) {
-  Planes<typename Transform::Word> words;
-  Planes<typename Transform::Value> values;
+                       std::uint64_t last_block, const WindowWriter<Value>& writer) {
+  Planes<Word> words;
+  Planes<Value> values;
   for (std::uint64_t block = first_block, blocks = 0; block < last_block; block += blocks) {
     const CounterWalk walk(*window.layout, block);
+    blocks = draw_directly(transform, plan, walk, block, last_block - block, writer);
+    if (blocks > 0) {
+      continue;
+    }
     blocks = std::min<std::uint64_t>(kBatchBlocks, last_block - block);
     if (walk.counting_blocks() >= kLanes) {
       blocks = std::min(blocks, walk.counting_blocks());
-    }
-    const std::span<std::byte> place = writer.place_for_blocks(block, blocks);
-    const std::optional<CountingBlocks> counting = as_counting(plan, walk, blocks);
-    if (counting && !place.empty() && window.layout->outputs == 4 &&
-        draw_directly(transform, *counting, place)) {
-      continue;
     }
     const unsigned wanted = writer.outputs_wanted(block, blocks);
     if (wanted == 0) {
       continue;
     }
-    draw_words(plan, walk, blocks, counting, writer.destination(block, blocks), words);
     const unsigned outputs = plan.variation ? outputs_needed(*plan.variation, wanted) : wanted;
-    auto& results = transformed(transform, words, values, blocks, outputs);
+    draw_words(plan, walk, blocks, transform.reads_pairs && outputs <= 2,
+               writer.destination(block, blocks), words);
+    auto& results = transform.transformed(transform.self, words, values, blocks, outputs);
     if (plan.variation) {
       reorder(*plan.variation, wanted, results);
     }
@@ -194,14 +269,51 @@ HWY_NOINLINE void draw(const Transform& transform, const detail::BlockPlan& plan
 void fill_blocks(const detail::BlockPlan& plan, const detail::Window& window,
                  std::uint64_t first_block, std::uint64_t last_block, std::byte* out) {
   std::visit(
-      [&]<typename Transform>(const Transform& transform) {
+      [&]<typename Transform>(const Transform& transform) HWY_ATTR {
         if constexpr (Transform::kInputs == 0) {
-          draw(transform, plan, window, first_block, last_block, {window, plan.dtype, out});
+          draw(erased(transform), plan, window, first_block, last_block, {window, plan.dtype, out});
         } else {
           const Combiner combiner(transform, plan, window, out);
           const Sink<typename Combiner<Transform>::Variate> sink = std::cref(combiner);
           const detail::Window dealt = dealt_for(window);
-          draw(transform.variates, plan, dealt, first_block, last_block, {dealt, &sink});
+          draw(erased(transform.variates), plan, dealt, first_block, last_block, {dealt, &sink});
+        }
+      },
+      plan.transform);
+}
+
+template <typename Word, typename Value>
+HWY_NOINLINE void draw_each(const AnyTransform<Word, Value>& transform,
+                            const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
+                            std::byte* out) {
+  Planes<Word> words;
+  Planes<Value> values;
+  std::array<unsigned, kBatchBlocks> outputs{};
+  const std::size_t blocks = hwy::RoundUpTo(indices.size(), kLanes);
+  for (std::size_t i = 0; i < blocks; ++i) {
+    const detail::Source source =
+        i < indices.size() ? detail::source_of(plan, indices[i]) : detail::Source{};
+    const Block<Word> counter = scalar::counter_words<Word>(source.counter);
+    for (std::size_t j = 0; j < counter.size(); ++j) {
+      words[j][i] = counter[j];
+    }
+    outputs[i] = plan.variation ? plan.variation->outputs[source.output] : source.output;
+  }
+  draw_blocks(plan, blocks, words);
+  const unsigned wanted = 1 + std::ranges::max(std::span(outputs).first(indices.size()));
+  auto& results = transform.transformed(transform.self, words, values, blocks, wanted);
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    results[0][i] = results[outputs[i]][i];
+  }
+  store_for<Value>(plan.dtype)(results[0].data(), indices.size(), out);
+}
+
+void gather_values(const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
+                   std::byte* out) {
+  std::visit(
+      [&]<typename Transform>(const Transform& transform) HWY_ATTR {
+        if constexpr (Transform::kInputs == 0) {
+          draw_each(erased(transform), plan, indices, out);
         }
       },
       plan.transform);
@@ -234,6 +346,12 @@ void fill(Target target, const detail::BlockPlan& plan, const detail::Window& wi
   using FillBlocks = void(const detail::BlockPlan&, const detail::Window&, std::uint64_t,
                           std::uint64_t, std::byte*);
   SAMEBITS_DISPATCH(FillBlocks, fill_blocks, target)(plan, window, first_block, last_block, out);
+}
+
+void gather(Target target, const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
+            std::byte* out) {
+  using Gather = void(const detail::BlockPlan&, std::span<const std::uint64_t>, std::byte*);
+  SAMEBITS_DISPATCH(Gather, gather_values, target)(plan, indices, out);
 }
 
 bool transform(Target target, const detail::StateFunction& function,

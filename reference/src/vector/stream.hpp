@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "samebits/detail/plan.hpp"
 #include "samebits/execution.hpp"
@@ -19,6 +20,11 @@ inline detail::Window dealt_for(const detail::Window& window) {
 /// of their values that lie in `window`, whose first value goes to `out`.
 void fill(Target target, const detail::BlockPlan& plan, const detail::Window& window,
           std::uint64_t first_block, std::uint64_t last_block, std::byte* out);
+
+/// Writes the stream's values at 1 to kBatchBlocks `indices`, each from a block of its own. The
+/// plan has no inputs.
+void gather(Target target, const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
+            std::byte* out);
 
 /// Fills `values`, which are Planes of the function's own type. False if it has no form there.
 bool transform(Target target, const detail::StateFunction& function,

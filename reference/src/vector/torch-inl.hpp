@@ -40,8 +40,13 @@ inline void draw_uniforms(const Words& words, Planes<double>& values, Extent ext
 /// Draws the uniforms and maps each to its value.
 template <typename Real, typename Map>
 HWY_INLINE void map_uniforms(const Words& words, Planes<Real>& values, Extent extent, Map map) {
-  draw_uniforms(words, values, extent);
-  map_planes(values, values, extent, map);
+  if constexpr (std::is_same_v<Real, float>) {
+    map_planes(words, values, extent,
+               [map](U32 word) HWY_ATTR { return map(curand_uniform(word)); });
+  } else {
+    draw_uniforms(words, values, extent);
+    map_planes(values, values, extent, map);
+  }
 }
 
 inline void apply(const detail::CurandUniform& /*uniform*/, const Words& words,
@@ -151,14 +156,18 @@ void apply(const detail::TorchLogNormal<Real>& log_normal, const Words& words, P
   map_planes(values, values, extent, [](auto x) HWY_ATTR { return sampler_exp(x); });
 }
 
+template <typename Real, typename V>
+HWY_INLINE V within_bounds(const detail::TorchUniform<Real>& uniform, V u) {
+  const V x = hn::MulAdd(u, all(uniform.range), all(uniform.low));
+  const auto is_high = hn::And(all(uniform.high_from) <= x, x <= all(uniform.high_to));
+  return hn::IfThenElse(is_high, all(uniform.low), x);
+}
+
 template <typename Real>
 void apply(const detail::TorchUniform<Real>& uniform, const Words& words, Planes<Real>& values,
            Extent extent) {
-  map_uniforms(words, values, extent, [uniform](auto u) HWY_ATTR {
-    const auto x = hn::MulAdd(u, all(uniform.range), all(uniform.low));
-    const auto is_high = hn::And(all(uniform.high_from) <= x, x <= all(uniform.high_to));
-    return hn::IfThenElse(is_high, all(uniform.low), x);
-  });
+  map_uniforms(words, values, extent,
+               [uniform](auto u) HWY_ATTR { return within_bounds(uniform, u); });
 }
 
 template <typename Real>
