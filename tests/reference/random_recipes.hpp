@@ -164,9 +164,13 @@ inline Recipe draw_inputs(Random& random, const RecipeInfo& row, const Recipe& r
 }
 
 /// Draws parameters until the recipe takes them, and throws if it never does.
-inline Recipe draw_recipe(Random& random, const RecipeInfo& row, DType dtype, const Dims& shape) {
+inline Recipe draw_recipe(Random& random, const RecipeInfo& row, DType dtype, Dims shape) {
   std::string refusal;
   for (int attempt = 0; attempt < 5000; ++attempt) {
+    // Long rows of samples need replacement, which some dtypes lack.
+    if (attempt == 2500 && !row.inputs.empty() && !row.inputs.front().columns.empty()) {
+      shape.push_back(1);
+    }
     Parameters given{{"seed", draw_seed(random)},
                      {"offset", draw_offset(random)},
                      {"dtype", dtype},
