@@ -15,7 +15,7 @@ __device__ inline float taylor_turn(float u, bool is_sine) {
   const float angle = box_muller_angle(u);
   const float x = __fmaf_rn(floorf(__fmaf_rn(angle, 1 / kTurn, 0.5F)), -kTurn, angle);
   const float square = __fmul_rn(x, x);
-  float factorial = is_sine ? -39916800 : -3628800;
+  float factorial = is_sine ? -39916800.0F : -3628800.0F;
   float sum = 0;
 #pragma unroll
   for (int power = is_sine ? 11 : 10; power >= 0; power -= 2) {

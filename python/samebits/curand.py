@@ -35,7 +35,7 @@ class State(_core.CurandState):
 
 
 class Generator:
-    """As `curandCreateGenerator`, for "xorwow", which is cuRAND's and CuPy's default, or "philox"."""
+    """As `curandCreateGenerator`, for "xorwow", cuRAND's and CuPy's default, or "philox"."""
 
     def __init__(self, generator: str, seed: int, offset: int = 0) -> None:
         self._start: dict[str, Any] = {"generator": generator, "seed": seed, "offset": offset}

@@ -394,8 +394,7 @@ Traits traits(const Tabulated& law) {
 double cdf(const Tabulated& law, long double x) {
   const auto& [xs, cdfs, is_discrete, low, high] = *law.knots;
   x = is_discrete ? std::floor(x) : x;
-  const auto next =
-      static_cast<std::size_t>(std::upper_bound(xs.begin(), xs.end(), x) - xs.begin());
+  const auto next = static_cast<std::size_t>(std::ranges::upper_bound(xs, x) - xs.begin());
   if (next == 0 || next == xs.size()) {
     return next == 0 ? 0 : 1;
   }

@@ -282,8 +282,9 @@ double rounded(double x, Format format) {
 Interval rounding_to(double value, Format format) {
   const Grid grid(format);
   const double end = grid.saturates() ? grid.largest() : kInfinity;
-  return {value <= -end ? -kInfinity : grid.boundary_below(value),
-          value >= end ? kInfinity : grid.boundary_below(grid.next(value))};
+  constexpr long double kBeyond = std::numeric_limits<long double>::infinity();
+  return {value <= -end ? -kBeyond : grid.boundary_below(value),
+          value >= end ? kBeyond : grid.boundary_below(grid.next(value))};
 }
 
 Interval neighbours_of(double x, Format format) {

@@ -25,8 +25,8 @@ class RoundedDistribution {
  private:
   enum class Rounding : std::uint8_t { nearest, nearest_end_folded, nearest_end_clamped, down };
 
-  RoundedDistribution(const Distribution& distribution, const Grid& grid, Rounding rounding)
-      : distribution_(distribution), grid_(grid), rounding_(rounding) {}
+  RoundedDistribution(Distribution distribution, const Grid& grid, Rounding rounding)
+      : distribution_(std::move(distribution)), grid_(grid), rounding_(rounding) {}
 
   double below_when_nearest(double value) const;
   double below_when_folded(double value) const;

@@ -158,7 +158,10 @@ BitPair test_bits(std::span<const std::uint64_t> integers, long double range) {
   return worst;
 }
 
-Collisions test_collisions(std::span<const double> values, double range) {
+namespace {
+
+/// For each value but NaN, one more than the place of the latest equal value before it, or 0.
+std::vector<std::size_t> latest_equals(std::span<const double> values) {
   std::vector<std::pair<double, std::size_t>> sorted;
   for (const double value : values) {
     if (!std::isnan(value)) {
@@ -166,12 +169,18 @@ Collisions test_collisions(std::span<const double> values, double range) {
     }
   }
   std::ranges::sort(sorted);
-  // One more than the place of the latest equal value, or 0.
   std::vector<std::size_t> latest(sorted.size());
   for (std::size_t i = 1; i < sorted.size(); ++i) {
     latest[sorted[i].second] =
         sorted[i].first == sorted[i - 1].first ? sorted[i - 1].second + 1 : 0;
   }
+  return latest;
+}
+
+}  // namespace
+
+Collisions test_collisions(std::span<const double> values, double range) {
+  const std::vector<std::size_t> latest = latest_equals(values);
   Collisions fewest;
   for (const std::size_t window : kCollisionWindows) {
     Collisions found{{}, std::min(window, latest.size())};

@@ -135,7 +135,7 @@ auto members_of(auto& x) {
     auto& [a, b, c, d, e] = x;
     return std::tie(a, b, c, d, e);
   } else if constexpr (OneOf<T, Comparison, AuditFigures, KsFigures, SweepAccuracy, CaseResult,
-                             Diagnosis, ElementMap>) {
+                             ElementMap>) {
     auto& [a, b, c, d, e, f] = x;
     return std::tie(a, b, c, d, e, f);
   } else if constexpr (OneOf<T, Waiver, Settings>) {
@@ -144,7 +144,7 @@ auto members_of(auto& x) {
   } else if constexpr (OneOf<T, SampleShape>) {
     auto& [a, b, c, d, e, f, g, h] = x;
     return std::tie(a, b, c, d, e, f, g, h);
-  } else if constexpr (OneOf<T, Report>) {
+  } else if constexpr (OneOf<T, Report, Diagnosis>) {
     auto& [a, b, c, d, e, f, g, h, i] = x;
     return std::tie(a, b, c, d, e, f, g, h, i);
   } else if constexpr (OneOf<T, Environment>) {

@@ -37,13 +37,13 @@ DEVICE void call_own(int /*which*/, curandState* /*state*/, Hash& /*hash*/) {}
 
 DEVICE void call_own(int which, curandStatePhilox4_32_10_t* state, Hash& hash) {
   switch (which) {
-    case 15: return hash.add(curand4(state));
-    case 16: return hash.add(curand_uniform4(state));
-    case 17: return hash.add(curand_uniform2_double(state));
-    case 18: return hash.add(curand_uniform4_double(state));
-    case 19: return hash.add(curand_normal4(state));
-    case 20: return hash.add(curand_normal4_double(state));
-    default: return hash.add(curand_log_normal4(state, 0.5F, 3));
+    case 15: hash.add(curand4(state)); break;
+    case 16: hash.add(curand_uniform4(state)); break;
+    case 17: hash.add(curand_uniform2_double(state)); break;
+    case 18: hash.add(curand_uniform4_double(state)); break;
+    case 19: hash.add(curand_normal4(state)); break;
+    case 20: hash.add(curand_normal4_double(state)); break;
+    default: hash.add(curand_log_normal4(state, 0.5F, 3)); break;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <cfloat>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -56,20 +57,20 @@ inline Value draw_value(Random& random, const ParameterInfo& parameter, const Di
   if (!parameter.choices.empty()) {
     return random.pick(parameter.choices);
   }
+  static const std::map<std::string_view, std::vector<std::string>> kTexts{
+      {"triton", {"1.1", "1.1-dev", "1.1.1", "2.0", "2.2", "3.3", "3.4"}},
+      {"torch", {"2.1", "2.6", "2.9", "2.11", "2.12", "2.16", "2.16"}},
+      {"flaggems", {"5.0.2", "5.3.1", "5.3.4", "5.3.4"}},
+      {"capability", {"7.5", "8.0", "9.0", "9.0"}},
+      {"backend", {"auto", "math", "flash,math", "efficient,math"}}};
+  if (const auto texts = kTexts.find(name); texts != kTexts.end()) {
+    return random.pick(texts->second);
+  }
   if (name == "offset-bits") {
     return 64;
   }
   if (name == "rounds") {
     return random.below(15);
-  }
-  if (name == "triton") {
-    return random.pick({"1.1", "1.1-dev", "1.1.1", "2.0", "2.2", "3.3", "3.4"});
-  }
-  if (name == "torch") {
-    return random.pick({"2.1", "2.6", "2.9", "2.11", "2.12", "2.16", "2.16"});
-  }
-  if (name == "flaggems") {
-    return random.pick({"5.0.2", "5.3.1", "5.3.4", "5.3.4"});
   }
   if (name == "lanes") {
     return 1 + random.of_up_to(20);
@@ -95,12 +96,6 @@ inline Value draw_value(Random& random, const ParameterInfo& parameter, const Di
   }
   if (name == "gpu") {
     return random.pick(gpus()).name;
-  }
-  if (name == "capability") {
-    return random.pick({"7.5", "8.0", "9.0", "9.0"});
-  }
-  if (name == "backend") {
-    return random.pick({"auto", "math", "flash,math", "efficient,math"});
   }
   if (name == "head-size" || name == "value-head-size") {
     return random.pick({20, 64, 64, 256});

@@ -103,7 +103,7 @@ Law permutation(const LawReader& read) {
   const bool has_rows = !read.is_given("n") && read.shape() && !read.shape()->empty();
   const long double length =
       has_rows ? static_cast<long double>(read.shape()->back()) : read.number("n");
-  if (!(length >= 2 && length <= INT32_MAX) || length != std::floor(length)) {
+  if (length < 2 || length > INT32_MAX || length != std::floor(length)) {
     throw std::invalid_argument(
         fmt::format("a permutation's n must be an integer from 2 to 2^31 - 1, not {}", length));
   }

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from samebits import _core
 from samebits._arguments import integer, shape_of, word
 from samebits._arrays import dtype_name
@@ -138,7 +136,7 @@ def assert_sound(
         size = adapted.usual_sample_size if sample_size is None else sample_size
         size = integer(size, "sample_size", 0, 2**63 - 1)
         waivers = reasons_for(waive)
-        forbidden = [float(each) for each in np.ravel(forbid)]
+        forbidden = list(map(float, forbid)) if isinstance(forbid, Iterable) else [float(forbid)]
 
         with adapted.leaving_generators_as_they_were():
             outcome, findings, notes = _core.audit_sampler(

@@ -6,6 +6,7 @@
 #include "fill/stored_type.hpp"
 #include "samebits/detail/interruption.hpp"
 #include "scalar/curand.hpp"
+#include "scalar/triton.hpp"
 #include "vector/batch.hpp"
 #include "vector/stream.hpp"
 

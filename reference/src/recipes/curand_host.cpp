@@ -52,10 +52,10 @@ std::vector<EarlierCall> earlier_calls(const Arguments& arguments) {
     const auto* const kind =
         std::ranges::find(kKinds, name, [](const auto& each) { return each.first; });
     const std::string_view digits = call.substr(std::min(name.size() + 1, call.size()));
-    const char* const end = digits.data() + digits.size();
     std::uint64_t count = 0;
-    const auto [stop, error] = std::from_chars(digits.data(), end, count);
-    if (kind == kKinds.end() || stop != end || error != std::errc{} || count > kMaxCount) {
+    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), count);
+    if (kind == kKinds.end() || stop != digits.data() + digits.size() || error != std::errc{} ||
+        count > kMaxCount) {
       arguments.reject("after",
                        "calls such as uniform:100,normal.float64:50, of bits, uniform, normal, "
                        "log_normal or poisson");

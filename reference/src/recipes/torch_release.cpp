@@ -68,7 +68,7 @@ bool detail::torch_is_too_new(std::string_view version) {
 }
 
 std::string_view detail::torch_release(std::string_view version) {
-  if (const auto named = std::ranges::find(kTorchReleases, version);
+  if (const auto* const named = std::ranges::find(kTorchReleases, version);
       named != kTorchReleases.end()) {
     return *named;
   }

@@ -16,8 +16,8 @@
 namespace samebits::scalar {
 
 /// Taylor's series in x², highest first: of sin(x) / x, and of cos(x).
-inline constexpr std::array kTaylorSine{-1.0F / 39916800, 1.0F / 362880, -1.0F / 5040,
-                                        1.0F / 120,       -1.0F / 6,     1.0F};
+inline constexpr std::array kTaylorSine{-1.0F / 39916800.0F, 1.0F / 362880, -1.0F / 5040,
+                                        1.0F / 120,          -1.0F / 6,     1.0F};
 inline constexpr std::array kTaylorCosine{-1.0F / 3628800, 1.0F / 40320, -1.0F / 720,
                                           1.0F / 24,       -0.5F,        1.0F};
 /// Of log(1 + x) / x.

@@ -18,8 +18,10 @@ float count_by_inversion(float rate, float greatest_rate, float u) {
   const float most = floor(fma(sfu::sqrt(greatest_rate), 2.5F, greatest_rate) + 2);
   float mass = scalar::exp(-rate);
   float count = 0;
-  for (float cdf = mass; u > cdf && count < most; cdf += mass) {
+  float cdf = mass;
+  while (u > cdf && count < most) {
     mass = gpu::fdiv(mass * rate, ++count);
+    cdf += mass;
   }
   return count;
 }

@@ -29,7 +29,7 @@ inline Sampler from_recipe(const std::string& recipe, const Parameters& paramete
 
 /// A fresh engine for each call, seeded with all of the generator's state.
 template <typename Engine, typename Standard>
-Sampler from_std(Standard distribution) {
+Sampler from_std(const Standard& distribution) {
   return [distribution](const View& out, Generator& generator) {
     const auto [seed, offset] = generator.reserve(4);
     std::seed_seq words{seed, seed >> 32, offset, offset >> 32};
@@ -48,7 +48,7 @@ inline auto clamped_uniform(DType dtype) {
 
 template <typename Engine, typename Real>
 void add_std_floats(std::vector<SoundSampler>& all, DType dtype) {
-  const auto add = [&](const char* name, auto distribution, const Distribution& law) {
+  const auto add = [&](const char* name, const auto& distribution, const Distribution& law) {
     all.push_back({name, from_std<Engine>(distribution), law, dtype});
   };
   if (size_of(dtype) == 2) {
@@ -104,7 +104,7 @@ inline std::vector<SoundSampler> sound_samplers() {
                  from_std<std::mt19937>(std::bernoulli_distribution(0.02)),
                  {"bernoulli", {{"p", 0.02}}},
                  uint8});
-  const auto add_counts = [&](const char* name, auto distribution, const Distribution& law) {
+  const auto add_counts = [&](const char* name, const auto& distribution, const Distribution& law) {
     all.push_back({name, from_std<std::mt19937>(distribution), law, int32});
   };
   add_counts("std.poisson", std::poisson_distribution<int>(3), {"poisson", {{"rate", 3}}});

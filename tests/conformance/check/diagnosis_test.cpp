@@ -95,7 +95,7 @@ class Miscomputed : public WrappedBackend {
       const std::span operands(static_cast<const float*>(request.operands[0].data()),
                                request.operands[0].count());
       auto* const values = static_cast<float*>(results[0].view().data());
-      std::transform(operands.begin(), operands.end(), values, values, change_);
+      std::ranges::transform(operands, std::span(values, operands.size()), values, change_);
     }
   }
 

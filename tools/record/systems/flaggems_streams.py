@@ -101,10 +101,9 @@ class FlagGemsStreams(System):
             raise Unavailable(f"this release has no {calls.CALLS[recipe].name}")
         next_offset = str(GPU.generator.get_offset())
         fields = fields_of(values, params) | {"next_offset": next_offset}
-        if "sm-count" in params:
-            fields["params"] = params | GPU.size
+        found = GPU.size if "sm-count" in params else {}
         if recipe == "flaggems.randperm":  # Its keys are PyTorch's.
-            fields["params"] = fields.get("params", params) | {
-                "torch": release_of(torch.__version__)
-            }
+            found = found | {"torch": release_of(torch.__version__)}
+        if found:
+            fields["params"] = params | found
         return Answer(fields, source)

@@ -13,7 +13,7 @@ namespace samebits::conformance {
 namespace {
 
 /// Every power of two up to 4096 divides it, and three times each.
-constexpr std::size_t kUsualPeriod = 3 * 4096;
+constexpr std::size_t kUsualPeriod = 3 * std::size_t{4096};
 constexpr std::size_t kParts = 64;
 constexpr std::size_t kLastPlaces = 8;
 constexpr std::array<std::uint64_t, 4> kTiles{4, 32, 256, 1024};
@@ -181,7 +181,8 @@ OddPlace PositionCounts::oddest(double weight, double slack) const {
       if (period % divisor == 0) {
         Table folded(divisor * cells);
         for (auto part = tables_[n].begin(); part != tables_[n].end(); part += std::ssize(folded)) {
-          std::transform(folded.begin(), folded.end(), part, folded.begin(), std::plus{});
+          std::ranges::transform(folded, std::span(part, folded.size()), folded.begin(),
+                                 std::plus{});
         }
         search.look_at(folded, by_index_modulo(divisor));
       }

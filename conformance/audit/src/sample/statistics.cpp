@@ -52,6 +52,15 @@ std::vector<Modulus> moduli_for(const Law& law, std::uint64_t count) {
   return moduli;
 }
 
+void add_integer(std::uint64_t offset, SampleStatistics& observed) {
+  if (observed.integers.size() < kMostIntegersKept) {
+    observed.integers.push_back(offset);
+  }
+  for (std::size_t bit = 0; bit < observed.ones.size(); ++bit) {
+    observed.ones[bit] += (offset >> bit) & 1U;
+  }
+}
+
 /// The chunk's values less the origin, with NaN in place of each stray.
 std::vector<double> screened(const ArrayChunk& chunk, stats::Place first,
                              const NullHypothesis& hypothesis, SampleStatistics& observed) {
@@ -83,12 +92,7 @@ std::vector<double> screened(const ArrayChunk& chunk, stats::Place first,
       ++observed.infinities;
     } else if (!observed.ones.empty()) {
       const auto offset = static_cast<std::uint64_t>(value - hypothesis.origin());
-      if (observed.integers.size() < kMostIntegersKept) {
-        observed.integers.push_back(offset);
-      }
-      for (std::size_t bit = 0; bit < observed.ones.size(); ++bit) {
-        observed.ones[bit] += (offset >> bit) & 1U;
-      }
+      add_integer(offset, observed);
       values[i] = static_cast<double>(offset);
     } else {
       widen_range(values[i]);

@@ -353,14 +353,19 @@ class Inquiry {
     if (const auto period =
             explanations_.empty() && !slice_.place_of ? period_of(data_, rarity_) : std::nullopt) {
       explain_repeats(*period);
-      return;
+    } else {
+      explain_by_search();
     }
+  }
+
+  /// Each step costs more, or says less, than the one before, and runs if nothing fits yet.
+  void explain_by_search() {
     const bool is_worth_a_search = log_.futile < kMostFutileSearches;
     if (explanations_.empty() && detail::has_block_plan(recipe_)) {
       search();
     }
     if (explanations_.empty()) {
-      candidates.clear();
+      Candidates candidates;
       if (!detail::has_whole_plan(recipe_)) {  // It has none but the common ones.
         add_launches(candidates, recipe_);
       }

@@ -277,8 +277,7 @@ class PassRunner {
     if (pass.method == Method::fit) {
       return true;
     }
-    const bool has_all_values =
-        search_.specimen.data.count <= static_cast<std::int64_t>(kMostClues);
+    const bool has_all_values = std::cmp_less_equal(search_.specimen.data.count, kMostClues);
     return each.bits() >= std::log2(each.guesses_in(pass) / kMostConfirmed) &&
            (!has_all_values || each.bits() * search_.more_values >=
                                    kEvidenceBits + std::log2(guesses_charged(pass, each)));
@@ -288,7 +287,8 @@ class PassRunner {
     const unsigned threads = search_.specimen.execution.threads;
     const std::uint64_t tasks = each.tasks_in(pass);
     const std::uint64_t at_once =
-        2 * std::max(threads == 0 ? std::thread::hardware_concurrency() : threads, 1U);
+        std::uint64_t{2} *
+        std::max(threads == 0 ? std::thread::hardware_concurrency() : threads, 1U);
     const std::string label = fmt::format("{}: {}", each.stream().name(), pass.what);
     std::size_t confirmed = 0;
     for (std::uint64_t done = 0; done < tasks; done += at_once) {

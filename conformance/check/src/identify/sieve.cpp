@@ -59,7 +59,7 @@ bool Sieve::suits(const Recipe& stream) {
          detail::block_plan_of(stream).seed == word_of(stream, "seed");
 }
 
-Sieve::Sieve(Recipe stream, const Formula& formula, std::vector<Clue> clues)
+Sieve::Sieve(Recipe stream, const Formula& formula, const std::vector<Clue>& clues)
     : stream_(std::move(stream)),
       formula_(formula),
       own_offset_(word_of(stream_, "offset")),
@@ -151,6 +151,7 @@ bool Sieve::fits(SeedAndOffset guess) const {
 std::vector<SeedAndOffset> Sieve::sift_seeds(std::uint64_t first, std::uint64_t last,
                                              Target target) const {
   std::vector<PhiloxCall> calls;
+  calls.reserve(tests_.size());
   for (const Test& test : tests_) {
     calls.push_back(call_at(test, own_offset_));
   }

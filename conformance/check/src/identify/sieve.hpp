@@ -25,7 +25,7 @@ class Sieve {
   /// Whether the stream's key is its seed, and its variate is one that a sieve can test.
   static bool suits(const Recipe& stream);
 
-  Sieve(Recipe stream, const Formula& formula, std::vector<Clue> clues);
+  Sieve(Recipe stream, const Formula& formula, const std::vector<Clue>& clues);
 
   /// Minus the logarithm of the chance that a wrong guess gets through.
   double bits() const { return bits_; }

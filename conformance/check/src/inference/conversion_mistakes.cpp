@@ -17,8 +17,8 @@ std::string integer_text(const Conversion& conversion) {
                               "(w0 << 32 | w1)", "(w1 << 32 | w0)"};
   constexpr std::array kSigns{"{}", "{} as a signed integer", "{} folded (-x - 1 if negative)",
                               "the absolute value of {}"};
-  const std::string whole = fmt::format(fmt::runtime(kSigns[static_cast<int>(conversion.sign)]),
-                                        kJoins[static_cast<int>(conversion.join)]);
+  std::string whole = fmt::format(fmt::runtime(kSigns[static_cast<int>(conversion.sign)]),
+                                  kJoins[static_cast<int>(conversion.join)]);
   if (conversion.dropped == 0 && conversion.kept == 64) {
     return whole;
   }

@@ -83,6 +83,7 @@ bool depends_on_a_word(std::span<const double> scores, std::span<const Draw> dra
 
 double chatterjee_xi(std::span<const double> x, std::span<const double> y) {
   std::vector<std::pair<double, std::size_t>> by_x;
+  by_x.reserve(x.size());
   for (std::size_t i = 0; i < x.size(); ++i) {
     by_x.emplace_back(comparable(x[i]), i);
   }

@@ -34,7 +34,7 @@ std::vector<PhiloxMistake> philox_mistakes(const Recipe& recipe);
 std::vector<PhiloxMistake> tile_mistakes(const PhiloxCall& call);
 
 /// Other ways from words to a uniform, or to an integer that is to be reduced.
-std::vector<FormulaMistake> conversion_mistakes(const Variate& own);
+std::vector<FormulaMistake> conversion_mistakes(const Variate& variate);
 
 /// Those, and mistakes in the transform and the rounding. `wrong` is a value that is wrong, and
 /// `outputs` is how many of a block's the tensor uses.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -270,7 +271,7 @@ std::optional<Recipe> with_range(const Recipe& recipe, std::int64_t low, std::in
     add_with_flags(changed, recipe, {Cause::wrong_parameter, "", {}, flags});
     const Variate variate =
         changed.empty() ? Variate{} : model_of(changed.front().recipe).formula.variate;
-    if (variate.low == static_cast<std::uint64_t>(low) &&
+    if (variate.low == std::bit_cast<std::uint64_t>(low) &&
         std::cmp_equal(variate.range, high - low)) {
       return changed.front().recipe;
     }

@@ -41,6 +41,7 @@ bool comes_from(const Probe& probe, const Formula& formula, bool by_any, DrawAt 
     return false;
   }
   std::vector<Draw> draws;
+  draws.reserve(probe.values.size());
   for (std::size_t i = 0; i < probe.values.size(); ++i) {
     draws.push_back(draw(i));
   }
