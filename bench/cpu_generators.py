@@ -1,114 +1,123 @@
-"""Times samebits beside NumPy's and PyTorch's CPU generators, on one core. Needs 4 GiB.
+"""Times the package beside PyTorch's CPU generator, on one thread, and `check` of files."""
 
-A peer has its fastest call at its best size, and the ratio is to samebits' slowest size. In the row
-"tan" it takes the tangents of its uniforms, which can be faster than its own Cauchy sampler.
-"""
-
-import math
 import statistics
+import subprocess
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 import samebits
+from samebits._program import PROGRAM
 
-OUR_SIZES = (16, 20, 26, 30)
-PEER_SIZES = (16, 24)
+COUNT = 2**22
 ROUNDS = 5
-VALUES_A_TURN = 2**24
+STREAM: dict[str, Any] = {"seed": 42, "gpu": "h100-sxm", "torch": "2.11"}
 
-Words = NDArray[np.uint32]
-Fill = Callable[[Words], object]
+Call = Callable[[], object]
 
 
-def numpy_calls() -> dict[str, list[Fill]]:
-    generator = np.random.default_rng(42)
+class Row(NamedTuple):
+    name: str
+    ours: Call
+    peer: Call
+    # What the time is divided by, and how many calls make a turn.
+    units: int = COUNT
+    calls: int = 1
 
-    def tangents(out: Words) -> None:
-        values = generator.random(None, np.float32, out.view(np.float32))
-        values *= math.pi
-        np.tan(values, out=values)
 
-    # Only some of its methods can write into an array, and the others allocate.
-    return {
-        "triton.randint4x": [
-            lambda out: generator.integers(2**32, size=out.size, dtype=np.uint32),
-            lambda out: generator.bit_generator.random_raw(out.size // 2),
-        ],
-        "triton.rand4x": [lambda out: generator.random(None, np.float32, out.view(np.float32))],
-        "triton.randn4x": [
-            lambda out: generator.standard_normal(None, np.float32, out.view(np.float32))
-        ],
-        "flaggems.cauchy": [lambda out: generator.standard_cauchy(out.size)],
-        "flaggems.cauchy, tan": [tangents],
+def small_calls() -> Iterator[Row]:
+    tensor = torch.empty(16)
+    recipe = samebits.Recipe("torch.normal", seed=42, count=16)
+    by_name = partial(samebits.generate, "torch.normal", seed=42)
+    generator = samebits.torch.Generator(42)
+    calls: dict[str, Call] = {
+        "a Recipe, to NumPy": recipe.generate,
+        "a Recipe, into a tensor": partial(recipe.generate, out=tensor),
+        "by name, to NumPy": partial(by_name, count=16),
+        "by name, into a tensor": partial(by_name, out=tensor),
+        "a Generator, to NumPy": partial(generator.randn, 16),
+        "a Generator, into a tensor": partial(generator.randn, out=tensor),
     }
+    for name, call in calls.items():
+        yield Row(f"16 values, {name}", call, partial(torch.randn, 16), 1, 4000)
 
 
-def torch_calls() -> dict[str, list[Fill]]:
-    def tensor(out: Words, dtype: Any = np.float32) -> Any:
-        return torch.from_numpy(out.view(dtype))
+def samplers() -> Iterator[Row]:
+    out, chances = torch.empty(COUNT), torch.rand(COUNT)
+    sizes, trials = 10 * chances, torch.full((COUNT,), 100.0)
+    weights = chances[:1000]
 
-    return {
-        "triton.randint4x": [
-            lambda out: tensor(out, np.int32).random_(-(2**31), None),
-            lambda out: tensor(out, np.int64).random_(-(2**63), None),
-        ],
-        "triton.rand4x": [lambda out: tensor(out).uniform_()],
-        "triton.randn4x": [lambda out: tensor(out).normal_()],
-        "flaggems.cauchy": [lambda out: tensor(out).cauchy_()],
-        "flaggems.cauchy, tan": [
-            lambda out: tensor(out).uniform_(-math.pi / 2, math.pi / 2).tan_()
-        ],
-    }
+    def row(name: str, peer: Call, *inputs: torch.Tensor, **parameters: Any) -> Row:
+        info = samebits.recipes()[f"torch.{name}"]
+        taken = {key: value for key, value in STREAM.items() if key in info.parameters}
+        recipe = samebits.Recipe(f"torch.{name}", **{"count": COUNT} | taken | parameters)
+        named = dict(zip(info.inputs, inputs, strict=True)) or None
+        values = np.ones(recipe.shape, recipe.dtype)
+        return Row(recipe.name, partial(recipe.generate, out=values, threads=1, inputs=named), peer)
+
+    yield row("normal", out.normal_)
+    yield row("geometric", partial(out.geometric_, 0.1), p=0.1)
+    yield row("random", out.random_, dtype="float32")
+    yield row("bernoulli_tensor", partial(torch.bernoulli, chances, out=out), chances)
+    yield row("normal_tensor", partial(torch.normal, sizes, chances, out=out), sizes, chances)
+    yield row("trunc_normal", partial(torch.nn.init.trunc_normal_, out))
+    yield row("dropout_output", partial(torch.dropout, sizes, 0.5, True), sizes)
+    yield row("rrelu", partial(torch.rrelu, -sizes, training=True), -sizes)
+    yield row("gamma", partial(torch._standard_gamma, sizes), sizes)
+    rows = sizes.view(-1, 64)
+    yield row(
+        "dirichlet", partial(torch._sample_dirichlet, rows), rows, count=None, shape=rows.shape
+    )
+    yield row("poisson", partial(torch.poisson, sizes), sizes)
+    yield row("binomial", partial(torch.binomial, trials, chances), trials, chances)
+    yield row("randperm", partial(torch.randperm, COUNT))
+    sample = partial(torch.multinomial, weights, COUNT, True)
+    yield row("multinomial", sample, weights, categories=len(weights), replacement=1)
 
 
-def nanoseconds_a_value(call: Callable[[], object], count: int) -> float:
-    calls = max(VALUES_A_TURN // count, 1)
+def checks(folder: Path) -> Iterator[Row]:
+    def check(name: str) -> None:
+        flags = ["--seed", "42", "--threads", "1", "--require", "bounded"]
+        command = [PROGRAM, "check", folder / name, "triton.randn4x", *flags]
+        subprocess.run(command, check=True, capture_output=True)
+
+    values = samebits.generate("triton.randn4x", seed=42, count=COUNT)
+    np.save(folder / "exact.npy", values)
+    np.save(folder / "inexact.npy", np.nextafter(values, np.float32(0)))
+    np.savetxt(folder / "a.txt", values, "%.9g")
+    inexact, exact = partial(check, "inexact.npy"), partial(check, "exact.npy")
+    yield Row("check, all inexact, beside exact", inexact, exact)
+    load = partial(np.loadtxt, folder / "a.txt", np.float32)
+    yield Row("check of text, beside loadtxt", partial(check, "a.txt"), load)
+
+
+def nanoseconds(call: Call, row: Row) -> float:
     start = time.perf_counter_ns()
-    for _ in range(calls):
+    for _ in range(row.calls):
         call()
-    return (time.perf_counter_ns() - start) / (calls * count)
-
-
-def row(name: str, peers: list[list[Fill]], memory: Words) -> str:
-    ours = []
-    for size in OUR_SIZES:
-        recipe = samebits.Recipe(name.partition(",")[0], seed=42, count=2**size)
-        out = memory[: 2**size].view(recipe.dtype)
-        ours.append((partial(recipe.generate, out=out, threads=1), out.size))
-    theirs = [
-        [(partial(fill, memory[: 2**size]), 2**size) for fill in fills for size in PEER_SIZES]
-        for fills in peers
-    ]
-
-    # All take turns, so that a busy moment of the machine falls on each alike.
-    turns = [*ours, *(turn for peer in theirs for turn in peer)]
-    rounds = [{turn: nanoseconds_a_value(*turn) for turn in turns} for _ in range(ROUNDS)]
-    median = {turn: statistics.median(times[turn] for times in rounds) for turn in turns}
-
-    slowest = max(median[turn] for turn in ours)
-    line = f"{name:20}" + "".join(f"{median[turn]:8.2f}" for turn in ours)
-    for peer in theirs:
-        fastest = min(median[turn] for turn in peer)
-        line += f"{fastest:9.2f}{fastest / slowest:6.1f}x"
-    return line
+    return (time.perf_counter_ns() - start) / (row.calls * row.units)
 
 
 def main() -> None:
     torch.set_num_threads(1)
-    # Filled here, so that no page is first touched while the clock runs.
-    memory = np.ones(2 ** max(OUR_SIZES), np.uint32)
-    print(f"NumPy {np.__version__}, PyTorch {torch.__version__}")
-    sizes = "".join(f"2^{size}".rjust(8) for size in OUR_SIZES)
-    print(f"{'ns a value':20}{sizes}{'NumPy':>16}{'PyTorch':>16}")
-    in_numpy, in_torch = numpy_calls(), torch_calls()
-    for name in in_numpy:
-        print(row(name, [in_numpy[name], in_torch[name]], memory), flush=True)
+    print(
+        f"NumPy {np.__version__}, PyTorch {torch.__version__}. Nanoseconds a value or small call."
+    )
+    print("| Call | samebits | Peer | Speed |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for row in [*small_calls(), *samplers(), *checks(Path(folder))]:
+            # They take turns, so that a busy moment of the machine falls on both alike.
+            turns = [
+                (nanoseconds(row.ours, row), nanoseconds(row.peer, row)) for _ in range(ROUNDS)
+            ]
+            ours, peer = map(statistics.median, zip(*turns, strict=True))
+            print(f"| {row.name} | {ours:.1f} | {peer:.1f} | {peer / ours:.2f}x |", flush=True)
 
 
 if __name__ == "__main__":

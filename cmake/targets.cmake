@@ -17,6 +17,9 @@ function(samebits_configure target)
       # GCC 12 sees an overlap in "(" + std::string(), depending on what it has inlined.
       list(APPEND options -Wno-restrict)
     endif()
+    if(MINGW)
+      list(APPEND options -Wa,-mbig-obj)  # A batch has more sections than plain COFF holds.
+    endif()
     if(NOT CMAKE_SOURCE_DIR STREQUAL samebits_SOURCE_DIR)
       # Link-time optimisation could inline float code into a parent's, under the parent's options.
       list(APPEND options -fno-lto)

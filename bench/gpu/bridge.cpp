@@ -24,15 +24,21 @@ const char* error_of(Call call) {
 
 }  // namespace
 
-/// `words` has the recipe's name, each parameter's name and value, and then null.
-extern "C" const char* bridge_fill(void* out, const char* const* words) {
+/// `words` has the recipe's name, each parameter's name and value, and then null. `input` is
+/// the recipe's one input, of the output's type and shape, or null.
+extern "C" const char* bridge_fill(void* out, const void* input, const char* const* words) {
   return error_of([&] {
     samebits::Parameters parameters;
     for (const char* const* word = words + 1; *word != nullptr; word += 2) {
       parameters[word[0]] = word[1];
     }
     const samebits::Recipe recipe(words[0], parameters);
-    samebits::cuda::fill(samebits::View(out, recipe.dtype(), recipe.shape()), recipe);
+    samebits::Inputs inputs;
+    if (input != nullptr) {
+      inputs.emplace(samebits::recipe_info(words[0]).inputs.front().name,
+                     samebits::ConstView(input, recipe.dtype(), recipe.shape()));
+    }
+    samebits::cuda::fill(samebits::View(out, recipe.dtype(), recipe.shape()), recipe, inputs);
   });
 }
 

@@ -26,7 +26,9 @@ class Peer:
     label: str
     run: Callable[[], object]
     # Parameters that its bits depend on.
-    parameters: tuple[tuple[str, int], ...] = ()
+    parameters: tuple[tuple[str, float], ...] = ()
+    # Its input. With one, `run` returns the result.
+    source: torch.Tensor | None = None
 
 
 @triton.jit
@@ -72,7 +74,7 @@ def flaggems_cauchy(kernel: Any, out: torch.Tensor) -> list[Peer]:
     ]
 
 
-def torch_method(method: str, out: torch.Tensor) -> list[Peer]:
+def torch_method(method: str, out: torch.Tensor, **parameters: float) -> list[Peer]:
     gpu = torch.cuda.get_device_properties(out.device)
     size = (
         ("sm-count", gpu.multi_processor_count),
@@ -81,9 +83,17 @@ def torch_method(method: str, out: torch.Tensor) -> list[Peer]:
 
     def run() -> None:
         torch.cuda.manual_seed(SEED)
-        getattr(out, method)()
+        getattr(out, method)(*parameters.values())
 
-    return [Peer(f"PyTorch's {method}", run, size)]
+    return [Peer(f"PyTorch's {method}", run, (*size, *parameters.items()))]
+
+
+def torch_sampler(function: str, source: torch.Tensor) -> Peer:
+    def run() -> object:
+        torch.cuda.manual_seed(SEED)
+        return getattr(torch, function)(source)
+
+    return Peer(f"PyTorch's {function}", run, source=source)
 
 
 def torch_conj(source: torch.Tensor, out: torch.Tensor) -> list[Peer]:

@@ -42,7 +42,8 @@ class Samebits:
         given += (("torch", torch.__version__),) if recipe.startswith("torch.") else ()
         words = [recipe.encode(), *(str(word).encode() for pair in given for word in pair), None]
         array = (ctypes.c_char_p * len(words))(*words)
-        self._call("bridge_fill", ctypes.c_void_p(out.data_ptr()), array)
+        source = None if peer.source is None else peer.source.data_ptr()
+        self._call("bridge_fill", ctypes.c_void_p(out.data_ptr()), ctypes.c_void_p(source), array)
 
     def conj(self, source: torch.Tensor, out: torch.Tensor, _peer: Peer) -> None:
         pointers = (ctypes.c_void_p(tensor.data_ptr()) for tensor in (source, out))
@@ -75,6 +76,11 @@ def rows(
     yield recipe("flaggems.cauchy", peers.flaggems_cauchy(peers.flaggems_kernel(flaggems), other))
     for law in ("uniform", "normal", "cauchy", "exponential"):
         yield recipe(f"torch.{law}", peers.torch_method(f"{law}_", other))
+    yield recipe("torch.geometric", peers.torch_method("geometric_", other, p=0.1))
+    given = torch.rand(COUNT, device="cuda")
+    yield recipe("torch.bernoulli_tensor", [peers.torch_sampler("bernoulli", given)])
+    for law, function in (("gamma", "_standard_gamma"), ("poisson", "poisson")):
+        yield recipe(f"torch.{law}", [peers.torch_sampler(function, 10 * given)])
     forms: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
         "bfloat16": lambda memory: memory.view(torch.bfloat16)[:COUNT],
         "4 bytes off alignment": lambda memory: memory[1:],
@@ -120,7 +126,9 @@ def measure(row: Row, ours: torch.Tensor, theirs: torch.Tensor) -> bool:
     ours.fill_(torch.nan)
     our_time, peer_time = median_times([partial(row.ours, peer), peer.run], ROUNDS)
     theirs.fill_(torch.nan)
-    (row.witness or peer.run)()
+    result = (row.witness or peer.run)()
+    if peer.source is not None:
+        theirs[:COUNT] = result
     wrong = int((ours.view(torch.int32) != theirs.view(torch.int32)).sum())
     bits = f"{wrong} words DIFFER" if wrong else "same"
     print(

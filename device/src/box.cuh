@@ -28,9 +28,11 @@ struct Box {
     Distance distance;
     for (int dim = 0; dim < rank; ++dim) {
       const detail::Axis axis = axes[dim];
-      distance.in_stream += number % axis.extent * axis.step;
-      distance.in_memory += number % axis.extent * axis.stride;
-      number /= axis.extent;
+      // A GPU divides slowly, and the outermost axis needs no division.
+      const std::int64_t outer = number < axis.extent ? 0 : number / axis.extent;
+      distance.in_stream += (number - outer * axis.extent) * axis.step;
+      distance.in_memory += (number - outer * axis.extent) * axis.stride;
+      number = outer;
     }
     return distance;
   }

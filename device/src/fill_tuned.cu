@@ -9,6 +9,7 @@
 
 #include "launch.cuh"
 #include "philox.cuh"
+#include "torch_operators.cuh"
 #include "tuned.cuh"
 
 namespace samebits::cuda {
@@ -100,7 +101,8 @@ __device__ void store(T* out, const Batch& batch, const Share<kSpread>& share,
 /// only, so the compiler computes much of the first two rounds once.
 template <Spread kSpread, bool kByLane, typename Transform>
 __global__ void __launch_bounds__(kBlockThreads)
-    tuned_kernel(Transform transform, RoundKeys keys, Batch batch, Destination out) {
+    tuned_kernel(Transform transform, RoundKeys keys, Batch batch, Destination out,
+                 const float* input) {
   const Share<kSpread> share(batch, blockIdx.x * kBlockThreads + threadIdx.x);
   std::array<tuned::Outputs<Transform>, kQuad> values;
 #pragma unroll
@@ -108,7 +110,17 @@ __global__ void __launch_bounds__(kBlockThreads)
     const Words32 counter = kByLane
                                 ? Words32{batch.low + share.step(), batch.high, share.lane(b), 0}
                                 : Words32{batch.low + share.block(b), batch.high, 0, 0};
-    values[b] = tuned::outputs(transform, philox_block(counter, keys));
+    const Words32 block = philox_block(counter, keys);
+    if constexpr (Transform::kInputs == 0) {
+      values[b] = tuned::outputs(transform, block);
+    } else {
+#pragma unroll
+      for (std::uint32_t j = 0; j < kQuad; ++j) {
+        const std::uint32_t index = kQuad * share.block(b) + j;
+        const bool is_wanted = index - batch.first < batch.last - batch.first;
+        values[b][j] = output(transform, block, j, is_wanted ? input[batch.origin + index] : 0);
+      }
+    }
   }
   const auto quads = quads_of<kSpread>(values);
   out.visit<typename Transform::Value>([&](auto* first) { store(first, batch, share, quads); });
@@ -122,13 +134,14 @@ template <Spread kSpread, bool kByLane, typename Transform>
 constexpr bool is_used() {
   using namespace detail;
   if (kByLane && kSpread == Spread::together) {
-    return kIsOneOf<Transform, Bits<std::uint32_t>, CurandUniform, CurandNormal<float>, TorchMask>;
+    return kIsOneOf<Transform, Bits<std::uint32_t>, CurandUniform, CurandNormal<float>, TorchMask,
+                    TorchBernoulliTensor<float>>;
   }
   if (kByLane) {
     return kSpread == Spread::apart &&
            kIsOneOf<Transform, TorchUniform<float>, CurandNormal<float>, TorchLogNormal<float>,
                     TorchCauchy<float>, TorchExponential<float>, TorchBernoulli<float>, TorchMask,
-                    TorchRandint<std::uint32_t>>;
+                    TorchRandint<std::uint32_t>, TorchGeometric<float>>;
   }
   if (kSpread == Spread::apart) {
     return kIsOneOf<Transform, TritonUniform<std::uint32_t>, FlagGemsCauchy, FlagGemsUniform,
@@ -141,14 +154,15 @@ constexpr bool is_used() {
 
 template <Spread kSpread, bool kByLane, typename Transform>
 bool launch_if_suited(const Transform& transform, const Source& source, const Destination& out,
-                      Stream stream) {
+                      const float* input, Stream stream) {
   if constexpr (is_used<kSpread, kByLane, Transform>()) {
     if (spread_of(source) == kSpread && tuned::serves(transform) &&
+        (Transform::kInputs == 0 || input != nullptr) &&
         (source.layout.rule == CounterRule::subsequence) == kByLane) {
       for (const Batch& batch : batches_of(source)) {
         launch_grid("the tuned fill", tuned_kernel<kSpread, kByLane, Transform>,
                     (batch.blocks - 1) / (kQuad * kBlockThreads) + 1, stream, transform,
-                    RoundKeys(source.seed), batch, out.from(batch.origin));
+                    RoundKeys(source.seed), batch, out.from(batch.origin), input);
       }
       return true;
     }
@@ -159,14 +173,14 @@ bool launch_if_suited(const Transform& transform, const Source& source, const De
 }  // namespace
 
 bool fill_tuned(const detail::Transform& transform, const Source& source, const Destination& out,
-                Stream stream) {
+                const float* input, Stream stream) {
   return std::visit(
       [&](const auto& chosen) {
-        return launch_if_suited<Spread::together, false>(chosen, source, out, stream) ||
-               launch_if_suited<Spread::together, true>(chosen, source, out, stream) ||
-               launch_if_suited<Spread::apart, false>(chosen, source, out, stream) ||
-               launch_if_suited<Spread::apart, true>(chosen, source, out, stream) ||
-               launch_if_suited<Spread::first_only, false>(chosen, source, out, stream);
+        return launch_if_suited<Spread::together, false>(chosen, source, out, input, stream) ||
+               launch_if_suited<Spread::together, true>(chosen, source, out, input, stream) ||
+               launch_if_suited<Spread::apart, false>(chosen, source, out, input, stream) ||
+               launch_if_suited<Spread::apart, true>(chosen, source, out, input, stream) ||
+               launch_if_suited<Spread::first_only, false>(chosen, source, out, input, stream);
       },
       transform);
 }

@@ -28,6 +28,24 @@ __global__ void find_outlier(Operand input, detail::Limits limits, Box box, std:
   }
 }
 
+/// Loads that a thread has in flight, which it takes to reach the speed of the memory.
+constexpr int kLoads = 8;
+
+__global__ void find_packed_outlier(const float* elements, detail::Limits limits,
+                                    std::uint64_t first, std::uint64_t last, Outlier* outlier) {
+  const std::uint64_t start =
+      first + std::uint64_t{blockIdx.x} * kLoads * kBlockThreads + threadIdx.x;
+  unsigned long long least = UINT64_MAX;
+#pragma unroll
+  for (std::uint64_t k = kLoads; k-- > 0;) {
+    const std::uint64_t index = std::min(start + k * kBlockThreads, last - 1);
+    least = limits.admit(elements[index]) ? least : index;
+  }
+  if (least != UINT64_MAX) {
+    atomicMin(&outlier->index, least);
+  }
+}
+
 __global__ void read_outlier(Operand input, Outlier* outlier) {
   if (threadIdx.x == 0 && outlier->index != UINT64_MAX) {
     outlier->element = input.at(outlier->index);
@@ -43,8 +61,16 @@ Outlier outlier_of(const detail::Input& input, const std::vector<detail::Region>
   const Operand operand(input);
   for (const detail::Region& region : regions) {
     const Box box(region);
-    launch("find_outlier", find_outlier, box.count, stream, operand, *input.limits, box,
-           static_cast<std::uint64_t>(region.first), on_gpu);
+    const auto first = static_cast<std::uint64_t>(region.first);
+    const std::uint64_t last = first + box.count;
+    if (const float* const floats = region.is_packed() ? operand.packed_floats(last) : nullptr) {
+      launch_grid("find_outlier", find_packed_outlier,
+                  blocks_for((box.count + kLoads - 1) / kLoads), stream, floats, *input.limits,
+                  first, last, on_gpu);
+    } else {
+      launch("find_outlier", find_outlier, box.count, stream, operand, *input.limits, box, first,
+             on_gpu);
+    }
   }
   launch("read_outlier", read_outlier, 1, stream, operand, on_gpu);
   synchronize(stream);
@@ -68,6 +94,9 @@ Operand::Operand(const detail::Input& input)
                                 " dimensions that its strides keep apart");
   }
   std::ranges::copy(input.axes, axes_.begin());
+  if (rank_ == 1 && axes_[0].step == 1 && axes_[0].stride == 1) {
+    packed_ = static_cast<std::uint64_t>(axes_[0].extent);
+  }
 }
 
 void check_inputs(const Recipe& recipe, const std::vector<detail::Region>& regions, Stream stream) {

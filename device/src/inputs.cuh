@@ -25,8 +25,9 @@ class Operand {
 
   /// The element that belongs to value `index` of the stream. A NaN keeps its sign and its bits.
   __device__ double at(std::uint64_t index) const {
-    std::int64_t place = 0;
-    for (int dim = 0; dim < rank_; ++dim) {
+    const bool is_packed = index < packed_;
+    std::int64_t place = is_packed ? static_cast<std::int64_t>(index) : 0;
+    for (int dim = 0; dim < rank_ && !is_packed; ++dim) {
       const detail::Axis axis = axes_[dim];
       place += static_cast<std::int64_t>(index) / axis.step % axis.extent * axis.stride;
     }
@@ -43,6 +44,12 @@ class Operand {
                : x;
   }
 
+  /// Null unless the stream's first `count` values have neighbouring float32 elements.
+  const float* packed_floats(std::uint64_t count) const {
+    return dtype_ == DType::float32 && count <= packed_ ? static_cast<const float*>(data_)
+                                                        : nullptr;
+  }
+
  private:
   __device__ unsigned widened(std::uint16_t narrow) const {
     const unsigned bits = narrow;
@@ -56,6 +63,8 @@ class Operand {
   const void* data_ = nullptr;
   DType dtype_ = DType::float32;
   int rank_ = 0;
+  /// Below this index an element's place is its index, and no slow division is needed.
+  std::uint64_t packed_ = 0;
   /// As many as PyTorch's kernels take. Three operands and a Box fit a kernel's 4 KiB of arguments.
   std::array<detail::Axis, 25> axes_{};
 };
@@ -69,6 +78,11 @@ class Operands {
     for (Operand& operand : operands_) {
       operand = Operand(*input++);
     }
+  }
+
+  /// The only input's, if there is just one.
+  const float* packed_floats(std::uint64_t count) const {
+    return kCount == 1 ? operands_.data()->packed_floats(count) : nullptr;
   }
 
   /// Calls `use` with the elements that belong to value `index` of the stream.

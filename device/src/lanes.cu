@@ -1,5 +1,4 @@
-// Lane plans, with a thread for each value. It runs that value's lane from the start, which is at
-// most eight values back.
+// Lane plans. A thread runs one lane from its start, which is at most eight values back.
 
 #include "lanes.cuh"
 
@@ -20,21 +19,32 @@ struct Lanes {
   std::uint64_t tile_values;
 };
 
+/// A GPU divides slowly, and most plans have one lane to a tile and one value to a lane.
+__device__ std::uint64_t quotient(std::uint64_t x, std::uint64_t y) { return y == 1 ? x : x / y; }
+
+/// A packed box has a thread for each lane in its tiles, which stores all that lane's values. Any
+/// other has one for each value.
 template <typename Sampler>
 __global__ void fill_lanes(Sampler sampler, Lanes lanes, Destination out, Box box,
-                           std::uint64_t corner, Operands<Sampler::kInputs> inputs) {
-  for (const std::int64_t number : GridStride(box.count)) {
-    const Box::Distance distance = box.distance_of(number);
-    const std::uint64_t wanted = corner + distance.in_stream;
-    const std::uint64_t tile = wanted / lanes.tile_values;
-    const std::uint64_t column = wanted % lanes.width;
+                           std::uint64_t corner, bool is_packed, std::int64_t threads,
+                           Operands<Sampler::kInputs> inputs) {
+  for (const std::int64_t number : GridStride(threads)) {
+    const Box::Distance distance = is_packed ? Box::Distance{} : box.distance_of(number);
+    const std::uint64_t first = corner + distance.in_stream;
+    const std::uint64_t across = is_packed ? number : first;
+    const std::uint64_t row = quotient(across, lanes.width);
+    const std::uint64_t column = across - row * lanes.width;
+    const std::uint64_t tile = quotient(first, lanes.tile_values) + (is_packed ? row : 0);
+    const std::uint64_t last =
+        is_packed ? std::min(corner + box.count, (tile + 1) * lanes.tile_values) : first + 1;
     ThreadState state(lanes.seed, tile * lanes.width + column, lanes.offset);
-    typename Sampler::Value value{};
-    for (std::uint64_t i = tile * lanes.tile_values + column; i <= wanted; i += lanes.width) {
-      value =
+    for (std::uint64_t i = tile * lanes.tile_values + column; i < last; i += lanes.width) {
+      const auto value =
           inputs.apply(i, [&](auto... elements) { return sample(sampler, state, elements...); });
+      if (i >= first) {
+        out.store(distance.in_memory + static_cast<std::int64_t>(i - first), value);
+      }
     }
-    out.store(distance.in_memory, value);
   }
 }
 
@@ -44,10 +54,16 @@ void fill_region(const detail::LanePlan& plan, const detail::Region& region, Str
   const Lanes lanes{plan.seed, plan.offset, plan.width, plan.width * plan.depth};
   const Destination out{region.out, plan.dtype, static_cast<int>(size_of(plan.dtype))};
   const Box box(region);
+  const auto corner = static_cast<std::uint64_t>(region.first);
+  const bool is_packed = region.is_packed() && std::cmp_greater_equal(box.count, plan.width);
+  const std::uint64_t tiles =
+      (corner + box.reach) / lanes.tile_values - corner / lanes.tile_values + 1;
+  const std::int64_t threads =
+      is_packed ? static_cast<std::int64_t>(tiles * plan.width) : box.count;
   std::visit(
       [&]<typename Sampler>(const Sampler& sampler) {
-        launch("fill_lanes", fill_lanes<Sampler>, box.count, stream, sampler, lanes, out, box,
-               static_cast<std::uint64_t>(region.first), Operands<Sampler::kInputs>(plan));
+        launch("fill_lanes", fill_lanes<Sampler>, threads, stream, sampler, lanes, out, box, corner,
+               is_packed, threads, Operands<Sampler::kInputs>(plan));
       },
       plan.sampler);
 }

@@ -40,10 +40,13 @@ class ThreadState {
 
   /// curand_normal, which reads a pair of words on every other call.
   __device__ float normal() {
-    if (normals_read_ % 2 == 0) {
-      pair_ = {word(), word(), 0, 0};
+    has_spare_ = !has_spare_;
+    if (!has_spare_) {
+      return spare_;
     }
-    return output(detail::CurandNormal<float>{}, pair_, normals_read_++ % 2);
+    const Words32 pair{word(), word(), 0, 0};
+    spare_ = output(detail::CurandNormal<float>{}, pair, 1);
+    return output(detail::CurandNormal<float>{}, pair, 0);
   }
 
  private:
@@ -55,9 +58,9 @@ class ThreadState {
   uint2 subsequence_;
   std::uint64_t next_block_;
   Words32 block_{};
-  Words32 pair_{};
   unsigned words_read_ = 0;
-  unsigned normals_read_ = 0;
+  float spare_ = 0;
+  bool has_spare_ = false;
 };
 
 // Products that the compiler may not fuse with a sum.

@@ -369,5 +369,10 @@ def generate(
 ) -> Array:
     """`Recipe(name, **parameters).generate(...)`, where `out`, or else an input, may give the dtype
     and the shape."""
+    if shard is None and inputs is None:
+        keywords = with_gpu_spelled_out(parameters)
+        filled = _core.generate_if_plain(name, keywords, out, thread_count(threads))
+        if filled is not None:
+            return filled
     recipe = Recipe(name, **completed(name, parameters, out, shard, inputs))
     return recipe.generate(shard=shard, out=out, threads=threads, inputs=inputs)

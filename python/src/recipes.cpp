@@ -32,20 +32,37 @@ void fill_whole(const Recipe& recipe, nb::handle array, unsigned threads) {
   fill(out.view, recipe, {.threads = threads});
 }
 
+bool fill_if_whole(const Recipe& recipe, const View& out, unsigned threads) {
+  if (out.dtype() != recipe.dtype() || out.shape() != recipe.shape()) {
+    return false;
+  }
+  const WithoutGil unlocked;
+  fill(out, recipe, {.threads = threads});
+  return true;
+}
+
 /// The filled `array`, or a new one for None. None if it is not plainly that of the whole tensor.
 nb::object fill_if_plain(const Recipe& recipe, nb::object array, unsigned threads) {
   if (array.is_none()) {
     array = empty_array(recipe.shape(), recipe.dtype());
   }
   const std::optional<Borrowed<View>> out = plainly_writable(array);
-  if (!out || out->view.dtype() != recipe.dtype() || out->view.shape() != recipe.shape()) {
+  return out && fill_if_whole(recipe, out->view, threads) ? array : nb::none();
+}
+
+/// The same by name, where the array gives the dtype and the shape that the keywords do not.
+nb::object generate_if_plain(std::string_view name, const nb::dict& keywords, nb::object array,
+                             unsigned threads) {
+  if (array.is_none()) {
+    return fill_if_plain(Recipe(name, parameters_from(keywords)), array, threads);
+  }
+  const std::optional<Borrowed<View>> out = plainly_writable(array);
+  if (!out) {
     return nb::none();
   }
-  {
-    const WithoutGil unlocked;
-    fill(out->view, recipe, {.threads = threads});
-  }
-  return array;
+  const Recipe recipe(name,
+                      samebits::detail::parameters_for(out->view, name, parameters_from(keywords)));
+  return fill_if_whole(recipe, out->view, threads) ? array : nb::none();
 }
 
 void fill_range(const Recipe& recipe, nb::handle array, std::int64_t first, unsigned threads) {
@@ -138,6 +155,8 @@ void bind_recipes(nb::module_& module) {
             plain ? plain->view : writable(out, "out").view, recipe, parameters_from(keywords)));
       },
       "out"_a, "recipe"_a, "keywords"_a);
+  module.def("generate_if_plain", generate_if_plain, "recipe"_a, "keywords"_a, "out"_a.none(),
+             "threads"_a);
   module.def("recipes", recipe_rows);
   module.def("inputs_of", input_rows, "recipe"_a);
   module.def(

@@ -1,6 +1,7 @@
 """FlagGems' releases, and audits of the recipes with inputs, which `samebits run` has none of."""
 
 import importlib.util
+import sys
 
 import numpy as np
 import pytest
@@ -47,7 +48,8 @@ def test_check_finds_the_block(tmp_path, recipe):
 
 
 @pytest.mark.skipif(importlib.util.find_spec("flag_gems") is not None, reason="it is installed")
-def test_the_backend_names_the_package_that_it_lacks():
+def test_the_backend_names_the_package_that_it_lacks(monkeypatch):
+    monkeypatch.setenv("SAMEBITS_PYTHON", sys.executable)
     assert "has no package 'flag_gems'" in refusal(["run", "--backend", "flaggems"])
 
 

@@ -29,7 +29,7 @@ def parameter_names(definition):
 def expect_as_declared(declarations, owner):
     declared = {
         node.target.id if isinstance(node, ast.AnnAssign) else node.name: node
-        for node in declarations
+        for node in reversed(declarations)  # Of overloads, the first counts.
         if isinstance(node, ast.AnnAssign | ast.ClassDef | ast.FunctionDef)
     }
     assert {name for name in declared if name[0] != "_"} == {

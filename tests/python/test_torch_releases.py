@@ -79,7 +79,7 @@ def test_a_failure_names_the_release_that_fits():
     message = failure_of(*call, seed=3, torch="2.11")
     assert causes_in(message) == ["other-release"]
     assert "PyTorch 2.16" in message
-    assert causes_in(failure_of(*call, seed=4)) == ["unknown"]
+    assert causes_in(failure_of(*call, seed=987654321)) == ["unknown"]
 
 
 def test_pytorchs_tensor_is_held_to_the_installed_release(torch):

@@ -172,7 +172,7 @@ def test_the_list_says_what_each_backend_would_be():
     assert "available: 3.6.0+git1a2b3c on NumPy" in listed
     assert "available: 2.11.0+cu130 on NumPy" in listed
     listed = suite_runs.samebits("list", "backends", SAMEBITS_PYTHON="/no/python").out
-    assert listed.count("unavailable: cannot load") == 2
+    assert listed.count("unavailable: cannot load") == 3
 
 
 def test_merged_axes_visit_the_same_places_in_the_same_order():

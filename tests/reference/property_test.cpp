@@ -141,7 +141,9 @@ class Property : public testing::Test {
     const int most_bits = row.traits.system == System::torch ? 36 : 54;
     const std::int64_t more = std::int64_t{1} << random_.pick({4, 14, 22, 35, most_bits});
     // Any part of a whole plan costs all of its tensor. trunc_normal has one in some releases.
+    // cuRAND's Poisson counts cost all that come before them.
     const bool is_whole = row.name == "torch.trunc_normal" ||
+                          (row.traits.system == System::curand && row.name.ends_with("poisson")) ||
                           detail::has_whole_plan(draw_recipe(random_, row, dtype, {1}));
     const std::int64_t limit =
         std::min(row.traits.max_count(dtype), is_whole ? 2 * count + 40000 : INT64_MAX);

@@ -25,13 +25,21 @@ bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {
   return a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
+/// Inlined for the usual size, where memcpy would be a call for each element.
+std::uint64_t bits_at(const std::byte* bytes, std::size_t size) {
+  std::uint64_t bits = 0;
+  std::uint32_t narrow = 0;
+  size == sizeof narrow ? std::memcpy(&narrow, bytes, sizeof narrow)
+                        : std::memcpy(&bits, bytes, size);
+  return bits | narrow;
+}
+
 /// How many values of the type lie between two floats of `size` bytes, taking -0 as the one below
 /// 0.
 std::uint64_t ulps_between(const std::byte* a, const std::byte* b, std::size_t size) {
   const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
   const auto rank = [&](const std::byte* value) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, value, size);
+    const std::uint64_t bits = bits_at(value, size);
     return bits < sign ? sign + bits : sign - 1 - (bits - sign);
   };
   return std::max(rank(a), rank(b)) - std::min(rank(a), rank(b));
@@ -48,6 +56,7 @@ std::vector<std::uint64_t> count_ulps(const ConstView& expected, const ConstView
   const auto* wanted = static_cast<const std::byte*>(expected.data());
   const auto* got = static_cast<const std::byte*>(answer.data());
   std::vector<std::uint64_t> distances;
+  distances.reserve(differing.size());
   for (const std::int64_t i : differing) {
     std::uint64_t& ulps = distances.emplace_back();
     for (std::int64_t part = i * parts; part < (i + 1) * parts; ++part) {
@@ -103,7 +112,8 @@ void BitComparison::add(const ConstView& expected, const ConstView& answer, std:
   for (std::int64_t i = 0; i < count;) {
     wrong.clear();
     for (; i < count && wrong.size() < kJudgedAtOnce; ++i) {
-      if (!same_bytes(wanted.subspan(i * size, size), got.subspan(i * size, size))) {
+      if (size <= 8 ? bits_at(&wanted[i * size], size) != bits_at(&got[i * size], size)
+                    : !same_bytes(wanted.subspan(i * size, size), got.subspan(i * size, size))) {
         wrong.push_back(i);
       }
     }

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 import flag_gems
+import triton
 
 from samebits._backends.base import (
     Array,
@@ -22,12 +23,19 @@ from samebits._backends.torch_backend import RECIPES, TorchBackend, copy_out, pa
 
 # Beyond it, the kernels' 32-bit indices wrap.
 LARGEST_COUNT = 2**31 - 2**23
-REWRITTEN = ("flaggems.poisson", "flaggems.multinomial")
+# The release from which an operator has other code, or picks another BLOCK.
+CHANGED_IN = {
+    "flaggems.poisson": (5, 3, 1),
+    "flaggems.multinomial": (5, 3, 1),
+    "flaggems.randn": (5, 3, 1),
+    "flaggems.normal": (5, 3, 1),
+    "flaggems.normal_tensor": (5, 3, 1),
+    "flaggems.log_normal": (5, 3, 3),
+}
 
 
-def is_rewritten(release: str) -> bool:
-    """Whether it has today's code for the operators in REWRITTEN."""
-    return [*map(int, re.findall(r"\d+", release)[:3])] >= [5, 3, 1]
+def is_from(release: str, first: tuple[int, ...]) -> bool:
+    return (*map(int, re.findall(r"\d+", release)[:3]),) >= first
 
 
 class FlagGemsBackend(TorchBackend):
@@ -42,7 +50,8 @@ class FlagGemsBackend(TorchBackend):
             supports=[*supports, "conj complex64 complex128 conjugate"],
             device=device,
             device_name=self._device.name,
-            versions=self._device.versions() | {"flag_gems": flag_gems.__version__},
+            versions=self._device.versions()
+            | {"triton": triton.__version__, "flag_gems": flag_gems.__version__},
             nvidia=self._device.is_nvidia,
             gpu=self.declaration.gpu,
         )
@@ -84,11 +93,12 @@ class FlagGemsBackend(TorchBackend):
             asked = int(parameters["sm-count"]), int(parameters["threads-per-sm"])
             if self._gpu is None or threads_of(asked) != threads_of(self._gpu):
                 raise Unsupported("it is for a GPU of another size")
-        release = flag_gems.__version__
-        if name in REWRITTEN and is_rewritten(parameters["flaggems"]) != is_rewritten(release):
-            raise Unsupported(
-                f"it is for FlagGems {parameters['flaggems']}, and {release} has other code"
-            )
+        release, change = flag_gems.__version__, CHANGED_IN.get(name, ())
+        named = parameters.get("flaggems") or release
+        if is_from(named, change) != is_from(release, change):
+            raise Unsupported(f"it is for FlagGems {named}, and {release} has other code")
+        if parameters.get("dtype", "").startswith("complex") and not is_from(release, (5, 3, 4)):
+            raise Unsupported(f"FlagGems {release} draws no complex numbers")
 
     def conjugate(self, inputs: Sequence[Array], out: Array, negate: bool = True) -> None:
         x = self._device.mirror(inputs[0]).tensor()

@@ -39,6 +39,11 @@ def of_input(function: Any, x: torch.Tensor, values: torch.Tensor, *arguments: f
     return function(like(x, values), *arguments)
 
 
+def feature_dropout(function: Any, x: torch.Tensor, values: torch.Tensor, p: float) -> Any:
+    """A flat tensor is the channels of one sample."""
+    return function(torch.atleast_2d(like(x, values)), p).view(x.shape)
+
+
 def multinomial(
     function: Any, x: torch.Tensor, weights: torch.Tensor, categories: int, replacement: int
 ) -> Any:
@@ -70,7 +75,7 @@ CALLS = {
     ),
     "flaggems.randint_like": Call("randint_like", in_place, {"high": 0}),
     "flaggems.alpha_dropout": Call("alpha_dropout", of_input, {"p": 0.5}),
-    "flaggems.feature_dropout": Call("feature_dropout", of_input, {"p": 0.5}, None),
+    "flaggems.feature_dropout": Call("feature_dropout", feature_dropout, {"p": 0.5}, None),
     "flaggems.multinomial": Call(
         "multinomial", multinomial, {"categories": 0, "replacement": 0}, "exponential_"
     ),

@@ -104,15 +104,17 @@ bool has_ties(const std::vector<Entrant>& top, std::span<const double> scores) {
 std::size_t category_at(double u, std::span<const double> low, std::span<const double> high,
                         std::span<const std::size_t> last_possible) {
   std::size_t first = 0;
-  for (std::size_t last = low.size(); first < last;) {
-    const std::size_t middle = first + (last - first) / 2;
-    if (high[middle] < u) {
-      first = middle + 1;
-    } else if (low[middle] >= u) {
-      last = middle;
-    } else {
-      return low.size();
-    }
+  bool is_in_doubt = false;
+  // Without branches, which a random u would mispredict at every step.
+  for (std::size_t size = low.size(); size > 0;) {
+    const std::size_t half = size / 2;
+    const std::size_t is_beyond = high[first + half] < u ? 1 : 0;
+    is_in_doubt |= (low[first + half] < u ? 1U : 0U) > is_beyond;
+    first += is_beyond * (half + 1);
+    size = half - (is_beyond & ~size);
+  }
+  if (is_in_doubt) {
+    return low.size();
   }
   return last_possible[std::min(first, low.size() - 1)];
 }

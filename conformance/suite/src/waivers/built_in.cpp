@@ -15,12 +15,13 @@ constexpr std::string_view kFlagGemsTuning = "FlagGems' order follows its autotu
 constexpr std::string_view kFlagGemsBlock =
     "FlagGems' order follows its autotuned BLOCK; samebits.cauchy is the repair";
 
-constexpr BuiltInWaiver tritons_negation(std::string_view cases) {
+constexpr BuiltInWaiver tritons_negation(std::string_view cases,
+                                         std::string_view backend = "triton") {
   return {.cases = cases,
           .cause = Cause::signed_zero,
           .reason = "up to 3.7, Triton compiles -x as 0 - x",
           .link = "https://github.com/triton-lang/triton/pull/10270",
-          .backend = "triton",
+          .backend = backend,
           .end_triton = "3.8"};
 }
 
@@ -76,6 +77,7 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.cauchy.*", Cause::truncated_tail, "FlagGems clamps its uniform 10^-7 from either end"},
     tritons_negation("*.math.neg.*"),
     tritons_negation("conj.*"),
+    tritons_negation("conj.*", "flaggems"),
     {.cases = "bitwise.math.fma.float64.edges",
      .cause = Cause::nan_bits,
      .reason = "the assembler may put the factors in either order",

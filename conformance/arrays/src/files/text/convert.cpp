@@ -1,6 +1,7 @@
 #include "files/text/convert.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -12,7 +13,10 @@ namespace {
 
 std::uint64_t all_ones(DType dtype) { return ~std::uint64_t{0} >> (64 - 8 * size_of(dtype)); }
 
-double value_of(std::uint64_t bits, DType dtype) { return part_at({&bits, dtype, {}}, 0); }
+double value_of(std::uint64_t bits, DType dtype) {
+  return dtype == DType::float32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
+                                 : part_at({&bits, dtype, {}}, 0);
+}
 
 [[noreturn]] void refuse_misfit(const Number& number, DType dtype) {
   refuse("{} is not a value of {}; give the type it was saved from with --dtype",

@@ -167,8 +167,8 @@ bool has_decimal_commas(const Sample& sample, const Dialect& dialect) {
 
 }  // namespace
 
-Row Dialect::split(const Text& line) const {
-  Row row;
+Row Dialect::split(const Text& line, Row row) const {
+  row.clear();
   if (trimmed(line.text, delimiter == '\t' ? " " : " \t").empty()) {
     return row;
   }

@@ -129,11 +129,6 @@ std::int64_t for_each_line(const File& file, const std::function<bool(const Text
 
 bool ends_with_newline(const File& file) { return has_any(file.text(file.size() - 1, 1), "\r\n"); }
 
-std::string_view trimmed(std::string_view text, std::string_view margin) {
-  text.remove_prefix(std::min(text.find_first_not_of(margin), text.size()));
-  return text.substr(0, text.find_last_not_of(margin) + 1);
-}
-
 std::string_view take_word(std::string_view& rest, std::string_view separators) {
   rest.remove_prefix(std::min(rest.find_first_not_of(separators), rest.size()));
   const std::string_view word = rest.substr(0, rest.find_first_of(separators));

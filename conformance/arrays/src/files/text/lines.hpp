@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -28,17 +29,26 @@ std::int64_t for_each_line(const File& file, const std::function<bool(const Text
 
 bool ends_with_newline(const File& file);
 
-std::string_view trimmed(std::string_view text, std::string_view margin = " \t");
+/// The standard's find_first_of calls memchr for each letter, which took a quarter of the time.
+constexpr auto is_in(std::string_view characters) {
+  return [characters](char letter) { return std::ranges::count(characters, letter) > 0; };
+}
+
+inline std::string_view trimmed(std::string_view text, std::string_view margin = " \t") {
+  const auto* const first = std::ranges::find_if_not(text, is_in(margin));
+  const auto last = std::find_if_not(text.rbegin(), std::reverse_iterator(first), is_in(margin));
+  return {first, last.base()};
+}
 
 /// The first stretch of `rest` that has none of `separators`, which is taken off `rest`.
 std::string_view take_word(std::string_view& rest, std::string_view separators);
 
 inline bool has_any(std::string_view text, std::string_view characters) {
-  return text.find_first_of(characters) != std::string_view::npos;
+  return std::ranges::any_of(text, is_in(characters));
 }
 
 inline bool has_only(std::string_view text, std::string_view characters) {
-  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
+  return !text.empty() && std::ranges::all_of(text, is_in(characters));
 }
 
 }  // namespace samebits::conformance

@@ -39,7 +39,7 @@ std::optional<Number> parse_hex(std::string_view digits, bool negative) {
 
 Number measure_decimal(std::string_view text, double value) {
   Number number{text, Spelling::integer, value};
-  const std::string_view mantissa = text.substr(0, text.find_first_of("eE"));
+  const std::string_view mantissa{text.begin(), std::ranges::find_if(text, is_in("eE"))};
   for (const char digit : mantissa) {
     number.digits += digit >= (number.digits == 0 ? '1' : '0') ? 1 : 0;
   }

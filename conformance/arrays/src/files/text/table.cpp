@@ -93,9 +93,13 @@ class Table {
     std::int64_t count = 0;
     const std::int64_t lines = for_each_row([&](const Text& line, const Row& row) {
       for (std::size_t i = begin_; i < std::min(end_, row.size()); i += paired_ ? 2 : 1) {
-        sink({paired_ && i + 1 < row.size() ? complex_of(row, line) : dialect_.plain(row[i]),
-              line.line},
-             count++);
+        if (paired_ && i + 1 < row.size()) {
+          sink({complex_of(row, line), line.line}, count++);
+        } else {
+          sink({dialect_.decimal_comma ? std::string_view(dialect_.plain(row[i])) : row[i],
+                line.line},
+               count++);
+        }
       }
       // Values may be set out so many to a line, which leaves the last line short.
       const bool may_be_short = line.line == last_line_ && headings_.empty() && begin_ == 0 &&
@@ -119,8 +123,9 @@ class Table {
   /// A blank line is a row of no cells.
   template <typename Visit>
   std::int64_t for_each_row(Visit visit) const {
+    Row row;
     return for_each_line(file_, [&](const Text& line) {
-      return line.line < first_line_ || visit(line, dialect_.split(line));
+      return line.line < first_line_ || visit(line, row = dialect_.split(line, std::move(row)));
     });
   }
 
@@ -277,7 +282,9 @@ class Table {
     if (index_.all_whole) {
       index_.add(index_.column < row.size() ? dialect_.plain(row[index_.column]) : "", line.line);
     }
-    spacing_.add(line.text);
+    if (width_ > 1) {
+      spacing_.add(line.text);
+    }
     if (rows_ == 0) {
       is_numbered_ = is_numbered(row);
       first_cell_ = row.front();
