@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_CXX_COMPILER_LOADED)
   message(FATAL_ERROR "samebits is linked as C++, even from C: add CXX to the LANGUAGES of project()")
 endif()
-project(samebits VERSION 1.0.0 LANGUAGES CXX
+project(samebits VERSION 1.1.0 LANGUAGES CXX
   DESCRIPTION "The bits of GPU random kernels, on any CPU")
 
 include(CMakeDependentOption)

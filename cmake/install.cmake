@@ -73,6 +73,8 @@ foreach(library IN LISTS libraries)
   samebits_install_library(${library})
 endforeach()
 
+install(TARGETS samebits_c EXPORT samebits-reference)
+
 file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/samebits ${CMAKE_INSTALL_PREFIX})
 configure_file(cmake/samebits-config.cmake.in samebits-config.cmake @ONLY)
 write_basic_package_version_file(samebits-config-version.cmake COMPATIBILITY SameMajorVersion)

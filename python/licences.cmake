@@ -44,6 +44,9 @@ samebits_licences_of(fmt fmt::fmt libfmt-dev fmt)
 samebits_licences_of(libzip libzip::zip libzip-dev libzip)
 samebits_licences_of(nlohmann_json nlohmann_json::nlohmann_json nlohmann-json3-dev "nlohmann?json")
 samebits_licences_of(tomlplusplus tomlplusplus::tomlplusplus libtomlplusplus-dev tomlplusplus)
+# auditwheel adds these two.
+samebits_licences_of(OpenSSL OpenSSL::Crypto libssl-dev "openssl*")
+samebits_licences_of(bzip2 libzip::zip libbz2-1.0 "bzip2*")
 
 cmake_path(SET nanobind_root NORMALIZE ${nanobind_DIR}/..)
 file(GLOB files ${nanobind_root}/../nanobind-*.dist-info/licenses/* ${nanobind_root}/LICENSE)

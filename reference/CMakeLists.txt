@@ -20,3 +20,16 @@ if(SAMEBITS_VECTOR)
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
   target_link_libraries(samebits_reference PRIVATE hwy::hwy)
 endif()
+
+# The C API alone, which leaves its user's C++ standard as it is.
+add_library(samebits_c INTERFACE)
+add_library(samebits::c ALIAS samebits_c)
+set_target_properties(samebits_c PROPERTIES EXPORT_NAME c)
+target_link_libraries(samebits_c INTERFACE $<LINK_ONLY:samebits_reference>)
+target_include_directories(samebits_c INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+add_custom_target(samebits_amalgamation
+  COMMAND ${CMAKE_COMMAND} -DOUT=${PROJECT_BINARY_DIR}/amalgamation -DVERSION=${PROJECT_VERSION}
+    -P ${PROJECT_SOURCE_DIR}/cmake/amalgamate.cmake
+  VERBATIM)

@@ -45,7 +45,7 @@ def tensors_in(saved: Any, path: tuple[str, ...], seen: set[int]) -> Iterator[tu
             yield from tensors_in(item, (*path, str(key)), seen)
 
 
-def choose(tensors: list[tuple[str, Any]], wanted: str) -> Any:
+def choose(tensors: list[tuple[str, Any]], wanted: str, advice: str) -> Any:
     matches = [tensor for name, tensor in tensors if wanted in ("", name)]
     if len(matches) == 1:
         return matches[0]
@@ -54,7 +54,7 @@ def choose(tensors: list[tuple[str, Any]], wanted: str) -> Any:
     names = ", ".join(f"{name[:32]!r}" for name, _ in tensors[:8])
     names += " and more" if len(tensors) > 8 else ""
     if matches:
-        sys.exit(f"it holds several tensors ({names}); choose one with --tensor")
+        sys.exit(f"it holds several tensors ({names}); {advice}")
     sys.exit(f"it has no tensor {wanted[:32]!r}; choose from {names}")
 
 
@@ -78,4 +78,4 @@ def write(tensor: Any) -> None:
 
 
 if __name__ == "__main__":
-    write(choose(list(tensors_in(load(), (), set())), sys.argv[1]))
+    write(choose(list(tensors_in(load(), (), set())), *sys.argv[1:]))

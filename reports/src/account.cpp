@@ -104,9 +104,10 @@ std::string totals_of(const Report& report) {
 std::string headline_of(const Report& report) {
   const Tally tally = tally_of(report);
   const std::size_t total = report.cases.size();
+  const std::size_t tried = total - tally[Status::skipped];
   const auto share = [&](Status status) {
     return total == 1 ? "The case"
-                      : fmt::format("{} of {} cases", grouped(tally[status]), grouped(total));
+                      : fmt::format("{} of {}", grouped(tally[status]), amount(tried, "case"));
   };
   if (tally[Status::fail] > 0) {
     return share(Status::fail) + " failed";

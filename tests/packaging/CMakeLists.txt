@@ -15,6 +15,7 @@ enable_language(C)
 add_library(packaging_sources OBJECT EXCLUDE_FROM_ALL
   consumer/components.cpp
   consumer/latent.c
+  consumer/own_standard.cpp
   parent/own_maths.cpp)
 samebits_configure(packaging_sources)
 target_link_libraries(packaging_sources
@@ -51,6 +52,7 @@ endfunction()
 
 script_test(packaging installed installed.sh)
 script_test(packaging opencl opencl.sh)
+script_test(packaging vendored vendored.sh)
 script_test(packaging shared shared.sh)
 script_test(packaging fast_math_debug parent.sh Debug)
 script_test(packaging fast_math_release parent.sh Release)

@@ -67,6 +67,7 @@ consume_reference() {
   c/latent "$LATENT" "$VERSION"
   build "$HERE/consumer" cxx -DLANGUAGES=CXX "${ALONE[@]}"
   cxx/replay "$CASES"
+  cxx/own_standard
 
   [[ $(pkg-config --modversion samebits) == "$VERSION" ]] || fail "samebits.pc has another version"
   compile_with_pkg_config latent "${CC:-cc}" -std=c99 -pedantic "$HERE/consumer/latent.c"

@@ -19,8 +19,8 @@ soname=libsamebits_reference.so.${VERSION%.*}
 
 # Beyond the C++ runtime and the compiler's own support, only these ISO C functions are called.
 readonly ISO_C='mem(chr|cmp|cpy|move|set)|strlen|strcmp|l?l?abs|fe[gs]etround|(fma|sqrt|floor|ceil)f?'
-# PyTorch takes trunc_normal_'s bounds from the C library's erf, so the recipe must too.
-readonly AS_UPSTREAM=erf
+# PyTorch takes trunc_normal_'s bounds from the C library, and cuRAND its Poisson tables.
+readonly AS_UPSTREAM='erf|exp|log'
 readonly RUNTIME='_Z(N?K?S[tadiso]|n[wa]|d[la]|T).*|_(ITM|Unwind)_.*|__(cxa|gxx|gmon|stack_chk|[a-z]+san)_.*'
 readonly LIBGCC='__popcount[sd]i2'
 # These come from the inline parts of <thread>, <future>, <mutex> and <memory>.

@@ -107,9 +107,18 @@ def test_the_matrix_leads_to_its_cases_by_keyboard(visit, large):
 
 def test_the_page_is_whole_without_javascript(visit, large):
     page = visit(large, java_script_enabled=False)
-    assert page.inner_text("h1") == "41 of 3,000 cases failed"
+    assert page.inner_text("h1") == "41 of 2,996 cases failed"
     assert not page.is_visible("#filter")
     assert page.locator("figure svg:visible").count() >= 5
+
+
+def test_the_top_says_what_a_failure_blocked(visit, tmp_path):
+    blocked = {"particulars": {"failed_prerequisite": "umulhi"}}
+    cases = [case("bitwise.umulhi", "fail"), case("bitwise.good", "pass"), case("x", "skipped")]
+    cases += [case(f"bitwise.rand.n{n}", "skipped", **blocked) for n in range(7)]
+    page = visit(converted(tmp_path, report(cases), ".html"))
+    assert page.inner_text("h1") == "1 of 2 cases failed"
+    assert "The failure of umulhi blocked 7 cases" in page.inner_text(".causes")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

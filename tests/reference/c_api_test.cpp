@@ -184,7 +184,7 @@ TEST_F(CApi, RefusesBadRecipes) {
     return samebits_recipe_create(name, parameters.data(), parameters.size(), &recipe, &error);
   };
   expect_refusal(attempt(nullptr, {}), "name must not be null");
-  expect_refusal(attempt("torch.randn", {}), "unknown recipe 'torch.randn'");
+  expect_refusal(attempt("torch.randn", {}), "unknown recipe 'torch.randn'; try torch.normal");
   expect_refusal(attempt("triton.rand", {{"seed", "x"}}), "seed must be an integer");
   expect_refusal(attempt("triton.rand", {{"seed", nullptr}}), "seed must not be null");
   expect_refusal(attempt("triton.rand", {{nullptr, "1"}}), "name must not be null");

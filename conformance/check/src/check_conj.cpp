@@ -154,6 +154,8 @@ reports::Report check_conj(const std::string& path, const std::string& input_pat
     throw std::invalid_argument("only one of the two files can be standard input");
   }
   const ArrayFile input_file(input_path);
+  input_options.tensor_flag = "--input-tensor";
+  input_options.column_flag.clear();
   const std::optional<ArrayReader> as_saved = input_file.try_read(input_options);
   const ArrayFile file(path, as_saved ? std::optional(as_saved->count()) : std::nullopt);
   input_options.expected_dtype =

@@ -30,18 +30,18 @@ curand::Generator generator_of(const Arguments& arguments) {
                                                             : "philox");
 }
 
-CurandDraw curand_bits(const Arguments& /*arguments*/) {
+CurandDraw curand_bits_call(const Arguments& /*arguments*/) {
   return {detail::Bits<std::uint32_t>{}, {"bits", {}}};
 }
 
-CurandDraw curand_uniform(const Arguments& arguments) {
+CurandDraw curand_uniform_call(const Arguments& arguments) {
   const bool is_double = arguments.dtype == DType::float64;
   return {is_double ? StateFunction(scalar::kCurandDouble) : detail::CurandUniform{},
           {"uniform", {{"low", 0.0}, {"high", 1.0}}}};
 }
 
 CurandDraw device_uniform(const Arguments& arguments) {
-  CurandDraw draw = curand_uniform(arguments);
+  CurandDraw draw = curand_uniform_call(arguments);
   if (arguments.dtype == DType::float64 && generator_of(arguments) == curand::Generator::philox) {
     draw.function = detail::CurandShortDouble{};
   }
@@ -160,9 +160,9 @@ constexpr RecipeTraits curand_traits(bool includes_upper_bound = false) {
 // clang-format off
 constexpr std::array kCurandRows = std::to_array<RecipeRow>({
     {"curand.bits", "cuRAND's curandGenerate",
-     kOfHost, {}, kCurandWords, on_host<curand_bits>, curand_traits()},
+     kOfHost, {}, kCurandWords, on_host<curand_bits_call>, curand_traits()},
     {"curand.uniform", "cuRAND's curandGenerateUniform, in (0, 1]",
-     kOfHost, {}, kCurandFloats, on_host<curand_uniform>, curand_traits(true)},
+     kOfHost, {}, kCurandFloats, on_host<curand_uniform_call>, curand_traits(true)},
     {"curand.normal", "cuRAND's curandGenerateNormal",
      kBoth<kMeanAndStd, kOfHost>, {}, kCurandFloats, on_host<of_normals<false>>, curand_traits()},
     {"curand.log_normal", "cuRAND's curandGenerateLogNormal",
@@ -170,7 +170,7 @@ constexpr std::array kCurandRows = std::to_array<RecipeRow>({
     {"curand.poisson", "cuRAND's curandGeneratePoisson",
      kBoth<kCurandRate, kOfHost>, {}, kCurandWords, on_host<host_poisson>, curand_traits()},
     {"curand.device.bits", "threads that call curand",
-     kOfDevice, {}, kCurandWords, on_device<curand_bits>, curand_traits()},
+     kOfDevice, {}, kCurandWords, on_device<curand_bits_call>, curand_traits()},
     {"curand.device.uniform", "threads that call curand_uniform or curand_uniform_double",
      kOfDevice, {}, kCurandFloats, on_device<device_uniform>, curand_traits(true)},
     {"curand.device.normal", "threads that call curand_normal or curand_normal_double",

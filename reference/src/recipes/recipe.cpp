@@ -11,6 +11,7 @@
 #include "recipes/row.hpp"
 #include "recipes/torch_layout.hpp"
 #include "recipes/torch_release.hpp"
+#include "recipes/upstream_names.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/detail/setting.hpp"
 #include "scalar/float_mode.hpp"
@@ -187,7 +188,15 @@ std::vector<Parameter> own_parameters(const RecipeRow& row) {
   return own;
 }
 
-RecipeRow recipe_row(std::string_view name) { return row_named(all_rows(), name, "recipe"); }
+RecipeRow recipe_row(std::string_view name) {
+  const auto& rows = all_rows();
+  const auto row = std::ranges::find(rows, name, &RecipeRow::name);
+  if (row == rows.end()) {
+    throw std::invalid_argument("unknown recipe " + in_quotes(name) + "; " +
+                                advice_on_unknown(name));
+  }
+  return *row;
+}
 
 Arguments arguments_for(const RecipeRow& row, const Parameters& parameters) {
   Arguments arguments;

@@ -265,7 +265,7 @@ constexpr std::array kIndices{DType::int64, DType::int32,   DType::int16,   DTyp
                               DType::uint8, DType::float32, DType::float16, DType::float64};
 
 // clang-format off
-constexpr std::array kRows = std::to_array<RecipeRow>({
+constexpr std::array kTorchRows = std::to_array<RecipeRow>({
     {"torch.uniform", "PyTorch's uniform_ and rand", kUniform, {}, kFloatsAndComplex,
      by_precision<plan_uniform_float, plan_uniform_double>, kAudited},
     {"torch.normal", "PyTorch's normal_ and randn", kNormal, {}, kFloatsAndComplex,
@@ -293,6 +293,6 @@ constexpr std::array kRows = std::to_array<RecipeRow>({
 
 }  // namespace
 
-std::span<const RecipeRow> torch_rows() { return kRows; }
+std::span<const RecipeRow> torch_rows() { return kTorchRows; }
 
 }  // namespace samebits

@@ -71,15 +71,15 @@ class Launches {
 };
 
 /// A dimension, in values.
-struct Axis {
+struct MergedDim {
   std::uint64_t size;
   std::uint64_t stride;
 };
 
 /// Innermost first, without those of size 1, and merged where one carries on from another.
-std::vector<Axis> merged(const std::vector<Axis>& axes) {
-  std::vector<Axis> result;
-  for (const Axis& axis : axes) {
+std::vector<MergedDim> merged(const std::vector<MergedDim>& axes) {
+  std::vector<MergedDim> result;
+  for (const MergedDim& axis : axes) {
     if (!result.empty() && result.back().size * result.back().stride == axis.stride) {
       result.back().size *= axis.size;
     } else if (axis.size > 1) {
@@ -96,17 +96,17 @@ Dims strides_of(const Arguments& arguments) {
 }
 
 /// How far the last value lies from the first.
-std::uint64_t reach_of(const std::vector<Axis>& axes) {
+std::uint64_t reach_of(const std::vector<MergedDim>& axes) {
   std::uint64_t reach = 0;
-  for (const Axis& axis : axes) {
+  for (const MergedDim& axis : axes) {
     reach += (axis.size - 1) * axis.stride;
   }
   return reach;
 }
 
-std::vector<Axis> memory_axes(const Arguments& arguments, std::uint64_t parts) {
+std::vector<MergedDim> memory_axes(const Arguments& arguments, std::uint64_t parts) {
   const Dims strides = strides_of(arguments);
-  std::vector<Axis> axes;
+  std::vector<MergedDim> axes;
   for (const std::size_t dim : memory_order(arguments)) {
     axes.push_back({static_cast<std::uint64_t>(arguments.shape[dim]),
                     static_cast<std::uint64_t>(strides[dim])});
@@ -114,7 +114,7 @@ std::vector<Axis> memory_axes(const Arguments& arguments, std::uint64_t parts) {
   if (reach_of(axes) >= kMaxTensorBytes / size_of(arguments.dtype)) {
     throw std::invalid_argument("a PyTorch tensor must span at most 2^48 bytes");
   }
-  for (Axis& axis : axes) {
+  for (MergedDim& axis : axes) {
     axis.stride *= parts;
   }
   axes.insert(axes.begin(), {parts, 1});
@@ -122,7 +122,7 @@ std::vector<Axis> memory_axes(const Arguments& arguments, std::uint64_t parts) {
 }
 
 /// Halves the outermost axis until every piece's byte offsets fit, and launches on each piece.
-void launch_pieces(Launches& launches, std::vector<Axis> axes, std::uint64_t count,
+void launch_pieces(Launches& launches, std::vector<MergedDim> axes, std::uint64_t count,
                    std::uint64_t max_reach, std::uint32_t outputs) {
   if (reach_of(axes) <= max_reach) {
     launches.draw(count, 1, outputs);
@@ -212,7 +212,7 @@ void ask_for_gpu(std::string_view what) {
 TorchLayout distribution_layout(const Arguments& arguments, std::uint32_t outputs, int parts) {
   Launches launches(arguments);
   if (arguments.count > 0) {
-    const std::vector<Axis> axes = memory_axes(arguments, parts);
+    const std::vector<MergedDim> axes = memory_axes(arguments, parts);
     const std::uint64_t count = arguments.count * parts;
     const std::uint64_t max_reach = kMaxByteOffset / (size_of(arguments.dtype) / parts);
     if (reach_of(axes) > max_reach) {

@@ -14,7 +14,7 @@ namespace {
 using enum UniformRule;
 using enum WideOffsets;
 
-constexpr std::array kReleases = std::to_array<TritonRelease>({
+constexpr std::array kTritonReleases = std::to_array<TritonRelease>({
     {"1.1", false, false, mantissa, true, refused},
     {"1.1-dev", true, false, mantissa, true, refused},
     {"1.1.1", true, false, folded_to_one, true, refused},
@@ -33,7 +33,8 @@ Version checked_version(std::string_view text) {
     return {std::numeric_limits<unsigned>::max()};
   }
   const std::optional<Version> version = triton_version(text);
-  if (!version || version < parse_version(kReleases.front().first) || triton_is_too_new(text)) {
+  if (!version || version < parse_version(kTritonReleases.front().first) ||
+      triton_is_too_new(text)) {
     reject("triton",
            "a version from 1.1 to " + std::string(kNewestTriton) +
                ", such as 3.6 or 2.3.1, or 'latest'",
@@ -44,13 +45,13 @@ Version checked_version(std::string_view text) {
 
 }  // namespace
 
-std::span<const TritonRelease> triton_releases() { return kReleases; }
+std::span<const TritonRelease> triton_releases() { return kTritonReleases; }
 
 const TritonRelease& triton_release(std::string_view version) {
   const auto is_reached = [&](const TritonRelease& release) {
     return !triton_is_before(version, release.first);
   };
-  return *std::prev(std::ranges::partition_point(kReleases, is_reached));
+  return *std::prev(std::ranges::partition_point(kTritonReleases, is_reached));
 }
 
 const TritonRelease& triton_release_of(const Recipe& recipe) {

@@ -4,6 +4,7 @@
 #include "samebits/curand.hpp"
 #include "samebits/detail/names.hpp"
 #include "samebits/detail/xorwow.hpp"
+#include "samebits/recipe.hpp"
 #include "scalar/curand.hpp"
 #include "scalar/float_mode.hpp"
 #include "scalar/samplers.hpp"
@@ -161,8 +162,7 @@ double State::log_normal_double(double mean, double std) {
 std::uint32_t State::poisson(double rate) {
   const DefaultFloatMode mode;
   if (!(rate >= 0) || !scalar::is_finite(rate)) {
-    throw std::invalid_argument("rate must be finite and not negative, not " +
-                                std::to_string(rate));
+    throw std::invalid_argument("rate must be finite and not negative, not " + Value(rate).text());
   }
   return static_cast<std::uint32_t>(scalar::draw(detail::TorchPoisson<double>{}, *this, rate));
 }

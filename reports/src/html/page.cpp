@@ -6,6 +6,7 @@
 #include "html/cases.hpp"
 #include "markup.hpp"
 #include "samebits/detail/names.hpp"
+#include "samebits/reports/detail/coverage.hpp"
 #include "samebits/reports/writers.hpp"
 
 namespace samebits::reports {
@@ -108,6 +109,26 @@ std::string assurances_of(const Report& report) {
   return items;
 }
 
+/// The cases that were skipped because something that they build on had failed.
+std::string blockages_of(const Report& report) {
+  std::map<std::string, Cases> blocked;
+  for (const CaseResult& result : report.cases) {
+    const auto& particulars = result.outcome.diagnosis.particulars;
+    if (const auto failed = particulars.find(kFailedPrerequisite); failed != particulars.end()) {
+      blocked[failed->second].push_back(&result);
+    }
+  }
+  std::string items;
+  for (const auto& [primitive, cases] : blocked) {
+    items +=
+        fmt::format("<li>{}<div><b>The failure of {} blocked {}</b><p>{}: in {}</p></div></li>\n",
+                    sign_of(Status::skipped), escaped(primitive), amount(cases.size(), "case"),
+                    backends_named(report, cases, false),
+                    escaped(listed(distinct(cases, &CaseResult::layer), 4)));
+  }
+  return items;
+}
+
 std::string causes_section(const Report& report) {
   std::string items = verdict_of(report) == Status::pass ? assurances_of(report) : "";
   for (const std::string& problem : problems_of(report)) {
@@ -124,6 +145,7 @@ std::string causes_section(const Report& report) {
                           : fmt::format("{}: {} in {}", where, amount(cases.size(), "case"),
                                         escaped(listed(distinct(cases, &CaseResult::layer), 4))));
   }
+  items += blockages_of(report);
   return items.empty() ? "" : fmt::format("<ul class=\"causes\">\n{}</ul>", items);
 }
 

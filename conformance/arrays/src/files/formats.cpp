@@ -20,14 +20,20 @@ void require_no_column(const ReadOptions& options, std::string_view kind) {
   }
 }
 
-std::size_t chosen_tensor(std::span<const std::string> names, const std::string& wanted) {
+std::string how_to_choose(std::string_view flag) {
+  return flag.empty() ? "save one by itself" : fmt::format("choose one with {}", flag);
+}
+
+std::size_t chosen_tensor(std::span<const std::string> names, const ReadOptions& options) {
+  const std::string& wanted = options.tensor;
   if (names.empty()) {
     refuse("the file holds no tensor");
   }
   const auto is_wanted = [&](const std::string& name) { return wanted.empty() || name == wanted; };
   const auto matches = std::ranges::count_if(names, is_wanted);
   if (matches > 1) {
-    refuse("the file holds several tensors ({}); choose one with --tensor", listed(names));
+    refuse("the file holds several tensors ({}); {}", listed(names),
+           how_to_choose(options.tensor_flag));
   }
   if (matches == 0) {
     refuse("the file has no tensor {}; choose from {}", excerpt(wanted), listed(names));

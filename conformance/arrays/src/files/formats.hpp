@@ -59,7 +59,10 @@ void require_no_tensor(const ReadOptions& options, std::string_view kind);
 void require_no_column(const ReadOptions& options, std::string_view kind);
 
 /// Which of a file's tensors has the name `wanted`, which may be empty if there is only one.
-std::size_t chosen_tensor(std::span<const std::string> names, const std::string& wanted);
+std::size_t chosen_tensor(std::span<const std::string> names, const ReadOptions& options);
+
+/// The advice for a file that holds several tensors or columns.
+std::string how_to_choose(std::string_view flag);
 
 /// Such as F32 or BF16.
 std::string safetensors_code(DType dtype);

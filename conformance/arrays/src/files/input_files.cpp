@@ -21,7 +21,10 @@ std::optional<DType> real_float_named_in(const Parameters& parameters) {
 
 ArrayReader read_input(const ArrayFile& file, const std::string& tensor,
                        std::optional<DType> named) {
-  ReadOptions options{.tensor = tensor, .expected_dtype = named.value_or(DType::float32)};
+  ReadOptions options{.tensor = tensor,
+                      .expected_dtype = named.value_or(DType::float32),
+                      .tensor_flag = "--input-tensor",
+                      .column_flag = ""};
   // No stated type is converted, but .npy has bfloat16 only as its bits.
   for (const DType dtype : all_dtypes()) {
     if (dtype != DType::uint16 || named != DType::bfloat16) {

@@ -43,13 +43,13 @@ DType parse_dtype(const std::string& code) {
   refuse("the type {} is not supported; save integers, floats or complex numbers", excerpt(code));
 }
 
-StoredArray locate(const File& file, Json header, std::int64_t start, const std::string& wanted) {
+StoredArray locate(const File& file, Json header, std::int64_t start, const ReadOptions& options) {
   header.erase("__metadata__");
   std::vector<std::string> names;
   for (const auto& item : header.items()) {
     names.push_back(item.key());
   }
-  const std::string& name = names[chosen_tensor(names, wanted)];
+  const std::string& name = names[chosen_tensor(names, options)];
   const std::int64_t available = file.size() - start;
   std::int64_t used = 0;
   for (const Json& tensor : header) {
@@ -99,7 +99,7 @@ StoredArray read_safetensors(const File& file, const ReadOptions& options) {
   }
   reports::require_json_limits(text, "the safetensors header");
   try {
-    return locate(file, Json::parse(text), 8 + std::ssize(text), options.tensor);
+    return locate(file, Json::parse(text), 8 + std::ssize(text), options);
   } catch (const Json::exception& error) {
     refuse("the safetensors header is damaged: {}", printable(error.what(), 160));
   }

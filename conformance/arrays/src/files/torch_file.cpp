@@ -18,11 +18,12 @@ namespace samebits::conformance {
 namespace {
 
 /// Runs the loader with these standard streams, and returns whether it succeeded.
-bool run_loader(std::string python, std::string tensor, const std::array<File, 3>& streams) {
+bool run_loader(std::string python, std::string tensor, std::string advice,
+                const std::array<File, 3>& streams) {
   // -P keeps the working folder, where the file may have come with others, off Python's path.
   std::array<std::string, 3> flags{"-P", "-m", "samebits._torch_file"};
-  const std::array<char*, 6> words{python.data(),   flags[0].data(), flags[1].data(),
-                                   flags[2].data(), tensor.data(),   nullptr};
+  const std::array<char*, 7> words{python.data(), flags[0].data(), flags[1].data(), flags[2].data(),
+                                   tensor.data(), advice.data(),   nullptr};
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   for (int number = 0; number < 3; ++number) {
@@ -60,7 +61,8 @@ StoredArray read_torch_file(const File& file, const ReadOptions& options) {
   }
   const File tensor = File::temporary();
   const File messages = File::temporary();
-  if (!run_loader(python, options.tensor, {file, tensor, messages})) {
+  if (!run_loader(python, options.tensor, how_to_choose(options.tensor_flag),
+                  {file, tensor, messages})) {
     refuse("this file of torch.save's cannot be loaded: {}",
            messages.size() > 0 ? last_line(messages) : "Python crashed");
   }

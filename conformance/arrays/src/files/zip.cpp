@@ -82,7 +82,7 @@ StoredArray read_zip(const File& file, const ReadOptions& options) {
     refuse("this is a zip archive or a workbook, with no .npy in it; unzip it, or save it as CSV");
   }
   require_no_column(options, "an .npz archive");
-  const std::size_t chosen = chosen_tensor(names, options.tensor);
+  const std::size_t chosen = chosen_tensor(names, options);
   const File member = extracted(archive.get(), indices[chosen]);
   if (member.text(0, kNpyMagic.size()) != kNpyMagic) {
     refuse("its member {} is not an .npy file", excerpt(names[chosen]));

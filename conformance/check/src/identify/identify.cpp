@@ -97,7 +97,8 @@ class Identification {
         is_constant ? "the values are all the same, and so show no stream"
                     : "no stream that was searched gives these values by more than chance would");
     if (unknown_.shape.empty()) {
-      outcome.reason += "; the tensor's --shape would let the values after the first '...' count";
+      outcome.reason +=
+          "; giving the tensor's shape would let the values after the first '...' count";
     }
     return outcome;
   }
@@ -140,7 +141,7 @@ class Identification {
     if (start.count < all.count) {
       found_->reason += fmt::format(
           "; only the {} values before the first '...' were compared, since the shape was not "
-          "found: give --shape",
+          "found: give it",
           start.count);
     }
     return true;

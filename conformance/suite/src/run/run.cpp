@@ -1,4 +1,5 @@
 #include "samebits/conformance/detail/run.hpp"
+#include "samebits/reports/detail/coverage.hpp"
 
 #include <fmt/format.h>
 
@@ -161,7 +162,7 @@ class Runner {
     Outcome skip{
         Status::skipped, "",
         fmt::format("the {} layer failed, at {}", name_of(failed.layer), failed.primitive)};
-    skip.diagnosis.particulars[kFailedPrerequisite] = failed.primitive;
+    skip.diagnosis.particulars[reports::kFailedPrerequisite] = failed.primitive;
     return skip;
   }
 

@@ -42,7 +42,8 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.flaggems.log_normal*", Cause::not_reproducible, kFlagGemsTuning},
     {"audit.flaggems.exponential*", Cause::not_reproducible, kFlagGemsTuning},
     {"audit.flaggems.exponential*", Cause::repeats, "FlagGems' exponential_ draws tiles twice"},
-    {"*.flaggems.exponential*", Cause::wrong_distribution,
+    // Its audit.* and ks.* cases.
+    {"[ak]*.flaggems.exponential*", Cause::wrong_distribution,
      "FlagGems' exponential_ takes four terms of a series for its logarithm"},
     {"audit.flaggems.geometric*", Cause::out_of_range,
      "FlagGems takes the logarithm of a uniform that can be 0"},

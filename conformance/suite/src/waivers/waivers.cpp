@@ -1,4 +1,5 @@
 #include "samebits/conformance/detail/waivers.hpp"
+#include "samebits/reports/detail/coverage.hpp"
 
 #include <fmt/format.h>
 
@@ -93,7 +94,7 @@ Need need_for(const Waiver& waiver, const std::string& pattern, const std::strin
     if (outcome.status == Status::pass) {
       ++need.passed;
     } else if (outcome.status == Status::skipped &&
-               !outcome.diagnosis.particulars.contains(kFailedPrerequisite)) {
+               !outcome.diagnosis.particulars.contains(reports::kFailedPrerequisite)) {
       ++need.unsupported;
     } else {
       ++need.undecided;

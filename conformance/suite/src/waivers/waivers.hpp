@@ -8,10 +8,6 @@
 
 namespace samebits::conformance {
 
-/// The key among a skipped case's `particulars` for the primitive that it builds on and that
-/// failed.
-inline constexpr const char* kFailedPrerequisite = "failed_prerequisite";
-
 /// Those of the report's file that are for this backend, and then, in a run, the built-in ones.
 std::vector<reports::Waiver> waivers_for(const reports::BackendDescription& backend,
                                          const reports::Report& report,

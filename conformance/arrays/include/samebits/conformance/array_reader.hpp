@@ -28,6 +28,10 @@ struct ReadOptions {
   bool expects_words = false;
   /// A file that states one of these types keeps it, even if it could be read as the wanted one.
   std::vector<DType> kept_dtypes{};
+
+  /// The flags that set `tensor` and `column` in this call, for advice. Empty if there is none.
+  std::string tensor_flag = "--tensor";
+  std::string column_flag = "--column";
 };
 
 /// The least and the greatest value that print as some decimal. The sign of a zero counts, and

@@ -384,9 +384,9 @@ class Table {
     paired_ = names == Cells{"real", "imag"} || names == Cells{"re", "im"};
     if (!paired_ && !are_mere_labels(names) && !is_expected(begin_, end_)) {
       refuse(
-          "the table has several columns under the headings above line {} ({}); choose one with "
-          "--column, or remove the headings",
-          first_line_, listed(names));
+          "the table has several columns under the headings above line {} ({}); {}, or remove the "
+          "headings",
+          first_line_, listed(names), how_to_choose(options_.column_flag));
     }
   }
 

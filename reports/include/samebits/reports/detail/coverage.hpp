@@ -9,6 +9,9 @@ namespace samebits::reports {
 /// The particular of a maths function that passes on the operands that recipes use, and not beyond.
 inline constexpr const char* kWithinBoundsUpTo = "within_bounds_up_to";
 
+/// The particular of a skipped case that names the failed primitive on which it builds.
+inline constexpr const char* kFailedPrerequisite = "failed_prerequisite";
+
 /// Also true of the failure that --no-skips makes of a skip.
 inline bool was_skipped(const Outcome& outcome) {
   return outcome.status == Status::skipped || outcome.cause == Cause::skipped;
