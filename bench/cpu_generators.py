@@ -56,10 +56,13 @@ def samplers() -> Iterator[Row]:
     def row(name: str, peer: Call, *inputs: torch.Tensor, **parameters: Any) -> Row:
         info = samebits.recipes()[f"torch.{name}"]
         taken = {key: value for key, value in STREAM.items() if key in info.parameters}
-        recipe = samebits.Recipe(f"torch.{name}", **{"count": COUNT} | taken | parameters)
-        named = dict(zip(info.inputs, inputs, strict=True)) or None
-        values = np.ones(recipe.shape, recipe.dtype)
-        return Row(recipe.name, partial(recipe.generate, out=values, threads=1, inputs=named), peer)
+        inputs_by_name = dict(zip(info.inputs, inputs, strict=True)) or None
+        # Made anew for each call, since a Recipe keeps a permutation that it has computed.
+        make = partial(samebits.Recipe, f"torch.{name}", **{"count": COUNT} | taken | parameters)
+        values = np.ones(make().shape, make().dtype)
+        return Row(
+            name, lambda: make().generate(out=values, threads=1, inputs=inputs_by_name), peer
+        )
 
     yield row("normal", out.normal_)
     yield row("geometric", partial(out.geometric_, 0.1), p=0.1)

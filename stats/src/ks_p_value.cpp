@@ -1,5 +1,12 @@
 // The regions are those of Simard and L'Ecuyer, "Computing the two-sided Kolmogorov-Smirnov
-// distribution" (2011). docs/audit.md has the accuracy of each.
+// distribution" (2011). The largest relative errors measured, against SciPy and Durbin's matrix:
+//
+//   closed forms, Durbin's matrix   under 1e-11
+//   twice the one-sided tail        1.5e-6, at n·d² = 2.2
+//   its asymptotic form             a further 3e-9 at p = 1e-14, and 5e-6 at p = 1e-251
+//   Pelz-Good                       2.4e-5 at n = 141, 5e-7 at n = 1000, 2e-8 at n = 4000
+//
+// For n > 1e6 and a gross misfit log p is too close to zero: by 1% at d = 0.5 and 17% at d = 0.9.
 
 #include <algorithm>
 #include <cmath>

@@ -202,8 +202,8 @@ def test_markdown_fits_a_job_summary_whatever_the_run(tmp_path):
 
 
 def test_every_documented_cause_is_put_in_words(tmp_path):
-    checking = (ROOT / "docs/checking.md").read_text().split("## Causes")[1].split("\n## ")[0]
-    causes = re.findall(r"^\| `([a-z-]+)` \|", checking, re.MULTILINE)
+    diagnosis = (ROOT / "docs/diagnosis.md").read_text()
+    causes = re.findall(r"^\| `([a-z-]+)` \|", diagnosis, re.MULTILINE)
     causes += re.findall(r"\| `audit\.\w+` \| `([a-z-]+)`", (ROOT / "docs/audit.md").read_text())
     assert len(causes) > 20
     causes += ["out-of-bounds", "seed-ignored", "waiver-not-needed", "unknown"]

@@ -1,6 +1,7 @@
 """The JSON report: its schema, its reader, its digests, and what an interruption leaves."""
 
 import json
+import lzma
 import os
 import signal
 import subprocess
@@ -53,8 +54,10 @@ def test_every_kind_of_report_fits_the_schema():
     report("audit --backend ./faulty_sampler.so --distribution exponential", 1, "overlap")
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("docs/reports/*.json")), ids=lambda p: p.name)
-def test_the_published_reports_fit_it_and_lose_nothing(path):
+@pytest.mark.parametrize("packed", sorted(ROOT.glob("docs/reports/*.xz")), ids=lambda p: p.name)
+def test_the_published_reports_fit_it_and_lose_nothing(packed):
+    path = Path(packed.stem)
+    path.write_bytes(lzma.decompress(packed.read_bytes()))
     published = load(path)
     published["summary"].setdefault("complete", True)
     assert json.loads(samebits(f"report convert {path} -o -").stdout) == published

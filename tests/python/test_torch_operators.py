@@ -14,7 +14,7 @@ from samebits.torch import Generator
 
 def rows_of_the_table():
     """The operators in each row's first cell, and the rest of the row."""
-    section = (ROOT / "docs/pytorch.md").read_text().split("## Operators")[1].split("\n## ")[0]
+    section = (ROOT / "docs/guide.md").read_text().split("| **PyTorch**")[1].split("| **")[0]
     rows = [line.split(" | ", 1) for line in section.splitlines() if line.startswith("| `")]
     return [(re.findall(r"`(\w+)`", first), rest) for first, rest in rows]
 

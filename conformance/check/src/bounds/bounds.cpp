@@ -15,6 +15,7 @@ using enum Measure;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
+// The figures of NVIDIA's and Khronos' documents were read in copies and quotations of them.
 constexpr std::string_view kIeee = "IEEE 754";
 constexpr std::string_view kPtx = "PTX ISA 9.1, Floating Point Instructions";
 constexpr std::string_view kCuda = "CUDA C++ Programming Guide, Mathematical Functions";

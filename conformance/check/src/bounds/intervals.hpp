@@ -4,7 +4,7 @@
 //
 // Each interval starts from the right uniforms and follows the transform in true maths, widening at
 // every step by that step's tolerance. So it is narrow where the transform is well conditioned and
-// wide where it is not. docs/exactness.md has the formulas.
+// wide where it is not.
 
 #include <cstdint>
 #include <string_view>

@@ -1,6 +1,6 @@
 #pragma once
 
-// The little data that a case's pictures are drawn from. docs/reports.md describes it.
+// The little data that a case's pictures are drawn from. schema/report.schema.json describes it.
 
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a run found. docs/reports.md describes each field.
+// What a run found. schema/report.schema.json describes each field.
 
 #include <array>
 #include <cstddef>
