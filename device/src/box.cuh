@@ -24,8 +24,9 @@ struct Box {
   };
 
   /// For a number from 0 to `count - 1`.
-  constexpr Distance distance_of(std::int64_t number) const {
+  __device__ Distance distance_of(std::int64_t number) const {
     Distance distance;
+#pragma unroll 1
     for (int dim = 0; dim < rank; ++dim) {
       const detail::Axis axis = axes[dim];
       // A GPU divides slowly, and the outermost axis needs no division.

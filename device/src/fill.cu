@@ -1,5 +1,5 @@
 // Two plain kernels can serve every transform: one with a thread for each
-// block, when a range of the stream goes to packed memory, and one with a
+// block, when a range of the stream goes to packed memory and there are no inputs, and one with a
 // thread for each value, for everything else. The tuned kernel takes the first one's place where it
 // can.
 
@@ -65,8 +65,7 @@ __device__ std::uint64_t index_of_block(const Layout& layout, std::uint64_t step
 
 template <typename Transform>
 __global__ void fill_by_block(Transform transform, Source source, Destination out,
-                              std::uint64_t first_step, std::int64_t blocks, std::uint64_t position,
-                              Operands<Transform::kInputs> inputs) {
+                              std::uint64_t first_step, std::int64_t blocks) {
   const Layout& layout = source.layout;
   const std::uint64_t spacing = layout.run == 1 ? layout.lanes : 1;
   for (const std::uint64_t i : GridStride(blocks)) {
@@ -78,10 +77,7 @@ __global__ void fill_by_block(Transform transform, Source source, Destination ou
     for (unsigned j = 0; j < 4; ++j) {
       const std::uint64_t index = start + j * spacing;
       if (j < layout.outputs && index >= source.first && index < source.last) {
-        const std::uint64_t at = index - source.first;
-        out.store(static_cast<std::int64_t>(at), inputs.apply(position + at, [&](auto... elements) {
-          return output(transform, block, j, elements...);
-        }));
+        out.store(static_cast<std::int64_t>(index - source.first), output(transform, block, j));
       }
     }
   }
@@ -116,7 +112,6 @@ __global__ void fill_by_value(Transform transform, Source source, Destination ou
 
 template <typename Transform>
 void launch_by_block(const Transform& transform, const Source& source, const Destination& out,
-                     std::uint64_t position, const Operands<Transform::kInputs>& inputs,
                      Stream stream) {
   // After this many steps every lane has finished a run.
   const Layout& layout = source.layout;
@@ -126,7 +121,7 @@ void launch_by_block(const Transform& transform, const Source& source, const Des
   const std::uint64_t last_step = ((source.last - 1) / values + 1) * steps;
   const auto blocks = static_cast<std::int64_t>((last_step - first_step) * layout.lanes);
   launch("fill_by_block", fill_by_block<Transform>, blocks, stream, transform, source, out,
-         first_step, blocks, position, inputs);
+         first_step, blocks);
 }
 
 void fill_blocks(const detail::BlockPlan& plan, const Region& region, Stream stream) {
@@ -137,19 +132,19 @@ void fill_blocks(const detail::BlockPlan& plan, const Region& region, Stream str
     const Destination out{region.out, plan.dtype, static_cast<int>(size_of(plan.dtype))};
     const auto fill = [&]<typename Transform>(const Transform& transform) {
       const Operands<Transform::kInputs> inputs(plan);
-      // The other transforms with inputs are not worth compiling twice.
-      if constexpr (Transform::kInputs == 0 || std::is_same_v<typename Transform::Value, float>) {
-        const Layout& layout = source.layout;
-        const bool is_spaced_evenly =
-            layout.repeat == 1 && (layout.run == 1 || layout.run >= layout.outputs);
-        if (region.is_packed() && is_spaced_evenly && window.last - window.first >= layout.lanes) {
-          const Destination rest = out.from(static_cast<std::int64_t>(window.position - corner));
-          const float* const floats =
-              inputs.packed_floats(window.position + window.last - window.first);
-          if (!fill_tuned(plan.transform, source, rest,
-                          floats != nullptr ? floats + window.position : nullptr, stream)) {
-            launch_by_block(transform, source, rest, window.position, inputs, stream);
-          }
+      const Layout& layout = source.layout;
+      const bool is_spaced_evenly =
+          layout.repeat == 1 && (layout.run == 1 || layout.run >= layout.outputs);
+      if (region.is_packed() && is_spaced_evenly && window.last - window.first >= layout.lanes) {
+        const Destination rest = out.from(static_cast<std::int64_t>(window.position - corner));
+        const float* const floats =
+            inputs.packed_floats(window.position + window.last - window.first);
+        if (fill_tuned(plan.transform, source, rest,
+                       floats != nullptr ? floats + window.position : nullptr, stream)) {
+          return;
+        }
+        if constexpr (Transform::kInputs == 0) {
+          launch_by_block(transform, source, rest, stream);
           return;
         }
       }

@@ -27,6 +27,7 @@ class Operand {
   __device__ double at(std::uint64_t index) const {
     const bool is_packed = index < packed_;
     std::int64_t place = is_packed ? static_cast<std::int64_t>(index) : 0;
+#pragma unroll 1
     for (int dim = 0; dim < rank_ && !is_packed; ++dim) {
       const detail::Axis axis = axes_[dim];
       place += static_cast<std::int64_t>(index) / axis.step % axis.extent * axis.stride;

@@ -8,6 +8,7 @@
 #include "launch.cuh"
 #include "samebits/detail/xorwow.hpp"
 #include "samplers.cuh"
+#include "triton.cuh"
 
 namespace samebits::cuda {
 namespace {
