@@ -38,7 +38,7 @@ def identify(
     *,
     recipes: str | Sequence[str] = (),
     quick: bool = False,
-    progress: Callable[[float, str], object] = lambda *_: None,
+    progress: Callable[[float, str], object] | None = None,
     **known: Any,
 ) -> Identification:
     """Finds the recipe, seed, offset and parameters behind an array, a file or a print-out.
@@ -59,7 +59,8 @@ def identify(
             if isinstance(values, str | os.PathLike)
             else on_host(values, "values")
         )
-        report = json.loads(_core.identify(source, patterns, known, quick, progress))
+        told = progress or (lambda *_: None)
+        report = json.loads(_core.identify(source, patterns, known, quick, told))
     case = report["cases"][0]
     recipe = None
     if case["status"] == "pass":

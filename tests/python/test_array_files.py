@@ -146,3 +146,14 @@ def test_a_file_of_torch_runs_no_code(torch, dump, tmp_path):
     torch.save([torch.zeros(1), Marker()], dump)
     assert "weights-only loader refuses" in refusal("check", dump, *RECIPE)
     assert not (tmp_path / "ran").exists()
+
+
+def test_advice_names_a_flag_that_the_call_takes(tmp_path):
+    np.savez(tmp_path / "two.npz", a=normals(9), b=normals(9))
+    (tmp_path / "two.csv").write_text("rate,other\n" + "0.1,0.2\n" * 9)
+    gamma = ("generate", "torch.gamma", "--seed", "1", "--input")
+    assert "with --tensor" in refusal("check", tmp_path / "two.npz", *RECIPE)
+    assert "with --input-tensor" in refusal(*gamma, f"concentration={tmp_path}/two.npz")
+    assert "save one by itself" in refusal(*gamma, f"concentration={tmp_path}/two.csv")
+    with pytest.raises(ValueError, match="save one by itself"):
+        samebits.identify(tmp_path / "two.npz")

@@ -248,5 +248,22 @@ TEST_F(CApi, RefusesBadGenerators) {
   EXPECT_EQ(generator.offset, 8);
 }
 
+TEST(CApi, AnUpstreamCallPointsToItsRecipe) {
+  for (const auto& [call, advice] : {std::pair{"torch.Tensor.uniform_", "try torch.uniform,"},
+                                     {"torch.randint_like", "try torch.randint,"},
+                                     {"torch._standard_gamma", "try torch.gamma,"},
+                                     {"tl.randn", "try triton.randn,"},
+                                     {"flag_gems.randn", "try flaggems.randn,"},
+                                     {"curandGenerateNormal", "try curand.normal,"},
+                                     {"curand_poisson", "try curand.device.poisson,"},
+                                     {"torch.magic", "choose from torch."}}) {
+    samebits_recipe* recipe = nullptr;
+    samebits_error error;
+    EXPECT_EQ(samebits_recipe_create(call, nullptr, 0, &recipe, &error), SAMEBITS_INVALID_ARGUMENT);
+    EXPECT_NE(std::string_view(error.message).find(advice), std::string_view::npos)
+        << error.message;
+  }
+}
+
 }  // namespace
 }  // namespace samebits

@@ -35,7 +35,9 @@ std::size_t StreamMatch::complexity() const {
   if (!flags) {
     return 1000 + differences.size();
   }
-  return (flags->contains("require") ? 100 : 0) + flags->size();
+  // PyTorch's small tensors are cuRAND's streams too, and far more often meant.
+  const bool is_curands = stream.traits().system == System::curand;
+  return (flags->contains("require") ? 100 : 0) + (is_curands ? 10 : 0) + flags->size();
 }
 
 StreamMatch match_of(const Recipe& stream, const KernelFit& fit, const Specimen& specimen,
