@@ -230,6 +230,8 @@ def audit_sampler(
     default_generator: Callable[[], tuple[int, int]],
     distribution: str,
     parameters: dict[str, Any],
+    tensors: dict[str, Array],
+    cdf: Callable[[list[float]], list[float]] | None,
     dtypes: Sequence[str],
     configurations: Sequence[str],
     calls: Sequence[Call] | None,
@@ -238,8 +240,6 @@ def audit_sampler(
     false_alarms: float,
     sample_size: int,
     largest_offset: int,
-    tensors: dict[str, Array],
-    cdf: Callable[[list[float]], list[float]] | None,
     forbid: list[float],
     format: str,
 ) -> tuple[Outcome, list[Finding], list[str]]: ...

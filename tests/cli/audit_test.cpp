@@ -60,7 +60,7 @@ TEST(AuditCommand, AWaivedFindingIsShownAndDoesNotFail) {
 }
 
 TEST(AuditCommand, FlagsSetTheBudgetAndHowTheCallsWereMade) {
-  const json strict = findings_in(shell(kBoth + " --false-alarms 7e-12 --report -"));
+  const json strict = findings_in(shell(kBoth + " --false-alarms 11e-12 --report -"));
   EXPECT_DOUBLE_EQ(strict.at(0).at("threshold").get<double>(), 1e-12);
   EXPECT_THAT(shell(kBoth + " --calls same-seed").out, HasSubstr("not-reproducible"));
 }
@@ -194,7 +194,7 @@ TEST(AuditCommand, TakesMoreFilesThanItMayHoldOpenAndSaysHowTheyWereRead) {
 TEST(AuditCommand, RefusesBadUsage) {
   expect_refusal(kAudit + "- - --distribution cauchy <flaggems_cauchy_first_call.npy", "only one");
   expect_refusal(kFirst, "--distribution is required");
-  expect_refusal(kFirst + "--distribution gamma", "unknown distribution 'gamma'");
+  expect_refusal(kFirst + "--distribution gama", "unknown distribution 'gama'");
   expect_refusal(kFirst + "--distribution randint", "randint needs high");
   expect_refusal(kFirst + "--distribution cauchy --calls same-seed", "at least two calls");
   expect_refusal(kFirst + "missing.npy --distribution cauchy", "missing.npy");

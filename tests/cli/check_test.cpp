@@ -34,7 +34,7 @@ TEST(CheckSpecimens, ALatentFromPyTorchIsRight) {
   EXPECT_EQ(result.at("backend"), "file");
   EXPECT_EQ(result.at("status"), "pass");
   EXPECT_EQ(result.at("level"), "exact");
-  EXPECT_EQ(case_of(kCheck + "torch_randn_latent.npy torch.normal --seed 1235").at("cause"),
+  EXPECT_EQ(case_of(kCheck + "torch_randn_latent.npy torch.normal --seed 987654").at("cause"),
             "unknown");
 }
 

@@ -75,8 +75,9 @@ TEST(RunCommand, NamesABadFlag) {
   expect_refusal("samebits report diff a b --old-backend ''", "'--old-backend' needs a value");
   expect_refusal("samebits list", "the argument 'what' is required");
   expect_refusal("samebits rum", "unknown argument 'rum'");
-  expect_refusal("samebits",
-                 "name a command: run, generate, check, audit, report, attention, list, export;");
+  expect_refusal(
+      "samebits",
+      "name a command: run, generate, check, identify, audit, report, attention, list, export;");
   expect_refusal("samebits report", "name a command: show, diff, merge, convert;");
   expect_refusal("samebits run --level full --level=quick", "--level is given more than once");
 }

@@ -57,7 +57,7 @@ def visit(browser):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    """The page of 3,000 cases, with every kind of picture among them."""
+    """The page of 3,003 cases, with every kind of picture among them."""
     folder = tmp_path_factory.mktemp("large")
     cases = [case(f"bitwise.good.n{n}", "pass") for n in range(2950)]
     cases += [case(f"bitwise.bad.n{n}", "fail", backend="cuda") for n in range(40)]
@@ -83,7 +83,7 @@ def test_the_filter_finds_cases_by_any_of_their_words(visit, large):
     page.keyboard.press("/")
     page.keyboard.type("n2949")
     assert shown_cases(page) == ["bitwise.good.n2949"]
-    assert page.inner_text("output") == "1 of 3,000 cases"
+    assert page.inner_text("output") == "1 of 3,003 cases"
     for terms, ids in [
         ("CUDA wrong-block n39", ["bitwise.bad.n39"]),
         ("conj skipped", [f"conj.n{n}" for n in range(4)]),
@@ -107,7 +107,7 @@ def test_the_matrix_leads_to_its_cases_by_keyboard(visit, large):
 
 def test_the_page_is_whole_without_javascript(visit, large):
     page = visit(large, java_script_enabled=False)
-    assert page.inner_text("h1") == "41 of 2,996 cases failed"
+    assert page.inner_text("h1") == "41 of 2,999 cases failed"
     assert not page.is_visible("#filter")
     assert page.locator("figure svg:visible").count() >= 5
 

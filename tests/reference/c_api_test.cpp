@@ -248,7 +248,7 @@ TEST_F(CApi, RefusesBadGenerators) {
   EXPECT_EQ(generator.offset, 8);
 }
 
-TEST(CApi, AnUpstreamCallPointsToItsRecipe) {
+TEST(RecipeNames, AnUpstreamCallPointsToItsRecipe) {
   for (const auto& [call, advice] : {std::pair{"torch.Tensor.uniform_", "try torch.uniform,"},
                                      {"torch.randint_like", "try torch.randint,"},
                                      {"torch._standard_gamma", "try torch.gamma,"},

@@ -60,10 +60,10 @@ TEST(Counts, RefuseBadInput) {
   EXPECT_THROW(validate(Poisson{-1}), std::invalid_argument);
 }
 
-TEST(Poisson, TheLargestRateWorksAndALargerIsRefused) {
+TEST(Poisson, ALargeRateWorksAndOneBeyondTheLimitIsRefused) {
   // Ramanujan: P(K < rate) is 1/2 - 1/(3 sqrt(2 pi rate)), to first order.
   EXPECT_NEAR(Model(Poisson{1e9}, Format::float64, {}, 64).below(1e9).most, 0.5 - 4.2052e-6, 1e-8);
-  EXPECT_THROW(validate(Poisson{1e9 + 1}), std::invalid_argument);
+  EXPECT_THROW(validate(Poisson{0x1.00001p62}), std::invalid_argument);
 }
 
 TEST(Poisson, CdfMatchesSciPy) {

@@ -68,7 +68,8 @@ bool is_exact_copy(const Data& data, DType dtype) {
 void explain_by_dtype(reports::Outcome& outcome, const Sample& sample, const JudgeOptions& options,
                       const Reopen& reopen) {
   // The mask for another input has the same blocks, and so may have one of the named orders.
-  if (outcome.cause != Cause::unknown && outcome.cause != Cause::wrong_order) {
+  if (outcome.cause != Cause::unknown && outcome.cause != Cause::wrong_order &&
+      outcome.cause != Cause::other_recipe) {
     return;
   }
   const std::vector<DType> choices =

@@ -156,7 +156,11 @@ TEST(Layers, AFailedLogarithmSkipsOnlyTheRecipesThatTakeOne) {
           "bitwise.torch.normal_tensor.n5", "bitwise.torch.normal_mean.n5",
           "bitwise.torch.log_normal.n5", "bitwise.torch.gamma.n5", "bitwise.torch.binomial.n5",
           "bitwise.torch.dirichlet.n5", "bitwise.torch.compile.randn.n5",
-          "bitwise.torch.compile.log_normal.n5", "bitwise.curand.normal.n5", "ks.triton.randn"));
+          "bitwise.torch.compile.log_normal.n5", "bitwise.curand.normal.n5",
+          "bitwise.curand.log_normal.n5", "bitwise.curand.device.normal.n5",
+          "bitwise.curand.device.log_normal.n5", "bitwise.flaggems.randn.n5",
+          "bitwise.flaggems.normal.n5", "bitwise.flaggems.normal_tensor.n5",
+          "bitwise.flaggems.log_normal.n5", "bitwise.flaggems.geometric.n5", "ks.triton.randn"));
 }
 
 reports::Report with_sine(float (*change)(float, float), Requirement require) {
@@ -229,9 +233,9 @@ TEST(Diagnosis, KnowsThePrimitivesOfOtherReleases) {
 /// torch.compile the offset makes the key, and the GPU's size does not matter.
 reports::Report of_block_plans(reports::Report report) {
   std::erase_if(report.cases, [](const reports::CaseResult& each) {
-    return testing::Value(
-        each.id, testing::ContainsRegex("^bitwise.torch.(gamma|poisson|binomial|dirichlet|randperm|"
-                                        "multinomial|attention|compile)"));
+    return testing::Value(each.id, testing::ContainsRegex(
+                                       "^bitwise.(torch|flaggems|curand).(gamma|poisson|binomial|"
+                                       "dirichlet|randperm|multinomial|attention|compile|device)"));
   });
   return report;
 }

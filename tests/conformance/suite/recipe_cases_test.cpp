@@ -187,7 +187,9 @@ TEST(KsCases, PassASoundBackendWithOtherBits) {
   MisreadingBackend backend([](Parameters& parameters) { parameters["seed"] = 99; });
   const reports::Report report = run_matching(backend, {"ks.flaggems.*"});
   EXPECT_THAT(ids_with(Status::fail, report), IsEmpty());
-  EXPECT_EQ(ids_with(Status::pass, report).size(), report.cases.size());
+  const std::vector<std::string> waived = ids_with(Status::waived, report);
+  EXPECT_THAT(waived, testing::Each(testing::StartsWith("ks.flaggems.exponential")));
+  EXPECT_EQ(ids_with(Status::pass, report).size() + waived.size(), report.cases.size());
 }
 
 TEST(KsCases, ShareOneBudgetWhateverIsSelected) {

@@ -112,6 +112,8 @@ Rarity::Rarity(const ConstView& sample) : sorted_(widened(sample)) {
     sorted_.push_back(0);
   }
   std::ranges::sort(sorted_);
+  least_spacing_ =
+      std::ranges::all_of(sorted_, [](double x) { return x == std::trunc(x); }) ? 1 : 0;
 }
 
 Interval Rarity::reach(const ArrayChunk& chunk, std::int64_t index, Fit fit) const {
@@ -139,7 +141,7 @@ double Rarity::bits(const ArrayChunk& chunk, std::int64_t index, Fit fit) const 
   const auto last = std::ranges::upper_bound(sorted_, high);
   const auto before = first - std::min(kNeighbours, first - sorted_.begin());
   const auto after = last + std::min(kNeighbours, sorted_.end() - last);
-  const double width = high - low + spacing_at(low, chunk.dtype);
+  const double width = high - low + std::max(spacing_at(low, chunk.dtype), least_spacing_);
   const double span = std::max(*(after - 1), high) - std::min(*before, low);
   // A crowded value is counted. One that the sample rarely hits takes its neighbours' density.
   const double hits = last - first >= kNeighbours

@@ -28,6 +28,8 @@ class Rarity {
 
  private:
   std::vector<double> sorted_;
+  /// 1 for counts, which are no rarer for being held in a float.
+  double least_spacing_ = 0;
 };
 
 /// A sample of a stream that has the recipe's transform and nothing else of it.

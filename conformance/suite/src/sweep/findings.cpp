@@ -79,7 +79,9 @@ void fields(const Archive& json, PrimitiveJudge& x) {
   json.required("first_violating_index", first_violating_index);
   json.optional("first_violation", first_violation);
   json.optional("excused", excused);
-  json.required("nearest_excused", reports::Extended{nearest_excused});
+  if (excused > 0) {
+    json.required("nearest_excused", reports::Extended{nearest_excused});
+  }
 }
 
 void fields(const Archive& json, SweepFindings& x) {

@@ -42,6 +42,8 @@ constexpr std::array kWaivers = std::to_array<BuiltInWaiver>({
     {"audit.flaggems.log_normal*", Cause::not_reproducible, kFlagGemsTuning},
     {"audit.flaggems.exponential*", Cause::not_reproducible, kFlagGemsTuning},
     {"audit.flaggems.exponential*", Cause::repeats, "FlagGems' exponential_ draws tiles twice"},
+    {"audit.flaggems.exponential.*float16", Cause::out_of_range,
+     "FlagGems' exponential_ gives 87 for a uniform of 0"},
     // Its audit.* and ks.* cases.
     {"[ak]*.flaggems.exponential*", Cause::wrong_distribution,
      "FlagGems' exponential_ takes four terms of a series for its logarithm"},

@@ -100,7 +100,8 @@ class Kernel {
         offset_bits_(number("offset-bits", 64)),
         lanes_(name_.starts_with("torch.") ? threads() : quirks.block.value_or(number("block"))) {
     const std::string release = has("triton") ? text("triton") : "latest";
-    if (has("strides") || release.starts_with("1.") || recipe.count() >= 1 << 28) {
+    const bool lacks_block = name_.starts_with("flaggems.") && lanes_ == 0;
+    if (lacks_block || has("strides") || release.starts_with("1.") || recipe.count() >= 1 << 28) {
       throw Unsupported("not ported");
     }
     wide_ = has("triton") && offset_bits_ == 64 &&
