@@ -151,8 +151,7 @@ void fill_blocks(const detail::BlockPlan& plan, const Region& region, Stream str
       launch("fill_by_value", fill_by_value<Transform>, box.count, stream, transform, source, out,
              box, corner, window.position, inputs);
     };
-    std::visit([&](const auto& transform) { with_kernel_form(transform, stream, fill); },
-               plan.transform);
+    plan.transform.visit([&](const auto& transform) { with_kernel_form(transform, stream, fill); });
   });
 }
 

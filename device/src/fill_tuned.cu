@@ -174,15 +174,13 @@ bool launch_if_suited(const Transform& transform, const Source& source, const De
 
 bool fill_tuned(const detail::Transform& transform, const Source& source, const Destination& out,
                 const float* input, Stream stream) {
-  return std::visit(
-      [&](const auto& chosen) {
-        return launch_if_suited<Spread::together, false>(chosen, source, out, input, stream) ||
-               launch_if_suited<Spread::together, true>(chosen, source, out, input, stream) ||
-               launch_if_suited<Spread::apart, false>(chosen, source, out, input, stream) ||
-               launch_if_suited<Spread::apart, true>(chosen, source, out, input, stream) ||
-               launch_if_suited<Spread::first_only, false>(chosen, source, out, input, stream);
-      },
-      transform);
+  return transform.visit([&](const auto& chosen) {
+    return launch_if_suited<Spread::together, false>(chosen, source, out, input, stream) ||
+           launch_if_suited<Spread::together, true>(chosen, source, out, input, stream) ||
+           launch_if_suited<Spread::apart, false>(chosen, source, out, input, stream) ||
+           launch_if_suited<Spread::apart, true>(chosen, source, out, input, stream) ||
+           launch_if_suited<Spread::first_only, false>(chosen, source, out, input, stream);
+  });
 }
 
 }  // namespace samebits::cuda

@@ -160,7 +160,7 @@ MISTAKES = [
     ("torch.bernoulli", {"p": 0.1}, {"key": bumped_key, "p": 0.9}, "wrong-philox wrong-parameter", "changed places"),
     ("triton.rand", {}, {"key": swapped_key, "store": zeroed_tail}, "unwritten wrong-philox", "5120 to 5999"),
     ("triton.randn", {}, {"multipliers": Port.multipliers[::-1], "log": rough_log}, "wrong-philox wrong-transform", "radius"),
-    ("flaggems.dropout", {"p": 0.1} | BYTES, {"block": 1, "keep": lambda u, p: u < F32(1 - p)}, "wrong-order wrong-parameter", "other end"),
+    ("flaggems.dropout", {"p": 0.1} | BYTES, {"block": 1, "keep": lambda u, p: u < F32(1 - p)}, "other-recipe", "flaggems.bernoulli"),
     ("triton.randn", {"offset": 50}, {"offset": 51, "std": 0.02}, "wrong-offset wrong-parameter", "offset 51"),
 ]
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "check_releases.hpp"
@@ -68,8 +70,11 @@ bool is_exact_copy(const Data& data, DType dtype) {
 void explain_by_dtype(reports::Outcome& outcome, const Sample& sample, const JudgeOptions& options,
                       const Reopen& reopen) {
   // The mask for another input has the same blocks, and so may have one of the named orders.
-  if (outcome.cause != Cause::unknown && outcome.cause != Cause::wrong_order &&
-      outcome.cause != Cause::other_recipe) {
+  // Inference can take another type for a mistake in one layer.
+  constexpr std::array kVaguer{
+      Cause::unknown,         Cause::wrong_order,    Cause::wrong_uniform, Cause::wrong_transform,
+      Cause::wrong_parameter, Cause::wrong_rounding, Cause::other_recipe};
+  if (std::ranges::none_of(kVaguer, [&](Cause cause) { return outcome.cause == cause; })) {
     return;
   }
   const std::vector<DType> choices =

@@ -55,13 +55,11 @@ inline constexpr bool kIsTritons = std::is_same_v<Transform, detail::Bits<Word>>
 /// Calls `visit(transform)` if the plan's is one of Triton's, each of which is a Kind<Word>.
 template <typename Visit>
 void visit_triton_transform(const detail::BlockPlan& plan, Visit visit) {
-  std::visit(
-      [&]<typename Transform>(const Transform& transform) {
-        if constexpr (kIsTritons<Transform, typename Transform::Word>) {
-          visit(transform);
-        }
-      },
-      plan.transform);
+  plan.transform.visit([&]<typename Transform>(const Transform& transform) {
+    if constexpr (kIsTritons<Transform, typename Transform::Word>) {
+      visit(transform);
+    }
+  });
 }
 
 namespace vector {

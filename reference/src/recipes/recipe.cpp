@@ -277,9 +277,8 @@ const detail::Tensor& detail::tensor_of(const Recipe& recipe) {
 }
 
 bool detail::uses_philox4x64(const BlockPlan& plan) {
-  return std::visit(
-      []<typename Chosen>(const Chosen&) { return sizeof(typename Chosen::Word) == 8; },
-      plan.transform);
+  return plan.transform.visit(
+      []<typename Chosen>(const Chosen&) { return sizeof(typename Chosen::Word) == 8; });
 }
 
 std::vector<RecipeInfo> recipes() {

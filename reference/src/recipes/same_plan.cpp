@@ -92,6 +92,10 @@ bool is_same(const T& a, const T& b) {
     return std::memcmp(&a, &b, sizeof a) == 0;  // NOLINT(bugprone-suspicious-memory-comparison)
   } else if constexpr (std::ranges::range<T>) {
     return std::ranges::equal(a, b, [](auto& x, auto& y) { return is_same(x, y); });
+  } else if constexpr (std::is_same_v<T, detail::Transform>) {
+    return a.index() == b.index() && a.visit([&]<typename Held>(const Held& x) {
+      return is_same(x, b.template get<Held>());
+    });
   } else if constexpr (requires { a.valueless_by_exception(); }) {
     return a.index() == b.index() &&
            std::visit([&]<typename Held>(const Held& x) { return is_same(x, std::get<Held>(b)); },

@@ -46,7 +46,7 @@ Planned by_inversion(const Arguments& arguments) {
   detail::Transform& transform = std::get<detail::BlockPlan>(planned.plan).transform;
   transform = detail::TorchTruncNormal<Real>{
       {},
-      std::get<detail::TorchUniform<Real>>(transform),
+      transform.template get<detail::TorchUniform<Real>>(),
       static_cast<Real>(arguments.real("std") * scalar::sqrt_rn(2.0)),
       real<Real>(arguments, "mean"),
       bound_of<Real>(arguments, "low"),

@@ -100,21 +100,18 @@ Uniforms uniforms_of(const Transform& transform, const Block<typename Transform:
 }  // namespace
 
 void fill(const BlockPlan& plan, const detail::Window& window, std::byte* out) {
-  std::visit(
-      [&]<typename Transform>(const Transform& transform) {
-        const auto store = storer_of<typename Transform::Value>(plan.dtype);
-        const std::size_t size = size_of(plan.dtype);
-        for (std::uint64_t i = 0; i < window.last - window.first; ++i) {
-          const Draw draw = draw_of(*window.layout, window.first + i);
-          const auto block = block_at<typename Transform::Word>(plan, *window.layout, draw);
-          const auto value = [&](auto... inputs) {
-            return output(transform, block, output_at(plan, draw), inputs...);
-          };
-          store(with_inputs_at<Transform::kInputs>(plan, window.position + i, value),
-                out + i * size);
-        }
-      },
-      plan.transform);
+  plan.transform.visit([&]<typename Transform>(const Transform& transform) {
+    const auto store = storer_of<typename Transform::Value>(plan.dtype);
+    const std::size_t size = size_of(plan.dtype);
+    for (std::uint64_t i = 0; i < window.last - window.first; ++i) {
+      const Draw draw = draw_of(*window.layout, window.first + i);
+      const auto block = block_at<typename Transform::Word>(plan, *window.layout, draw);
+      const auto value = [&](auto... inputs) {
+        return output(transform, block, output_at(plan, draw), inputs...);
+      };
+      store(with_inputs_at<Transform::kInputs>(plan, window.position + i, value), out + i * size);
+    }
+  });
 }
 
 }  // namespace samebits::scalar
@@ -125,12 +122,10 @@ Uniforms uniforms_at(const BlockPlan& plan, std::uint64_t index) {
   Uniforms uniforms;
   for_each_window(plan, index, index + 1, [&](const Window& window) {
     const scalar::Draw draw = scalar::draw_of(*window.layout, window.first);
-    std::visit(
-        [&]<typename Transform>(const Transform& transform) {
-          const auto block = scalar::block_at<typename Transform::Word>(plan, *window.layout, draw);
-          uniforms = scalar::uniforms_of(transform, block, scalar::output_at(plan, draw));
-        },
-        plan.transform);
+    plan.transform.visit([&]<typename Transform>(const Transform& transform) {
+      const auto block = scalar::block_at<typename Transform::Word>(plan, *window.layout, draw);
+      uniforms = scalar::uniforms_of(transform, block, scalar::output_at(plan, draw));
+    });
   });
   return uniforms;
 }

@@ -268,18 +268,16 @@ HWY_NOINLINE void draw(const AnyTransform<Word, Value>& transform, const detail:
 
 void fill_blocks(const detail::BlockPlan& plan, const detail::Window& window,
                  std::uint64_t first_block, std::uint64_t last_block, std::byte* out) {
-  std::visit(
-      [&]<typename Transform>(const Transform& transform) HWY_ATTR {
-        if constexpr (Transform::kInputs == 0) {
-          draw(erased(transform), plan, window, first_block, last_block, {window, plan.dtype, out});
-        } else {
-          const Combiner combiner(transform, plan, window, out);
-          const Sink<typename Combiner<Transform>::Variate> sink = std::cref(combiner);
-          const detail::Window dealt = dealt_for(window);
-          draw(erased(transform.variates), plan, dealt, first_block, last_block, {dealt, &sink});
-        }
-      },
-      plan.transform);
+  plan.transform.visit([&]<typename Transform>(const Transform& transform) HWY_ATTR {
+    if constexpr (Transform::kInputs == 0) {
+      draw(erased(transform), plan, window, first_block, last_block, {window, plan.dtype, out});
+    } else {
+      const Combiner combiner(transform, plan, window, out);
+      const Sink<typename Combiner<Transform>::Variate> sink = std::cref(combiner);
+      const detail::Window dealt = dealt_for(window);
+      draw(erased(transform.variates), plan, dealt, first_block, last_block, {dealt, &sink});
+    }
+  });
 }
 
 template <typename Word, typename Value>
@@ -310,13 +308,11 @@ HWY_NOINLINE void draw_each(const AnyTransform<Word, Value>& transform,
 
 void gather_values(const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
                    std::byte* out) {
-  std::visit(
-      [&]<typename Transform>(const Transform& transform) HWY_ATTR {
-        if constexpr (Transform::kInputs == 0) {
-          draw_each(erased(transform), plan, indices, out);
-        }
-      },
-      plan.transform);
+  plan.transform.visit([&]<typename Transform>(const Transform& transform) HWY_ATTR {
+    if constexpr (Transform::kInputs == 0) {
+      draw_each(erased(transform), plan, indices, out);
+    }
+  });
 }
 
 bool transform_batch(const detail::StateFunction& any, const Words& words, void* values,

@@ -100,7 +100,7 @@ TEST(Intervals, HoldTheGpusBitsAndNotTheirNeighbours) {
 
 template <typename Transform, typename ToUniforms>
 void expect_edges_inside(const Recipe& recipe, ToUniforms uniforms_of) {
-  const auto& transform = std::get<Transform>(detail::block_plan_of(recipe).transform);
+  const auto& transform = detail::block_plan_of(recipe).transform.template get<Transform>();
   for (const std::uint32_t a : edge_words()) {
     for (const std::uint32_t b : edge_words()) {
       const Block<std::uint32_t> block{a, b, b, a};
@@ -144,7 +144,8 @@ TEST(Intervals, HoldTheGpusBitsAtPolesAndZeros) {
   for (const char* release : {"1.1", "1.1.1", "3.6"}) {
     using Normal = detail::TritonNormal<std::uint32_t>;
     const Recipe recipe = recipe_of("triton.randn4x", {{"triton", release}});
-    const detail::UniformRule rule = std::get<Normal>(detail::block_plan_of(recipe).transform).rule;
+    const detail::UniformRule rule =
+        detail::block_plan_of(recipe).transform.template get<Normal>().rule;
     expect_edges_inside<Normal>(recipe, [&](const auto& block, unsigned j) {
       return Uniforms{uint_to_uniform_float(block[0], rule), uint_to_uniform_float(block[1], rule),
                       j == 1};

@@ -370,8 +370,8 @@ std::uint64_t position_of(const Recipe& recipe, std::int64_t index) {
 
 bool has_bound(const Recipe& recipe) {
   return detail::has_block_plan(recipe) &&
-         std::visit([]<typename Transform>(const Transform&) { return Bounded<Transform>; },
-                    detail::block_plan_of(recipe).transform);
+         detail::block_plan_of(recipe).transform.visit(
+             []<typename Transform>(const Transform&) { return Bounded<Transform>; });
 }
 
 Interval allowed_interval(const Recipe& recipe, std::int64_t index, int part) {
@@ -387,16 +387,14 @@ Interval allowed_interval(const Recipe& recipe, std::int64_t index, int part) {
 
 Interval allowed_interval(const Recipe& recipe, const Uniforms& uniforms) {
   const detail::BlockPlan& plan = detail::block_plan_of(recipe);
-  return std::visit(
-      [&]<typename Transform>(const Transform& transform) -> Interval {
-        if constexpr (Bounded<Transform>) {
-          return Steps<typename Transform::Real>::precise().stored(range_of(transform, uniforms),
-                                                                   plan.dtype);
-        } else {
-          throw std::invalid_argument(std::string(recipe.name()) + " is always exact");
-        }
-      },
-      plan.transform);
+  return plan.transform.visit([&]<typename Transform>(const Transform& transform) -> Interval {
+    if constexpr (Bounded<Transform>) {
+      return Steps<typename Transform::Real>::precise().stored(range_of(transform, uniforms),
+                                                               plan.dtype);
+    } else {
+      throw std::invalid_argument(std::string(recipe.name()) + " is always exact");
+    }
+  });
 }
 
 UniformBound find_uniform_bound(std::string_view primitive) {

@@ -141,7 +141,7 @@ void describe_source(reports::Diagnosis& diagnosis, const Recipe& recipe, std::i
       "element {} is output {} of the counter {} under the key {}, whose words are {}", element,
       source.output, particulars["counter"], particulars["key"], particulars["words"]);
   const detail::Variate variate =
-      std::visit([](const auto& each) { return each.kTraits.variate; }, plan.transform);
+      plan.transform.visit([](const auto& each) { return each.kTraits.variate; });
   if (variate != detail::Variate::word) {
     const detail::Uniforms uniforms = uniforms_at(plan, position);
     const bool is_pair =

@@ -257,8 +257,8 @@ Model model_of(const Recipe& recipe) {
   const DType real = dtype == DType::float64 ? dtype : DType::float32;
   Description description;
   if (detail::has_block_plan(recipe)) {
-    description = std::visit([](const auto& transform) { return describe_transform(transform); },
-                             detail::block_plan_of(recipe).transform);
+    description = detail::block_plan_of(recipe).transform.visit(
+        [](const auto& transform) { return describe_transform(transform); });
   }
   Model model{description.formula, recipe};
   if (description.standard) {

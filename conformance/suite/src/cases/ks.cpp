@@ -32,9 +32,9 @@ constexpr std::int64_t kLargeCount = std::int64_t{1} << 24;
 stats::Format format_of(const Recipe& recipe) {
   const bool made_in_float32 =
       detail::has_block_plan(recipe) &&
-      std::visit([]<typename Transform>(
-                     const Transform&) { return std::is_same_v<typename Transform::Value, float>; },
-                 detail::block_plan_of(recipe).transform);
+      detail::block_plan_of(recipe).transform.visit([]<typename Transform>(const Transform&) {
+        return std::is_same_v<typename Transform::Value, float>;
+      });
   switch (recipe.dtype()) {
     case DType::float16:
       return stats::Format::float16;

@@ -115,8 +115,8 @@ Names used_by(const Transform& transform, std::uint32_t outputs) {
 
 Names used_by(const detail::BlockPlan& plan) {
   const std::uint32_t outputs = plan.pieces.empty() ? 4 : plan.pieces.front().layout.outputs;
-  Names names = std::visit([&](const auto& transform) { return used_by(transform, outputs); },
-                           plan.transform);
+  Names names =
+      plan.transform.visit([&](const auto& transform) { return used_by(transform, outputs); });
   names.emplace_back(uses_philox4x64(plan) ? "philox4x64.uint64" : "philox4x32.uint32");
   return names;
 }

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "samebits/detail/one_of.hpp"
 #include "samebits/detail/triton_transforms.hpp"
 #include "samebits/dtype.hpp"
 
@@ -306,7 +307,7 @@ struct TorchRandintAsReal : Maps<std::uint32_t, Real, std::uint64_t> {
 };
 
 // clang-format off
-using Transform = std::variant<
+using Transform = OneOf<
     Bits<std::uint32_t>, Bits<std::uint64_t>,
     TritonUniform<std::uint32_t>, TritonUniform<std::uint64_t>,
     TritonNormal<std::uint32_t>, TritonNormal<std::uint64_t>,

@@ -1,0 +1,59 @@
+#pragma once
+
+// An immutable std::variant for many types. To compile the standard one takes time and symbols in
+// proportion to the square of their number.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+namespace samebits::detail {
+
+template <typename T, typename Result, typename Visit>
+Result visit_as(Visit& visitor, const void* held) {
+  return visitor(*static_cast<const T*>(held));
+}
+
+template <typename First, typename... Others>
+class OneOf {
+ public:
+  OneOf() : OneOf(First{}) {}
+
+  template <typename T>
+    requires(std::is_same_v<T, First> || (std::is_same_v<T, Others> || ...))
+  OneOf(T value) : index_(index_of<T>()), held_(std::make_shared<T>(std::move(value))) {}
+
+  std::size_t index() const { return index_; }
+
+  template <typename T>
+  const T& get() const {
+    if (index_ != index_of<T>()) {
+      throw std::logic_error("a plan holds another type");
+    }
+    return *static_cast<const T*>(held_.get());
+  }
+
+  template <typename Visit>
+  decltype(auto) visit(Visit visitor) const {
+    using Result = std::invoke_result_t<Visit&, const First&>;
+    static constexpr std::array kCalls{&visit_as<First, Result, Visit>,
+                                       &visit_as<Others, Result, Visit>...};
+    return kCalls[index_](visitor, held_.get());
+  }
+
+ private:
+  template <typename T>
+  static constexpr std::size_t index_of() {
+    constexpr std::array kIsIt{std::is_same_v<T, First>, std::is_same_v<T, Others>...};
+    return std::ranges::find(kIsIt, true) - kIsIt.begin();
+  }
+
+  std::size_t index_;
+  std::shared_ptr<const void> held_;
+};
+
+}  // namespace samebits::detail
