@@ -244,7 +244,7 @@ TEST_F(CheckFiles, TheStreamOfTheFilesOwnTypeCounts) {
   }
   save_wide(normal);
   expect_wrong_dtype("wide.npy" + normal, "--dtype float32 --require bounded");
-  EXPECT_EQ(check("double.npy torch.normal --seed 8").at("cause"), "unknown");
+  EXPECT_EQ(check("double.npy torch.normal --seed 987654").at("cause"), "unknown");
 
   // Triton has no float64 stream, and FlagGems' is its float32 one widened.
   for (const std::string recipe : {" triton.randn --seed 7", " flaggems.cauchy --seed 7"}) {

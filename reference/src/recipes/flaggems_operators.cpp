@@ -46,7 +46,8 @@ Planned plan_gems_alpha_dropout(const Arguments& arguments) {
   // SELU's least value.
   constexpr double kSaturation = -1.7580993408473766;
   const double p = arguments.real("p");
-  const double factor = p < 1 ? 1 / std::sqrt((1 - p) * (1 + p * kSaturation * kSaturation)) : 0;
+  const double factor =
+      p < 1 ? 1 / scalar::sqrt_rn((1 - p) * (1 + p * kSaturation * kSaturation)) : 0;
   detail::FlagGemsDropout<Real> dropout;
   dropout.factor = static_cast<float>(factor);
   dropout.shift = static_cast<float>(-factor * p * kSaturation);
