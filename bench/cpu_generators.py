@@ -87,7 +87,7 @@ def samplers() -> Iterator[Row]:
 def checks(folder: Path) -> Iterator[Row]:
     def check(name: str) -> None:
         flags = ["--seed", "42", "--threads", "1", "--require", "bounded"]
-        command = [PROGRAM, "check", folder / name, "triton.randn4x", *flags]
+        command = [str(PROGRAM), "check", str(folder / name), "triton.randn4x", *flags]
         subprocess.run(command, check=True, capture_output=True)
 
     values = samebits.generate("triton.randn4x", seed=42, count=COUNT)

@@ -51,8 +51,8 @@ nb::object fill_if_plain(const Recipe& recipe, nb::object array, unsigned thread
 }
 
 /// The same by name, where the array gives the dtype and the shape that the keywords do not.
-nb::object generate_if_plain(std::string_view name, const nb::dict& keywords, nb::object array,
-                             unsigned threads) {
+nb::object generate_if_plain(std::string_view name, const nb::dict& keywords,
+                             const nb::object& array, unsigned threads) {
   if (array.is_none()) {
     return fill_if_plain(Recipe(name, parameters_from(keywords)), array, threads);
   }

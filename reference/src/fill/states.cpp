@@ -97,7 +97,7 @@ void run_threads(const StatePlan& plan, std::uint64_t first, std::uint64_t last,
 template <typename Function>
 void fill_with(const Function& function, const StatePlan& plan, std::uint64_t first,
                std::uint64_t last, std::byte* out, [[maybe_unused]] Target target) {
-  using Value = typename Function::Value;
+  using Value = typename Function::Value;  // NOLINT(readability-redundant-typename): Clang 14.
   constexpr detail::Appetite kAppetite = detail::appetite_of<Function>();
   vector::Planes<std::uint32_t> words{};
   vector::Planes<Value> values;
