@@ -29,8 +29,8 @@ inline Sampler from_recipe(const std::string& recipe, const Parameters& paramete
 
 /// A fresh engine for each call, seeded with all of the generator's state.
 template <typename Engine, typename Standard>
-Sampler from_std(const Standard& distribution) {
-  return [distribution](const View& out, Generator& generator) {
+Sampler from_std(Standard distribution) {
+  return [distribution = std::move(distribution)](const View& out, Generator& generator) {
     const auto [seed, offset] = generator.reserve(4);
     std::seed_seq words{seed, seed >> 32, offset, offset >> 32};
     Engine engine(words);
