@@ -13,6 +13,7 @@
 #include "diagnosis/symptoms.hpp"
 #include "diagnosis/unwritten.hpp"
 #include "elements.hpp"
+#include "samebits/conj.hpp"
 
 namespace samebits::conformance {
 namespace {
