@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "diagnosis/explanation.hpp"
 #include "diagnosis/releases.hpp"
 
 namespace samebits::conformance {
