@@ -20,6 +20,7 @@ void bind_identify(nb::module_& module) {
       [](nb::handle source, const std::vector<std::string>& recipes, const nb::dict& known,
          bool quick, nb::handle progress) {
         conformance::IdentifyOptions options{recipes, parameters_from(known), quick};
+        options.read.dtype_flag = "dtype=";
         options.read.tensor_flag = options.read.column_flag = "";
         options.progress = [&](double fraction, std::string_view what) {
           const WithGil locked;

@@ -8,6 +8,7 @@
 #include <iterator>
 
 #include "samebits/detail/interruption.hpp"
+#include "samebits/detail/visit_bits.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -17,29 +18,37 @@ using PartTypes =
     std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
                std::int64_t, std::uint64_t, Float16, BFloat16, float, double>;
 
-/// Calls `visit(number)` for parts `first` to `last - 1`, with 16-bit floats widened to float.
+/// Calls `visit(at)`, where `at(i)` is part i, with a 16-bit float widened to float.
 template <typename Visit>
-void for_each_part(const ConstView& values, std::int64_t first, std::int64_t last, Visit visit) {
+void with_parts(const ConstView& values, Visit visit) {
   // An unwritten bool may hold any byte.
   const DType stored = values.dtype() == DType::boolean ? DType::uint8 : part_dtype(values.dtype());
-  const auto visit_as = [&]<typename Part>(Part part) {
+  const auto* const bytes = static_cast<const std::byte*>(values.data());
+  const auto visit_as = [&]<typename Part>(Part) {
     if (dtype_of<Part> != stored) {
       return false;
     }
-    for (std::int64_t i = first; i < last; ++i) {
-      std::memcpy(&part, static_cast<const std::byte*>(values.data()) + i * sizeof part,
-                  sizeof part);
+    visit([bytes](std::int64_t i) {
       if constexpr (std::is_class_v<Part>) {
-        visit(to_float(part));
+        return to_float(word_at<Part>(bytes, i));
       } else {
-        visit(+part);
+        return +word_at<Part>(bytes, i);
       }
-    }
+    });
     return true;
   };
   if (!std::apply([&](auto... parts) { return (visit_as(parts) || ...); }, PartTypes{})) {
     throw std::invalid_argument(std::string(name_of(values.dtype())) + " has no decimal form");
   }
+}
+
+template <typename Visit>
+void for_each_part(const ConstView& values, std::int64_t first, std::int64_t last, Visit visit) {
+  with_parts(values, [&](auto at) {
+    for (std::int64_t i = first; i < last; ++i) {
+      visit(at(i));
+    }
+  });
 }
 
 }  // namespace
@@ -52,6 +61,41 @@ DType part_dtype(DType dtype) {
 }
 
 std::int64_t parts_of(DType dtype) { return part_dtype(dtype) == dtype ? 1 : 2; }
+
+std::size_t part_size(DType dtype) { return size_of(part_dtype(dtype)); }
+
+std::vector<std::int64_t> differing(const ConstView& a, const ConstView& b, std::int64_t first,
+                                    std::int64_t last) {
+  std::vector<std::int64_t> indices(last - first);
+  std::size_t found = 0;
+  const std::int64_t parts = parts_of(a.dtype());
+  const auto* const left = static_cast<const std::byte*>(a.data());
+  const auto* const right = static_cast<const std::byte*>(b.data());
+  detail::visit_bits(part_size(a.dtype()), [&]<typename Word>(Word) {
+    const auto flipped = [&](std::int64_t at) {
+      return word_at<Word>(left, at) ^ word_at<Word>(right, at);
+    };
+    for (std::int64_t i = first; i < last; ++i) {
+      indices[found] = i;
+      found += (flipped(i * parts) | flipped(i * parts + parts - 1)) != 0 ? 1 : 0;
+    }
+  });
+  indices.resize(found);
+  return indices;
+}
+
+std::vector<double> parts_at(const ConstView& values, std::span<const std::int64_t> indices) {
+  const std::int64_t parts = parts_of(values.dtype());
+  std::vector<double> numbers(indices.size() * parts);
+  with_parts(values, [&](auto at) {
+    for (std::int64_t part = 0; part < parts; ++part) {
+      for (std::size_t n = 0; n < indices.size(); ++n) {
+        numbers[n * parts + part] = static_cast<double>(at(indices[n] * parts + part));
+      }
+    }
+  });
+  return numbers;
+}
 
 double part_at(const ConstView& values, std::int64_t index) {
   double part = 0;

@@ -299,6 +299,30 @@ TEST(TextReader, CountsLinesAcrossBlocks) {
   }
 }
 
+// A long text is converted in the notation of its first MiB, until a later line changes that.
+TEST(TextReader, LetsTheEndOfALongTextChangeItsStart) {
+  constexpr int kLines = 200'000;
+  const auto lines = [](const char* line) {
+    std::string text;
+    for (int n = 0; n < kLines; ++n) {
+      text += line;
+    }
+    return text;
+  };
+  const std::string rounded = lines("0.123456\n");
+  const float near = 0.1234562F;
+  EXPECT_TRUE(agrees(rounded, 0, near));
+  EXPECT_TRUE(agrees(rounded, kLines - 1, near));
+  EXPECT_FALSE(agrees(rounded + "0.123456791\n", 0, near));
+  EXPECT_TRUE(std::isnan(elements_of<float>(reader_of(rounded + "nan\n", kFloats)).back()));
+  expect_refused(rounded + "1e39\n", "line 200001: '1e39'", kFloats);
+
+  const std::string digits = lines("10000000\n");
+  EXPECT_EQ(elements_of<std::uint32_t>(reader_of(digits + "7\n", kWords)).front(), 10'000'000);
+  EXPECT_EQ(elements_of<std::uint32_t>(reader_of(digits + "1000000a\n", kWords)).front(),
+            0x10000000);
+}
+
 TEST(TextReader, NamesTheLineOfAFault) {
   expect_refused("0.5\r\n# next\r\noops\r\n0.25\r\n", "line 3: 'oops' is not a number");
   expect_refused("0.5x\n0.25\n0.75\n", "line 1: '0.5x'");

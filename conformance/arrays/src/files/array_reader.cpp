@@ -49,8 +49,12 @@ bool ArrayChunk::agrees(std::int64_t index, const void* expected) const {
   const std::int64_t parts = parts_of(dtype);
   const auto* wanted = static_cast<const std::byte*>(expected);
   for (std::int64_t i = index * parts; i < (index + 1) * parts; ++i, wanted += size) {
-    if (std::memcmp(&bytes.at(i * size), wanted, size) != 0 &&
-        (intervals.empty() || !contains(intervals[i], part_at({wanted, part, {}}, 0)))) {
+    const auto is_printed_so = [&] {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, wanted, size);
+      return !intervals.empty() && contains(intervals[i], float_of(bits, part));
+    };
+    if (std::memcmp(&bytes.at(i * size), wanted, size) != 0 && !is_printed_so()) {
       return false;
     }
   }

@@ -61,17 +61,6 @@ std::vector<DType> all_dtypes() {
   return dtypes;
 }
 
-std::uint64_t nearest_bits(double value, DType dtype) {
-  if (dtype == DType::float64) {
-    return std::bit_cast<std::uint64_t>(value);
-  }
-  const auto single = static_cast<float>(value);
-  if (dtype == DType::float32) {
-    return std::bit_cast<std::uint32_t>(single);
-  }
-  return dtype == DType::float16 ? to_float16(single).bits : to_bfloat16(single).bits;
-}
-
 void require_size(const StoredArray& array, std::int64_t bytes) {
   const std::int64_t count = element_count(array.shape);
   const auto size = static_cast<std::int64_t>(size_of(array.dtype));

@@ -92,9 +92,6 @@ bool has_wrong_sign(double value, DType dtype);
 
 std::vector<DType> all_dtypes();
 
-/// The bits of the value of a real float type that is nearest to `value`.
-std::uint64_t nearest_bits(double value, DType dtype);
-
 /// Refuses unless `bytes` is the size of the array.
 void require_size(const StoredArray& array, std::int64_t bytes);
 

@@ -78,14 +78,14 @@ StoredArray read_raw(const File& file, const ReadOptions& options) {
   require_no_column(options, "raw bytes");
   const std::optional<DType> dtype = wanted_dtype(options);
   if (!dtype) {
-    refuse("raw bytes do not say what they hold; give --dtype");
+    refuse("raw bytes do not say what they hold; give {}", options.dtype_flag);
   }
   const auto size = static_cast<std::int64_t>(size_of(*dtype));
   if (file.size() % size != 0) {
     refuse(
         "{} raw bytes are not a whole number of {} elements; it is truncated, or needs another "
-        "--dtype",
-        file.size(), name_of(*dtype));
+        "{}",
+        file.size(), name_of(*dtype), options.dtype_flag);
   }
   return {.file = file, .dtype = *dtype, .shape = {file.size() / size}, .origin = "raw bytes"};
 }
@@ -183,7 +183,7 @@ StoredArray read_any_format(const File& file, std::string_view extension,
   const bool named_raw = named(".bin", ".raw");
   const bool named_text = named(".csv", ".tsv", ".txt", ".json");
   if ((is_text(start) && (!named_raw || start.size() > 8)) ||
-      (is_spoilt_text(start) && !named_raw) || (named_text && !has_any(start, "\0"sv))) {
+      (is_spoilt_text(start) && !named_raw) || (named_text && !has(start, '\0'))) {
     return read_text(file, options);
   }
   if (named_text || named(".npy", ".safetensors")) {

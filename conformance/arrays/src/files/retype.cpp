@@ -93,7 +93,7 @@ StoredArray retyped(StoredArray array, const ReadOptions& options) {
     }
   }
   if (options.dtype) {
-    refuse("it holds {}, but --dtype is {}", name_of(array.dtype), name_of(wanted));
+    refuse("it holds {}, but {} is {}", name_of(array.dtype), options.dtype_flag, name_of(wanted));
   }
   return array;
 }

@@ -29,6 +29,8 @@ struct ReadOptions {
   /// A file that states one of these types keeps it, even if it could be read as the wanted one.
   std::vector<DType> kept_dtypes{};
 
+  /// What sets `dtype` in this call, for advice.
+  std::string dtype_flag = "--dtype";
   /// The flags that set `tensor` and `column` in this call, for advice. Empty if there is none.
   std::string tensor_flag = "--tensor";
   std::string column_flag = "--column";

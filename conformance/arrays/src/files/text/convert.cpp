@@ -13,20 +13,17 @@ namespace {
 
 std::uint64_t all_ones(DType dtype) { return ~std::uint64_t{0} >> (64 - 8 * size_of(dtype)); }
 
-double value_of(std::uint64_t bits, DType dtype) {
-  return dtype == DType::float32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
-                                 : part_at({&bits, dtype, {}}, 0);
-}
-
 [[noreturn]] void refuse_misfit(const Number& number, DType dtype) {
-  refuse("{} is not a value of {}; give the type it was saved from with --dtype",
-         excerpt(number.text), name_of(dtype));
+  refuse("{} is not a value of {}; give the dtype that it was saved from", excerpt(number.text),
+         name_of(dtype));
 }
 
 std::uint64_t nearest_magnitude(const Number& number, DType dtype) {
   double magnitude = std::abs(number.value);
-  if (dtype == DType::float32 && number.spelling != Spelling::exact) {
-    // Straight from the digits, since rounding to a double first can land on a tie.
+  // A tie between two floats has at least 28 zeros at the end of its double.
+  const bool may_be_tie = std::countr_zero(std::bit_cast<std::uint64_t>(magnitude)) >= 28;
+  if (dtype == DType::float32 && may_be_tie && number.spelling != Spelling::exact) {
+    // Straight from the digits, since it may be rounding to a double that has made it one.
     float single = 0;
     const std::string_view text = number.text;
     if (std::from_chars(text.data(), text.data() + text.size(), single).ec == std::errc()) {
@@ -82,7 +79,7 @@ std::uint64_t integer_bits(const Number& number, DType dtype) {
 
 PrintedFloat printed_float(const Number& number, DType dtype, double half_unit) {
   const std::uint64_t bits = nearest_magnitude(number, dtype);
-  const double nearest = value_of(bits, dtype);
+  const double nearest = float_of(bits, dtype);
   const double magnitude = std::abs(number.value);
   if (std::isinf(nearest) != std::isinf(magnitude) ||
       (number.spelling == Spelling::exact && std::isfinite(nearest) && nearest != magnitude)) {
@@ -103,9 +100,9 @@ PrintedFloat printed_float(const Number& number, DType dtype, double half_unit) 
     const double high = magnitude + reach;
     std::uint64_t least = nearest_bits(low, dtype);
     std::uint64_t greatest = nearest_bits(high, dtype);
-    least += value_of(least, dtype) < low ? 1 : 0;
-    greatest -= value_of(greatest, dtype) > high ? 1 : 0;
-    interval = {value_of(std::min(least, bits), dtype), value_of(std::max(greatest, bits), dtype)};
+    least += float_of(least, dtype) < low ? 1 : 0;
+    greatest -= float_of(greatest, dtype) > high ? 1 : 0;
+    interval = {float_of(std::min(least, bits), dtype), float_of(std::max(greatest, bits), dtype)};
   }
   if (std::signbit(number.value)) {
     return {bits | (all_ones(dtype) / 2 + 1), {-interval.high, -interval.low}};

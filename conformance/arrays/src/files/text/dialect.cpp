@@ -62,8 +62,9 @@ bool has_unquoted(const Sample& sample, char mark) {
 
 template <typename Visit>
 void for_each_cell(const Sample& sample, const Dialect& dialect, Visit visit) {
+  Row row;
   for (const auto& [text, line] : sample.lines) {
-    for (const std::string_view cell : dialect.split({text, line})) {
+    for (const std::string_view cell : dialect.split({text, line}, row)) {
       visit(Text{cell, line});
     }
   }
@@ -165,11 +166,21 @@ bool has_decimal_commas(const Sample& sample, const Dialect& dialect) {
   return comma && !point;
 }
 
+/// The next delimiter outside quotes, or the end of the line.
+std::size_t end_of_cell(std::string_view line, std::size_t start, char delimiter) {
+  bool quoted = false;
+  const auto* const end = std::find_if(line.begin() + start, line.end(), [&](char letter) {
+    quoted = quoted != (letter == '"');
+    return !quoted && (letter == delimiter || (delimiter == ' ' && letter == '\t'));
+  });
+  return end - line.begin();
+}
+
 }  // namespace
 
-Row Dialect::split(const Text& line, Row row) const {
+[[gnu::flatten]] const Row& Dialect::split(const Text& line, Row& row) const {
   row.clear();
-  if (trimmed(line.text, delimiter == '\t' ? " " : " \t").empty()) {
+  if (trimmed(line.text).empty() && !(delimiter == '\t' && has(line.text, '\t'))) {
     return row;
   }
   const auto add = [&](std::string_view cell) {
@@ -177,18 +188,18 @@ Row Dialect::split(const Text& line, Row row) const {
       refuse("line {} has more than {} cells; save the array as .npy", line.line, kMaxColumns);
     }
     if (delimiter != ' ' || !cell.empty()) {
-      row.push_back(trimmed(cell, " \t\"'="));
+      cell = trimmed(cell, " \t\"'=");
+      row.emplace_back(cell.data(), cell.size());
     }
   };
   std::size_t start = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < line.text.size(); ++i) {
-    const char letter = line.text[i];
-    quoted = quoted != (letter == '"');
-    if (!quoted && (letter == delimiter || (delimiter == ' ' && letter == '\t'))) {
-      add(line.text.substr(start, i - start));
-      start = i + 1;
-    }
+  const auto next_end = [&] {
+    return line.is_plain ? line.text.find(delimiter, start)
+                         : end_of_cell(line.text, start, delimiter);
+  };
+  for (std::size_t end = next_end(); end < line.text.size(); end = next_end()) {
+    add(line.text.substr(start, end - start));
+    start = end + 1;
   }
   add(line.text.substr(start));
   if (terminated && row.size() > 1 && row.back().empty()) {

@@ -19,8 +19,8 @@ struct Dialect {
   /// Whether rows end as in "1, 2, 3,". pandas puts no space there, so it ends no empty cell.
   bool terminated = false;
 
-  /// The cells without quotes and margins. A blank line has none. `row` lends its memory.
-  Row split(const Text& line, Row row = {}) const;
+  /// Puts in `row` the cells without quotes and margins. A blank line has none.
+  const Row& split(const Text& line, Row& row) const;
   /// With a decimal point.
   std::string plain(std::string_view cell) const;
   std::string description() const;

@@ -15,6 +15,9 @@ constexpr std::int64_t kBlockBytes = 1 << 16;
 constexpr std::array kErrorValues{"#N/A",  "#NUM!",  "#NAME?", "#VALUE!", "#DIV/0!",
                                   "#REF!", "#NULL!", "#INF",   "#IND",    "#QNAN"};
 
+/// Each comment, prompt, "sep=" and code fence has one of these.
+constexpr std::string_view kMarksOfRemarks = "#>[=`";
+
 std::string_view without_comment(std::string_view line) {
   if (line.starts_with(">>>") || line.starts_with("In [") || line.starts_with("sep=")) {
     return {};
@@ -99,18 +102,28 @@ std::size_t line_end(std::string_view text) {
 
 std::int64_t for_each_line(const File& file, const std::function<bool(const Text&)>& visit) {
   std::int64_t number = 0;
+  // These hold for all of a block.
+  bool is_plain = false;
+  bool is_all_data = false;
   const auto pass = [&](std::string_view line) {
     ++number;
+    if (is_all_data) {
+      return visit({line, number, is_plain});
+    }
     if (line.starts_with("```")) {
       refuse("line {} is a Markdown code fence; save only the text between the fences", number);
     }
     const std::string_view text = without_comment(line);
-    return (text.empty() && !line.empty()) || visit({text, number});
+    return (text.empty() && !line.empty()) || visit({text, number, is_plain});
   };
   std::int64_t returns = 0;
   const auto pass_all = [&](std::string_view rest) {
+    const auto is_present = std::bind_front(has, rest);
+    is_plain = std::ranges::none_of(std::string_view("\"\t"), is_present);
+    is_all_data = std::ranges::none_of(kMarksOfRemarks, is_present);
+    const bool has_returns = is_present('\r');
     while (!rest.empty()) {
-      const std::size_t end = line_end(rest);
+      const std::size_t end = has_returns ? line_end(rest) : std::min(rest.find('\n'), rest.size());
       if (!pass_up_to(rest, end, returns, pass)) {
         return false;
       }

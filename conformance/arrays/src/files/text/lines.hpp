@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string_view>
 
 #include "files/file.hpp"
+#include "files/text/characters.hpp"
 
 namespace samebits::conformance {
 
@@ -15,6 +15,8 @@ inline constexpr std::size_t kMaxLineMiB = 64;
 struct Text {
   std::string_view text;
   std::int64_t line;
+  /// Set if it is known to have no quotation mark or tab, which spares a search of each line.
+  bool is_plain = false;
 };
 
 /// The file itself, or a copy in UTF-8 if it starts with UTF-16's byte order mark.
@@ -29,26 +31,7 @@ std::int64_t for_each_line(const File& file, const std::function<bool(const Text
 
 bool ends_with_newline(const File& file);
 
-/// The standard's find_first_of calls memchr for each letter, which took a quarter of the time.
-constexpr auto is_in(std::string_view characters) {
-  return [characters](char letter) { return std::ranges::count(characters, letter) > 0; };
-}
-
-inline std::string_view trimmed(std::string_view text, std::string_view margin = " \t") {
-  const auto* const first = std::ranges::find_if_not(text, is_in(margin));
-  const auto last = std::find_if_not(text.rbegin(), std::reverse_iterator(first), is_in(margin));
-  return {first, last.base()};
-}
-
 /// The first stretch of `rest` that has none of `separators`, which is taken off `rest`.
 std::string_view take_word(std::string_view& rest, std::string_view separators);
-
-inline bool has_any(std::string_view text, std::string_view characters) {
-  return std::ranges::any_of(text, is_in(characters));
-}
-
-inline bool has_only(std::string_view text, std::string_view characters) {
-  return !text.empty() && std::ranges::all_of(text, is_in(characters));
-}
 
 }  // namespace samebits::conformance

@@ -37,53 +37,87 @@ std::optional<Number> parse_hex(std::string_view digits, bool negative) {
   return Number{digits, Spelling::exact, negative ? -*value : *value};
 }
 
-Number measure_decimal(std::string_view text, double value) {
-  Number number{text, Spelling::integer, value};
-  const std::string_view mantissa{text.begin(), std::ranges::find_if(text, is_in("eE"))};
-  for (const char digit : mantissa) {
-    number.digits += digit >= (number.digits == 0 ? '1' : '0') ? 1 : 0;
+/// Says whether `number.text` is a decimal, an infinity or a NaN, and fills in the rest. This is
+/// the hot path, on which copies of a Number would cost more than the parsing.
+bool measure_decimal(Number& number) {
+  const std::string_view text = number.text;
+  const char* const end = text.data() + text.size();
+  const auto fixed = std::from_chars(text.data(), end, number.value, std::chars_format::fixed);
+  const bool has_exponent = fixed.ptr != end;
+  if (has_exponent || fixed.ec != std::errc()) {
+    const auto [rest, error] = std::from_chars(text.data(), end, number.value);
+    if (error != std::errc() || rest != end) {
+      return false;
+    }
   }
-  if (const std::size_t point = mantissa.find('.'); point != std::string_view::npos) {
+  if (!std::isfinite(number.value)) {
+    number.spelling = Spelling::exact;
+    return true;
+  }
+  const char* const point = std::find(text.data(), fixed.ptr, '.');
+  const char* const lead =
+      std::find_if(text.data(), fixed.ptr, [](char digit) { return digit > '0'; });
+  number.digits = static_cast<int>(fixed.ptr - lead) - (lead < point && point < fixed.ptr ? 1 : 0);
+  if (point < fixed.ptr) {
     number.spelling = Spelling::positional;
-    number.last_place = -static_cast<int>(mantissa.size() - point - 1);
-    number.padded = number.last_place < -1 && mantissa.ends_with('0');
+    number.last_place = static_cast<int>(point + 1 - fixed.ptr);
+    number.padded = fixed.ptr[-1] == '0' && number.last_place < -1;
   }
-  if (mantissa.size() < text.size()) {
+  if (has_exponent) {
     number.spelling = Spelling::scientific;
-    const std::string_view exponent = trimmed(text.substr(mantissa.size() + 1), "+");
-    number.last_place += parse_all<std::int16_t>(exponent, 10).value_or(0);
+    number.last_place +=
+        parse_all<std::int16_t>(trimmed({fixed.ptr + 1, end}, "+"), 10).value_or(0);
   }
-  return number;
+  return true;
 }
 
-std::optional<Number> parse_real(std::string_view spelled) {
-  const bool negative = spelled.starts_with('-');
-  const std::string_view magnitude = spelled.substr(negative || spelled.starts_with('+') ? 1 : 0);
-  const std::string_view text = negative ? spelled : magnitude;
-  if (magnitude.starts_with("0x") || magnitude.starts_with("0X")) {
-    return parse_hex(magnitude.substr(2), negative);
+/// Says whether `spelled` is a real number, and then puts it in `number`, which must be fresh.
+bool parse_real(std::string_view spelled, Number& number) {
+  number.text = spelled.substr(spelled.starts_with('+') ? 1 : 0);
+  if (measure_decimal(number)) {
+    number.bare_hex = number.spelling != Spelling::positional && has_only(spelled, kHexDigits);
+    return true;
   }
   if (spells(spelled, "true") || spells(spelled, "false")) {
-    return spells(spelled, "true") ? measure_decimal("1", 1) : measure_decimal("0", 0);
+    number.text = spells(spelled, "true") ? "1" : "0";
+    return measure_decimal(number);
   }
-  std::optional<Number> number;
-  const bool bare_hex = has_only(spelled, kHexDigits);
-  if (const std::optional<double> value = parse_all<double>(text, std::chars_format::general)) {
-    number = std::isfinite(*value) ? measure_decimal(text, *value)
-                                   : Number{text, Spelling::exact, *value};
-  } else if (bare_hex) {
-    number = parse_hex(spelled, false);
+  const bool negative = spelled.starts_with('-');
+  const std::string_view magnitude = negative ? spelled.substr(1) : number.text;
+  const bool is_prefixed = magnitude.starts_with("0x") || magnitude.starts_with("0X");
+  if (!is_prefixed && !has_only(spelled, kHexDigits)) {
+    return false;
   }
-  if (number) {
-    number->bare_hex = bare_hex;
-  }
-  return number;
+  const std::optional<Number> hex = parse_hex(magnitude.substr(is_prefixed ? 2 : 0), negative);
+  number = hex.value_or(Number{});
+  number.bare_hex = !is_prefixed;
+  return hex.has_value();
 }
 
-std::optional<Scalar> parse_complex(std::string_view real_text, std::string_view imaginary_text) {
-  const std::optional<Number> real = parse_real(real_text);
-  const std::optional<Number> imaginary = parse_real(imaginary_text);
-  return real && imaginary ? std::optional(Scalar{*real, imaginary}) : std::nullopt;
+bool parse_parts(std::string_view real, std::string_view imaginary, Scalar& scalar) {
+  scalar = {{}, Number{}};
+  return parse_real(real, scalar.real) && parse_real(imaginary, *scalar.imaginary);
+}
+
+bool parse_complex(std::string_view text, Scalar& scalar) {
+  // Round a real number, a spreadsheet's brackets stand for a minus sign.
+  if (text.starts_with('(') && text.ends_with("j)")) {
+    text = text.substr(1, text.size() - 2);
+  }
+  if (const std::size_t colon = text.find(':'); colon != std::string_view::npos) {
+    // Two words in hex. A time of day has shorter ones.
+    return colon >= 8 && parse_parts(text.substr(0, colon), text.substr(colon + 1), scalar);
+  }
+  if (!text.ends_with('j') && !text.ends_with('i')) {
+    return false;
+  }
+  text.remove_suffix(1);
+  for (std::size_t sign = 1; sign < text.size(); ++sign) {
+    if (has_any(text.substr(sign, 1), "+-") && !has_any(text.substr(sign - 1, 1), "eEpP")) {
+      return parse_parts(trimmed(text.substr(0, sign)), text.substr(sign), scalar);
+    }
+  }
+  return !has_only(text, "abcdefABCDEF") && parse_parts("0", text, scalar);
 }
 
 /// What is wrong with a cell that people would take for a number.
@@ -110,31 +144,15 @@ std::string_view fault_of(std::string_view cell) {
 }  // namespace
 
 std::optional<Scalar> parse_scalar(std::string_view text) {
-  // Only a complex number: round a real one, a spreadsheet's brackets stand for a minus sign.
-  if (text.starts_with('(') && text.ends_with("j)")) {
-    text = text.substr(1, text.size() - 2);
-  }
   if (text.size() > kMaxLength && has_only(text, "0123456789+-.eE")) {
     refuse("the number {} has more than {} characters", excerpt(text), kMaxLength);
   }
-  if (text.empty() || text.size() > kMaxLength) {
-    return std::nullopt;
+  std::optional<Scalar> scalar = Scalar{};
+  if (text.size() > kMaxLength ||
+      !(parse_real(text, scalar->real) || parse_complex(text, *scalar))) {
+    scalar.reset();
   }
-  if (const std::size_t colon = text.find(':'); colon != std::string_view::npos) {
-    // Two words in hex. A time of day has shorter ones.
-    return colon < 8 ? std::nullopt : parse_complex(text.substr(0, colon), text.substr(colon + 1));
-  }
-  if (!text.ends_with('j') && !text.ends_with('i')) {
-    const std::optional<Number> real = parse_real(text);
-    return real ? std::optional(Scalar{*real}) : std::nullopt;
-  }
-  text.remove_suffix(1);
-  for (std::size_t sign = 1; sign < text.size(); ++sign) {
-    if (has_any(text.substr(sign, 1), "+-") && !has_any(text.substr(sign - 1, 1), "eEpP")) {
-      return parse_complex(trimmed(text.substr(0, sign)), text.substr(sign));
-    }
-  }
-  return has_only(text, "abcdefABCDEF") ? std::nullopt : parse_complex("0", text);
+  return scalar;
 }
 
 bool starts_like_a_number(std::string_view text) {

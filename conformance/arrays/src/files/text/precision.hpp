@@ -4,8 +4,26 @@
 #include <string>
 
 #include "files/text/number.hpp"
+#include "samebits/dtype.hpp"
 
 namespace samebits::conformance {
+
+/// Where a printer has rounded the numbers of one spelling. 0 is no limit.
+struct PrintedLimit {
+  int digits = 0;
+  int places = 0;
+
+  bool operator==(const PrintedLimit&) const = default;
+};
+
+struct PrintedRounding {
+  PrintedLimit positional;
+  PrintedLimit scientific;
+
+  bool operator==(const PrintedRounding&) const = default;
+  /// How far a value can be from the decimal that it prints as.
+  double half_unit(const Number& number) const;
+};
 
 /// How finely a text's decimals are printed. A printer rounds to so many decimal places or so many
 /// significant digits, and may then drop zeros, so 0.5 beside 0.1234 stands for 0.5000. The longest
@@ -13,16 +31,15 @@ namespace samebits::conformance {
 class PrintedPrecision {
  public:
   void add(const Number& number);
-  /// Ends the survey. A print-out's numbers may be cut at any number of places.
-  void settle(bool printout);
 
-  /// How far a value can be from the decimal that it prints as.
-  double half_unit(const Number& number) const;
+  /// No limits, if the decimals give every bit of `dtype`. A print-out's numbers may be cut at any
+  /// number of places.
+  PrintedRounding rounding(DType dtype, bool printout) const;
   /// "4 decimal places" or "6 significant digits".
-  std::string description() const;
+  std::string description(bool printout) const;
 
  private:
-  int digits_for(const Number& number) const;
+  bool is_limited_in_places(bool printout) const;
 
   /// Spreadsheets and NumPy give numbers with an exponent another length than those without.
   int positional_digits_ = 0;
@@ -31,7 +48,6 @@ class PrintedPrecision {
   int scientific_places_ = 0;
   std::int64_t positional_count_ = 0;
   std::int64_t count_with_all_places_ = 0;
-  bool limited_in_places_ = true;
   /// False while all are numbers such as 1 and 0.25, which rounding hardly ever gives.
   bool rounded_ = false;
 };

@@ -125,7 +125,7 @@ class Table {
   std::int64_t for_each_row(Visit visit) const {
     Row row;
     return for_each_line(file_, [&](const Text& line) {
-      return line.line < first_line_ || visit(line, row = dialect_.split(line, std::move(row)));
+      return line.line < first_line_ || visit(line, dialect_.split(line, row));
     });
   }
 
@@ -288,6 +288,7 @@ class Table {
     if (rows_ == 0) {
       is_numbered_ = is_numbered(row);
       first_cell_ = row.front();
+      may_be_no_data_ = has_only(first_cell_, kDigits);
     }
     for (std::size_t i = 0; i < std::min(row.size(), width_); ++i) {
       const std::string_view cell = row[i];
@@ -295,11 +296,12 @@ class Table {
       column.all_empty &= cell.empty();
       column.all_words = column.all_words && !cell.empty() && !is_placeholder(cell) &&
                          !starts_like_a_number(cell.substr(cell.find('(') + 1)) && !is_number(cell);
-      if (rows_ > 0 && has_only(cell, "-0123456789")) {
+      if (rows_ > 0 && may_be_no_data_ && has_only(cell, "-0123456789")) {
         longest_integer_ = std::max(longest_integer_, cell.size());
         has_zero_ |= cell == "0";
       }
-      has_long_values_ |= i != index_.column && (has_any(cell, ".,") || cell.size() > 8);
+      has_long_values_ =
+          has_long_values_ || (i != index_.column && (cell.size() > 8 || has_any(cell, ".,")));
     }
     last_line_ = line.line;
     ++rows_;
@@ -460,6 +462,7 @@ class Table {
   bool paired_ = false;
   /// The first row, and what the integers below it are like.
   std::string first_cell_;
+  bool may_be_no_data_ = false;
   bool is_numbered_ = false;
   std::size_t longest_integer_ = 0;
   bool has_zero_ = false;

@@ -1,29 +1,40 @@
-// Text is read twice: once to learn how its numbers are written, and once to turn them into binary.
+// Text is surveyed, to learn how its numbers are written, and then turned into binary.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <stdexcept>
+#include <vector>
 
 #include "elements.hpp"
 #include "files/formats.hpp"
 #include "files/text/cells.hpp"
-#include "files/text/convert.hpp"
-#include "files/text/precision.hpp"
+#include "files/text/converter.hpp"
 #include "files/text/titles.hpp"
 
 namespace samebits::conformance {
 namespace {
 
-Scalar scalar_in(const Text& cell) {
-  const std::optional<Scalar> scalar = parse_scalar(cell.text);
+/// Never empty: taking the number out would copy it.
+std::optional<Scalar> scalar_in(const Text& cell) {
+  std::optional<Scalar> scalar = parse_scalar(cell.text);
   if (!scalar) {
     refuse_as_no_number(cell);
   }
-  return *scalar;
+  return scalar;
 }
 
 constexpr std::size_t kReal = 0;
 constexpr std::size_t kImaginary = 1;
+
+/// The length from the point on, or else all of it.
+std::size_t tail_of(const Number& number) {
+  if (number.spelling == Spelling::positional) {
+    return 1 - number.last_place;
+  }
+  const std::size_t point = number.text.find('.');
+  return number.text.size() - (point == std::string_view::npos ? 0 : point);
+}
 
 /// How all the numbers of a text are written.
 struct TextSurvey {
@@ -32,6 +43,7 @@ struct TextSurvey {
   NumberProfile profile;
   std::int64_t count = 0;
   bool complex = false;
+  bool has_nan = false;
   bool prefixed_words = false;
   bool bare_words = false;
   bool all_bare_hex = true;
@@ -47,20 +59,29 @@ struct TextSurvey {
   std::size_t telling_digits = 0;
   std::size_t shortest = SIZE_MAX;
   std::size_t longest = 0;
-  /// The length from the point on of the first and the last number, and how many are as the first.
+  /// The tails of the first and the last number, and how many are as the first.
   std::size_t first_tail = 0;
   std::size_t last_tail = 0;
   std::int64_t like_first = 0;
   std::int64_t last_line = 0;
 
+  void add(const Scalar& scalar, std::int64_t line) {
+    add(scalar.real, kReal, line);
+    if (scalar.imaginary) {
+      complex = true;
+      add(*scalar.imaginary, kImaginary, line);
+    }
+  }
+
   void add(const Number& number, std::size_t part, std::int64_t line) {
+    has_nan |= std::isnan(number.value);
     precisions.at(part).add(number);
     (number.bare_hex ? bare_words : prefixed_words) |= number.spelling == Spelling::word;
     all_bare_hex &= number.bare_hex;
     all_integers &= number.spelling == Spelling::integer;
-    all_whole &= number.value == std::trunc(number.value);
+    all_whole = all_whole && number.value == std::trunc(number.value);
     all_octal = all_octal && has_only(number.text, "01234567");
-    has_leading_zero |= number.text.starts_with('0') && number.digits > 1;
+    has_leading_zero |= all_octal && number.text.starts_with('0') && number.digits > 1;
     least = std::min(least, number.value);
     greatest = std::max(greatest, number.value);
     profile.add(number);
@@ -73,8 +94,7 @@ struct TextSurvey {
       }
       telling_digits += number.digits;
     }
-    const std::size_t point = number.text.find('.');
-    last_tail = number.text.size() - (point == std::string_view::npos ? 0 : point);
+    last_tail = tail_of(number);
     first_tail = count++ == 0 ? last_tail : first_tail;
     like_first += last_tail == first_tail ? 1 : 0;
     last_line = line;
@@ -96,7 +116,7 @@ struct TextSurvey {
   }
 
   /// Refuses pieces of elements, as od -An and xxd -i print, which would pass for small values.
-  void require_whole_elements(DType dtype, bool is_named) const {
+  void require_whole_elements(DType dtype, const ReadOptions& options) const {
     if (shortest != longest || count < 2) {
       return;
     }
@@ -104,116 +124,32 @@ struct TextSurvey {
       refuse("the numbers are in octal, as od prints; give the file that was dumped");
     }
     if ((bare_words || prefixed_words) && longest % 2 == 0 && longest < 2 * size_of(dtype) &&
-        !(is_named && is_integer(dtype))) {
+        !(options.dtype && is_integer(dtype))) {
       refuse(
-          "the hex words have {} digits, but a {} has {}; give their --dtype, or the file that was "
+          "the hex words have {} digits, but a {} has {}; give their {}, or the file that was "
           "dumped",
-          longest, name_of(dtype), 2 * size_of(dtype));
+          longest, name_of(dtype), 2 * size_of(dtype), options.dtype_flag);
     }
   }
 
   /// For text whose type nobody has named.
-  DType natural_dtype(bool are_words) const {
+  DType natural_dtype(const ReadOptions& options) const {
+    const bool are_words = options.expects_words;
     if (bare_words || prefixed_words) {
-      refuse("hex words do not say what they hold; give --dtype");
+      refuse("hex words do not say what they hold; give {}", options.dtype_flag);
     }
     if (complex || !(all_integers || (are_words && all_whole))) {
       return complex ? DType::complex128 : DType::float64;
     }
     if (are_words && least >= INT16_MIN && greatest <= UINT16_MAX) {
-      refuse("no number has more than 16 bits, so the width of the words is unknown; give --dtype");
+      refuse("no number has more than 16 bits, so the width of the words is unknown; give {}",
+             options.dtype_flag);
     }
     if (are_words && least >= INT32_MIN && greatest <= (least < 0 ? INT32_MAX : UINT32_MAX)) {
       return least < 0 ? DType::int32 : DType::uint32;
     }
     return greatest >= 0x1p63 ? DType::uint64 : DType::int64;
   }
-};
-
-/// Writes to a temporary file, gathering what follows on into large writes.
-class Spool {
- public:
-  /// Sets item `index` of the file.
-  void put(std::int64_t index, const void* bytes, std::size_t size) {
-    const std::int64_t position = index * static_cast<std::int64_t>(size);
-    if (position != start_ + std::ssize(buffer_) || buffer_.size() >= 1 << 20) {
-      flushed();
-      start_ = position;
-    }
-    buffer_.append(static_cast<const char*>(bytes), size);
-  }
-  const File& flushed() {
-    file_.write(start_, std::as_bytes(std::span(buffer_)));
-    buffer_.clear();
-    return file_;
-  }
-
- private:
-  File file_ = File::temporary();
-  std::int64_t start_ = 0;
-  std::string buffer_;
-};
-
-class Converter {
- public:
-  Converter(const TextSurvey& survey, DType dtype, bool hex)
-      : survey_(survey), dtype_(dtype), hex_(hex) {}
-
-  /// `index` counts numbers, of which a complex element has two.
-  void put(std::int64_t index, const Number& number, std::size_t part) {
-    std::uint64_t bits = 0;
-    if (hex_ || number.spelling == Spelling::word || (survey_.prefixed_words && is_float())) {
-      bits = word_bits(number, dtype_);
-    } else if (!is_float()) {
-      bits = integer_bits(number, dtype_);
-    } else {
-      const PrintedFloat printed =
-          printed_float(number, dtype_, survey_.precisions.at(part).half_unit(number));
-      bits = printed.bits;
-      intervals_.put(index, &printed.interval, sizeof printed.interval);
-      loose_.at(part) |= printed.interval.low < printed.interval.high;
-      has_nan_ |= std::isnan(number.value);
-    }
-    values_.put(index, &bits, size_of(dtype_));
-  }
-
-  StoredArray finish(DType dtype, const TextLayout& layout) {
-    const std::optional<std::string> precision = loose_precision();
-    const bool is_hex = hex_ || survey_.prefixed_words;
-    return {.file = values_.flushed(),
-            .dtype = dtype,
-            .shape = layout.shape,
-            .origin = layout.origin + (is_hex ? ", in hex" : ""),
-            .intervals = precision || has_nan_ ? std::optional(intervals_.flushed()) : std::nullopt,
-            .precision = precision,
-            .decimal_places = is_hex ? std::nullopt : std::optional(survey_.profile.most_places),
-            .lines_skipped = layout.lines_skipped,
-            .abridgement = layout.abridgement,
-            .doubtful_row = layout.doubtful_row};
-  }
-
- private:
-  bool is_float() const { return !is_integer(dtype_); }
-
-  /// The precision of the parts whose decimals stand for more than one value.
-  std::optional<std::string> loose_precision() const {
-    const std::string real = survey_.precisions[kReal].description();
-    const std::string imaginary = survey_.precisions[kImaginary].description();
-    if (!loose_[kImaginary]) {
-      return loose_[kReal] ? std::optional(real) : std::nullopt;
-    }
-    return loose_[kReal] && real != imaginary
-               ? fmt::format("{} in real parts and {} in imaginary parts", real, imaginary)
-               : imaginary;
-  }
-
-  const TextSurvey& survey_;
-  DType dtype_;
-  bool hex_;
-  Spool values_;
-  Spool intervals_;
-  std::array<bool, 2> loose_{};
-  bool has_nan_ = false;
 };
 
 /// The type that the numbers are written in.
@@ -230,8 +166,92 @@ DType written_dtype(const TextSurvey& survey, const TextLayout& layout,
   if (wanted) {
     return survey.complex ? *wanted : part_dtype(*wanted);
   }
-  return survey.natural_dtype(options.expects_words);
+  return survey.natural_dtype(options);
 }
+
+Notation notation_of(const TextSurvey& survey, const TextLayout& layout, const ReadOptions& options,
+                     bool printout) {
+  const DType dtype = written_dtype(survey, layout, options);
+  const DType part = part_dtype(dtype);
+  survey.require_whole_elements(part, options);
+  const bool is_hex = survey.bare_digits_are_hex(printout ? std::nullopt : std::optional(part)) ||
+                      (survey.prefixed_words && !is_integer(part));
+  if (is_hex || is_integer(part)) {
+    return {dtype, is_hex};
+  }
+  return {dtype,
+          is_hex,
+          survey.has_nan,
+          {survey.precisions[kReal].rounding(part, printout),
+           survey.precisions[kImaginary].rounding(part, printout)}};
+}
+
+/// The precision of the parts whose decimals stand for more than one value.
+std::optional<std::string> loose_precision(const TextSurvey& survey, const Converter& converter,
+                                           bool printout) {
+  const std::string real = survey.precisions[kReal].description(printout);
+  const std::string imaginary = survey.precisions[kImaginary].description(printout);
+  if (!converter.is_loose(kImaginary)) {
+    return converter.is_loose(kReal) ? std::optional(real) : std::nullopt;
+  }
+  return converter.is_loose(kReal) && real != imaginary
+             ? fmt::format("{} in real parts and {} in imaginary parts", real, imaginary)
+             : imaginary;
+}
+
+/// Converts a long text while it is still being surveyed, in the notation that its head shows. That
+/// is nearly always the notation of the whole, which then needs no second reading.
+class EarlyConversion {
+ public:
+  explicit EarlyConversion(std::function<Notation()> so_far) : so_far_(std::move(so_far)) {}
+
+  void put(std::int64_t index, const Scalar& scalar, const Text& cell) {
+    if (index != next_++) {
+      give_up();
+    }
+    try {
+      if (converter_) {
+        converter_->put(index, scalar, cell);
+      } else if (!has_given_up_) {
+        hold(cell);
+      }
+    } catch (const std::invalid_argument&) {
+      give_up();  // If the fault is real, the second reading meets it too.
+    }
+  }
+
+  /// Nothing unless all the text has been converted in this notation.
+  std::optional<Converter> result_for(const Notation& notation) && {
+    return converter_ && converter_->notation() == notation ? std::move(converter_) : std::nullopt;
+  }
+
+ private:
+  static constexpr std::size_t kHeadBytes = 1 << 20;
+
+  void hold(const Text& cell) {
+    head_.append(cell.text) += '\n';
+    if (head_.size() < kHeadBytes) {
+      return;
+    }
+    converter_.emplace(so_far_());
+    std::string_view rest = head_;
+    for (std::int64_t index = 0; index < next_; ++index) {
+      const Text held{take_word(rest, "\n"), 0};
+      converter_->put(index, *scalar_in(held), held);
+    }
+  }
+
+  void give_up() {
+    has_given_up_ = true;
+    converter_.reset();
+  }
+
+  std::function<Notation()> so_far_;
+  std::string head_;
+  std::optional<Converter> converter_;
+  std::int64_t next_ = 0;
+  bool has_given_up_ = false;
+};
 
 using Scan = TextLayout (*)(const File&, const ReadOptions&, const CellSink&);
 
@@ -256,7 +276,7 @@ Scan scan_for(const File& file) {
 StoredArray read_text(const File& encoded, const ReadOptions& options) {
   require_no_tensor(options, "text");
   const File file = as_utf8(encoded);
-  if (has_any(file.text(0, 4096), {"\0", 1})) {
+  if (has(file.text(0, 4096), '\0')) {
     refuse("the text has zero bytes in it; save it as UTF-8, or UTF-16 with a byte order mark");
   }
   require_no_dump(file);
@@ -264,44 +284,38 @@ StoredArray read_text(const File& encoded, const ReadOptions& options) {
   const bool printout = scan == scan_printout;
 
   TextSurvey survey;
-  const TextLayout layout = scan(file, options, [&](const Text& cell, std::int64_t /*index*/) {
-    const Scalar scalar = scalar_in(cell);
-    survey.add(scalar.real, kReal, cell.line);
-    if (scalar.imaginary) {
-      survey.complex = true;
-      survey.add(*scalar.imaginary, kImaginary, cell.line);
-    }
+  EarlyConversion early([&] { return notation_of(survey, {}, options, printout); });
+  const TextLayout layout = scan(file, options, [&](const Text& cell, std::int64_t index) {
+    const std::optional<Scalar> scalar = scalar_in(cell);
+    survey.add(*scalar, cell.line);
+    early.put(index, *scalar, cell);
   });
   if (options.expected_count != element_count(layout.shape)) {
     require_titles(file, layout, survey.profile);
-  }
-  for (PrintedPrecision& precision : survey.precisions) {
-    precision.settle(printout);
   }
   if (!printout && survey.ends_short() && !ends_with_newline(file)) {
     refuse("line {} stops inside a number; the file is truncated", survey.last_line);
   }
 
-  const DType dtype = written_dtype(survey, layout, options);
-  const DType part = part_dtype(dtype);
-  survey.require_whole_elements(part, options.dtype.has_value());
-  Converter converter(survey, part,
-                      survey.bare_digits_are_hex(printout ? std::nullopt : std::optional(part)));
-  scan(file, options, [&](const Text& cell, std::int64_t index) {
-    const Scalar scalar = scalar_in(cell);
-    try {
-      converter.put(index * parts_of(dtype), scalar.real, kReal);
-      if (part != dtype) {
-        converter.put(2 * index + 1, scalar.imaginary.value_or(parse_scalar("0")->real),
-                      kImaginary);
-      } else if (scalar.imaginary) {
-        refuse("{} is complex, but the text says {}", excerpt(cell.text), name_of(dtype));
-      }
-    } catch (const std::invalid_argument& error) {
-      refuse("line {}: {}", cell.line, error.what());
-    }
-  });
-  return converter.finish(dtype, layout);
+  const Notation notation = notation_of(survey, layout, options, printout);
+  std::optional<Converter> converter = std::move(early).result_for(notation);
+  if (!converter) {
+    converter.emplace(notation);
+    scan(file, options, [&](const Text& cell, std::int64_t index) {
+      converter->put(index, *scalar_in(cell), cell);
+    });
+  }
+  const bool is_hex = notation.is_hex || survey.prefixed_words;
+  return {.file = converter->values(),
+          .dtype = notation.dtype,
+          .shape = layout.shape,
+          .origin = layout.origin + (is_hex ? ", in hex" : ""),
+          .intervals = converter->intervals(),
+          .precision = loose_precision(survey, *converter, printout),
+          .decimal_places = is_hex ? std::nullopt : std::optional(survey.profile.most_places),
+          .lines_skipped = layout.lines_skipped,
+          .abridgement = layout.abridgement,
+          .doubtful_row = layout.doubtful_row};
 }
 
 }  // namespace samebits::conformance
