@@ -153,3 +153,14 @@ def test_one_wrong_value_in_a_large_tensor_is_no_pass():
     found = samebits.identify(values, recipes="triton.rand", quick=True)
     assert not found
     assert "from seed 42 at offset 0 gives most of the values, but 1 of" in found.summary
+
+
+def test_names_every_release_of_triton_that_fits():
+    found = samebits.identify(samebits.generate("triton.randn", seed=3, count=500), quick=True)
+    assert found.particulars["triton"] == "2.0 to 3.9"
+
+
+def test_advises_keywords_and_not_flags(tmp_path):
+    np.save(tmp_path / "a.npy", np.linspace(0.1, 0.9, 8))
+    with pytest.raises(ValueError, match="but dtype= is int32"):
+        samebits.identify(tmp_path / "a.npy", dtype="int32")

@@ -60,7 +60,8 @@ constexpr Setting kTritonSetting{
     [](const Value& version) {
       return Parameters{{"triton", triton_release(version.text()).first}};
     },
-    no_example};
+    no_example,
+    [](const Value& first) { return Value(triton_release(first.text()).last); }};
 
 constexpr Setting kTorchSetting{
     kTorchVersion.name,

@@ -15,12 +15,12 @@ using enum UniformRule;
 using enum WideOffsets;
 
 constexpr std::array kTritonReleases = std::to_array<TritonRelease>({
-    {"1.1", false, false, mantissa, true, refused},
-    {"1.1-dev", true, false, mantissa, true, refused},
-    {"1.1.1", true, false, folded_to_one, true, refused},
-    {"2.0", true, true, folded, false, refused},
-    {"2.2", true, true, folded, false, philox4x64},
-    {"3.4", true, true, folded, false, two_words},
+    {"1.1", "1.1", false, false, mantissa, true, refused},
+    {"1.1-dev", "1.1-dev", true, false, mantissa, true, refused},
+    {"1.1.1", "1.1.1", true, false, folded_to_one, true, refused},
+    {"2.0", "2.1", true, true, folded, false, refused},
+    {"2.2", "3.3", true, true, folded, false, philox4x64},
+    {"3.4", kNewestTriton, true, true, folded, false, two_words},
 });
 
 /// "1.1-dev" is the sources between 1.1 and 1.1.1.

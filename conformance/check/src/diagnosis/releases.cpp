@@ -11,8 +11,10 @@ std::string in_words(const detail::Setting& setting, const Releases& releases) {
   for (const std::size_t n : releases) {
     if (!releases.contains(n - 1)) {
       runs.push_back(names[n].text());
-    } else if (!releases.contains(n + 1)) {
-      runs.back() += fmt::format(" to {}", names[n].text());
+    }
+    const std::string last = setting.last_like(names[n]).text();
+    if (!releases.contains(n + 1) && last != runs.back()) {
+      runs.back() += " to " + last;
     }
   }
   return fmt::format("{}", fmt::join(runs, " or "));

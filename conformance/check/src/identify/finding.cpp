@@ -15,7 +15,7 @@
 namespace samebits::conformance::inference {
 namespace {
 
-/// Such as "2.0 to 3.4", of the releases that give the stream's very plan.
+/// Such as "2.0 to 3.3", of the releases that give the stream's very plan.
 std::string releases_of(const Recipe& stream, const detail::Setting& setting) {
   Releases same;
   const std::vector<Value> releases = setting.candidates();

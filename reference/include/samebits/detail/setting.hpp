@@ -37,6 +37,8 @@ struct Setting {
   Parameters (*spelled_out)(const Value& value);
   /// What the suite's cases have, unless they are about it. Empty leaves the default.
   Parameters (*example)();
+  /// The newest release that a candidate stands for.
+  Value (*last_like)(const Value& candidate) = [](const Value& only) { return only; };
 
   bool is_given(const Parameters& parameters) const;
 };

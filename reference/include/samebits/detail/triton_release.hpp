@@ -15,6 +15,7 @@ enum class WideOffsets : std::uint8_t { refused, philox4x64, two_words };
 /// The Triton releases, from `first` up to the next row's, that share one stream.
 struct TritonRelease {
   std::string_view first;
+  std::string_view last;
   /// A seed may have 64 bits, not just 32.
   bool wide_seed;
   /// The caller may choose Philox's rounds.
