@@ -1,7 +1,8 @@
 samebits_room(check samebits_arrays samebits::stats)
 target_link_libraries(samebits_check PRIVATE Threads::Threads)
 # Nothing reads errno or the exception flags, and without them these loops become vector code.
-samebits_sources(samebits_check src/bounds/accuracy.cpp src/bounds/bounds.cpp HOT
+samebits_sources(samebits_check src/bounds/accuracy.cpp src/bounds/bounds.cpp
+  src/bounds/intervals.cpp HOT
   OPTIONS -fno-math-errno -fno-trapping-math)
 samebits_sources(samebits_check src/compare.cpp src/bounds/*.cpp src/diagnosis/fit.cpp
   src/diagnosis/offset_search.cpp src/diagnosis/permutation.cpp src/diagnosis/survey.cpp HOT)

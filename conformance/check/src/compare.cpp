@@ -3,14 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
 #include "bounds/error_profile.hpp"
 #include "elements.hpp"
+#include "samebits/detail/visit_bits.hpp"
 #include "samebits/reports/detail/picture_data.hpp"
 #include "view_bytes.hpp"
 
@@ -18,61 +20,60 @@ namespace samebits::conformance {
 namespace {
 
 constexpr std::size_t kMismatchesKept = 8;
-/// Bounds the memory that the indices of mismatches take.
-constexpr std::size_t kJudgedAtOnce = std::size_t{1} << 20;
+/// The indices of their mismatches stay in the cache.
+constexpr std::int64_t kJudgedAtOnce = std::int64_t{1} << 16;
 
 bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {
   return a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
-/// Inlined for the usual size, where memcpy would be a call for each element.
-std::uint64_t bits_at(const std::byte* bytes, std::size_t size) {
-  std::uint64_t bits = 0;
-  std::uint32_t narrow = 0;
-  size == sizeof narrow ? std::memcpy(&narrow, bytes, sizeof narrow)
-                        : std::memcpy(&bits, bytes, size);
-  return bits | narrow;
-}
+constexpr std::uint64_t kNoDistance = UINT64_MAX;
 
-/// How many values of the type lie between two floats of `size` bytes, taking -0 as the one below
-/// 0.
-std::uint64_t ulps_between(const std::byte* a, const std::byte* b, std::size_t size) {
-  const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
-  const auto rank = [&](const std::byte* value) {
-    const std::uint64_t bits = bits_at(value, size);
-    return bits < sign ? sign + bits : sign - 1 - (bits - sign);
-  };
-  return std::max(rank(a), rank(b)) - std::min(rank(a), rank(b));
+/// How many values of the type lie between two floats, taking -0 as the one below 0. None if they
+/// differ and one is a NaN, whose magnitude is above `infinity`.
+template <typename Bits>
+std::uint64_t ulps_between(Bits a, Bits b, std::uint64_t infinity) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << (8 * sizeof(Bits) - 1);
+  const std::uint64_t x = a & (kSign - 1);
+  const std::uint64_t y = b & (kSign - 1);
+  if (std::max(x, y) > infinity && a != b) {
+    return kNoDistance;
+  }
+  return ((a ^ b) & kSign) != 0 ? x + y + 1 : std::max(x, y) - std::min(x, y);
 }
 
 /// Returns the distances too. A complex element counts by its worse part. A NaN is at no distance
 /// from anything, so an element that differs in one is not counted, and its distance is given as 0.
 std::vector<std::uint64_t> count_ulps(const ConstView& expected, const ConstView& answer,
-                                      std::span<const std::int64_t> differing,
+                                      std::span<const std::int64_t> indices,
                                       std::vector<std::uint64_t>& histogram) {
-  constexpr std::size_t kLastEntry = 63;
+  const DType dtype = part_dtype(answer.dtype());
   const std::int64_t parts = parts_of(answer.dtype());
-  const std::size_t size = size_of(answer.dtype()) / parts;
+  const std::uint64_t infinity =
+      is_integer(dtype) ? UINT64_MAX : nearest_bits(std::numeric_limits<double>::infinity(), dtype);
   const auto* wanted = static_cast<const std::byte*>(expected.data());
   const auto* got = static_cast<const std::byte*>(answer.data());
-  std::vector<std::uint64_t> distances;
-  distances.reserve(differing.size());
-  for (const std::int64_t i : differing) {
-    std::uint64_t& ulps = distances.emplace_back();
-    for (std::int64_t part = i * parts; part < (i + 1) * parts; ++part) {
-      const std::uint64_t apart = ulps_between(wanted + part * size, got + part * size, size);
-      if (apart > 0 && (std::isnan(part_at(expected, part)) || std::isnan(part_at(answer, part)))) {
-        ulps = 0;
-        break;
+  std::vector<std::uint64_t> distances(indices.size());
+  std::array<std::uint64_t, 64> counts{};
+  detail::visit_bits(size_of(dtype), [&]<typename Bits>(Bits) {
+    const auto apart = [&](std::int64_t at) {
+      return ulps_between(word_at<Bits>(wanted, at), word_at<Bits>(got, at), infinity);
+    };
+    for (std::size_t n = 0; n < indices.size(); ++n) {
+      const std::uint64_t ulps = parts == 1
+                                     ? apart(indices[n])
+                                     : std::max(apart(2 * indices[n]), apart(2 * indices[n] + 1));
+      if (ulps != kNoDistance) {
+        distances[n] = ulps;
+        ++counts[std::min<std::size_t>(std::bit_width(ulps - 1), counts.size() - 1)];
       }
-      ulps = std::max(ulps, apart);
     }
-    if (ulps == 0) {
-      continue;
+  });
+  for (std::size_t entry = 0; entry < counts.size(); ++entry) {
+    if (counts[entry] > 0) {
+      histogram.resize(std::max(histogram.size(), entry + 1));
+      histogram[entry] += counts[entry];
     }
-    const auto entry = std::min<std::size_t>(std::bit_width(ulps - 1), kLastEntry);
-    histogram.resize(std::max(histogram.size(), entry + 1));
-    ++histogram[entry];
   }
   return distances;
 }
@@ -109,16 +110,13 @@ void BitComparison::add(const ConstView& expected, const ConstView& answer, std:
       }
     }
   };
-  for (std::int64_t i = 0; i < count;) {
-    wrong.clear();
-    for (; i < count && wrong.size() < kJudgedAtOnce; ++i) {
-      if (size <= 8 ? bits_at(&wanted[i * size], size) != bits_at(&got[i * size], size)
-                    : !same_bytes(wanted.subspan(i * size, size), got.subspan(i * size, size))) {
-        wrong.push_back(i);
-      }
+  for (std::int64_t done = 0; done < count; done += kJudgedAtOnce) {
+    wrong = differing(expected, answer, done, std::min(done + kJudgedAtOnce, count));
+    const std::size_t mismatches = wrong.size();
+    if (mismatches == 0) {
+      continue;
     }
-    const std::size_t differing = wrong.size();
-    comparison_.mismatches += differing;
+    comparison_.mismatches += mismatches;
     if (bound) {
       const auto ulps = count_ulps(expected, answer, wrong, comparison_.ulp_histogram);
       if (operands.empty()) {
@@ -126,7 +124,7 @@ void BitComparison::add(const ConstView& expected, const ConstView& answer, std:
       }
       keep_first(first_inexact_);
       bound(answer, wrong);
-      comparison_.within_bounds += differing - wrong.size();
+      comparison_.within_bounds += mismatches - wrong.size();
     }
     keep_first(comparison_.first_mismatches);
     pictures_.merge({.map = reports::map_of(wrong, first, count)});

@@ -41,6 +41,37 @@ Draw draw_of(const Layout& layout, std::uint64_t index) {
           static_cast<unsigned>(in_lane % layout.outputs)};
 }
 
+/// The draws of one index after another, without draw_of's divisions. `repeat` must be 1.
+struct Dealer {
+  const Layout* layout;
+  std::uint64_t place_in_run;
+  Draw draw;
+  Draw start_of_run;
+
+  void advance() {
+    if (++draw.output == layout->outputs) {
+      draw = {draw.lane, draw.step + 1, 0};
+    }
+    if (++place_in_run == layout->run) {
+      place_in_run = 0;
+      if (++start_of_run.lane == layout->lanes) {
+        start_of_run = {0, draw.step, draw.output};
+      }
+      draw = start_of_run;
+    }
+  }
+};
+
+[[gnu::noinline]] Dealer dealer_at(const BlockPlan& plan, std::uint64_t index) {
+  Dealer dealer{};
+  for_each_window(plan, index, index + 1, [&](const detail::Window& window) {
+    const std::uint64_t place = window.first % window.layout->run;
+    dealer = {window.layout, place, draw_of(*window.layout, window.first),
+              draw_of(*window.layout, window.first - place)};
+  });
+  return dealer;
+}
+
 /// The counter's low and high 64 bits.
 std::array<std::uint64_t, 2> counter_of(const Layout& layout, Draw draw) {
   if (layout.rule == CounterRule::subsequence) {
@@ -72,29 +103,51 @@ unsigned output_at(const BlockPlan& plan, Draw draw) {
   return plan.variation ? plan.variation->outputs[draw.output] : draw.output;
 }
 
-template <typename Transform>
-Uniforms uniforms_of(const Transform& transform, const Block<typename Transform::Word>& block,
-                     unsigned j) {
+template <detail::Variate kVariate, typename Real, typename Word>
+Uniforms uniforms_of(const Block<Word>& block, unsigned j, detail::UniformRule rule) {
   using detail::Variate;
-  // NOLINTNEXTLINE(readability-redundant-typename): Clang 14 needs it.
-  using Real = typename Transform::Real;
-  constexpr Variate kVariate = Transform::kTraits.variate;
   if constexpr (kVariate == Variate::triton_uniform) {
-    return {uint_to_uniform_float(block[j], transform.rule)};
+    return {uint_to_uniform_float(block[j], rule)};
   } else if constexpr (kVariate == Variate::triton_pair) {
-    return {uint_to_uniform_float(block[j & 2], transform.rule),
-            uint_to_uniform_float(block[j | 1], transform.rule), j % 2 == 1};
+    return {uint_to_uniform_float(block[j & 2], rule), uint_to_uniform_float(block[j | 1], rule),
+            j % 2 == 1};
   } else if constexpr (kVariate == Variate::curand_uniform) {
     return {curand_uniform<Real>(block, j)};
   } else if constexpr (kVariate == Variate::curand_pair) {
     return {curand_uniform<Real>(block, j & 2), curand_uniform<Real>(block, j | 1), j % 2 == 0};
-  } else if constexpr (kVariate == Variate::curand_complement) {
-    const double v = nearer_end(block[j]);
-    return {block[j] < Transform::kSeriesLimit ? 1 - v : v};
   } else {
-    static_assert(kVariate == Variate::word);
-    throw std::logic_error("a transform of words has no uniforms");
+    static_assert(kVariate == Variate::curand_complement);
+    const double v = nearer_end(block[j]);
+    return {block[j] < detail::TorchFineExponential::kSeriesLimit ? 1 - v : v};
   }
+}
+
+/// Flattened, so that the dealer and the block stay in registers.
+template <detail::Variate kVariate, typename Real, typename Word>
+[[gnu::flatten]] std::vector<Uniforms> uniforms_of(const BlockPlan& plan,
+                                                   std::span<const std::uint64_t> indices,
+                                                   detail::UniformRule rule) {
+  constexpr std::uint64_t kMostSteps = 8;
+  const bool can_step = plan.pieces.size() == 1 && plan.pieces.front().layout.repeat == 1;
+  std::vector<Uniforms> uniforms(indices.size());
+  Dealer dealer{};
+  Block<Word> block{};
+  for (std::size_t n = 0; n < indices.size(); ++n) {
+    const Draw last = dealer.draw;
+    const bool is_near = n > 0 && can_step && indices[n] - indices[n - 1] <= kMostSteps;
+    if (is_near) {
+      for (std::uint64_t index = indices[n - 1]; index < indices[n]; ++index) {
+        dealer.advance();
+      }
+    } else {
+      dealer = dealer_at(plan, indices[n]);
+    }
+    if (!is_near || dealer.draw.lane != last.lane || dealer.draw.step != last.step) {
+      block = block_at<Word>(plan, *dealer.layout, dealer.draw);
+    }
+    uniforms[n] = uniforms_of<kVariate, Real>(block, output_at(plan, dealer.draw), rule);
+  }
+  return uniforms;
 }
 
 }  // namespace
@@ -118,25 +171,26 @@ void fill(const BlockPlan& plan, const detail::Window& window, std::byte* out) {
 
 namespace samebits::detail {
 
-Uniforms uniforms_at(const BlockPlan& plan, std::uint64_t index) {
-  Uniforms uniforms;
-  for_each_window(plan, index, index + 1, [&](const Window& window) {
-    const scalar::Draw draw = scalar::draw_of(*window.layout, window.first);
-    plan.transform.visit([&]<typename Transform>(const Transform& transform) {
-      const auto block = scalar::block_at<typename Transform::Word>(plan, *window.layout, draw);
-      uniforms = scalar::uniforms_of(transform, block, scalar::output_at(plan, draw));
-    });
-  });
-  return uniforms;
+std::vector<Uniforms> uniforms_at(const BlockPlan& plan, std::span<const std::uint64_t> indices) {
+  return plan.transform.visit(
+      [&]<typename Transform>(const Transform& transform) -> std::vector<Uniforms> {
+        constexpr Variate kVariate = Transform::kTraits.variate;
+        if constexpr (kVariate == Variate::word) {
+          throw std::logic_error("a transform of words has no uniforms");
+        } else {
+          UniformRule rule{};
+          if constexpr (kVariate == Variate::triton_uniform || kVariate == Variate::triton_pair) {
+            rule = transform.rule;
+          }
+          return scalar::uniforms_of<kVariate, typename Transform::Real, typename Transform::Word>(
+              plan, indices, rule);
+        }
+      });
 }
 
 Source source_of(const BlockPlan& plan, std::uint64_t index) {
-  Source source;
-  for_each_window(plan, index, index + 1, [&](const Window& window) {
-    const scalar::Draw draw = scalar::draw_of(*window.layout, window.first);
-    source = {window.layout, scalar::counter_of(*window.layout, draw), draw.output};
-  });
-  return source;
+  const scalar::Dealer at = scalar::dealer_at(plan, index);
+  return {at.layout, scalar::counter_of(*at.layout, at.draw), at.draw.output};
 }
 
 }  // namespace samebits::detail

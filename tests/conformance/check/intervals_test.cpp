@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
+#include "bounds/true_maths.hpp"
 #include "compare.hpp"
 #include "elements.hpp"
 #include "samebits/conformance/detail/backend.hpp"
@@ -33,6 +35,14 @@ Recipe recipe_of(std::string_view name, Parameters parameters = {}) {
   return {name, parameters};
 }
 
+Interval allowed_interval(const Recipe& recipe, const Uniforms& uniforms) {
+  return allowed_intervals(recipe, std::span(&uniforms, 1)).at(0);
+}
+
+std::vector<Interval> allowed_at(const Recipe& recipe, std::int64_t index) {
+  return allowed_intervals(recipe, std::span(&index, 1));
+}
+
 /// The words at which a transform is worst conditioned: around each eighth of their range.
 std::vector<std::uint32_t> edge_words() {
   std::vector<std::uint32_t> words;
@@ -45,6 +55,21 @@ std::vector<std::uint32_t> edge_words() {
   return words;
 }
 
+TEST(TrueMaths, FollowsTheCLibrary) {
+  for (const std::uint32_t word : edge_words()) {
+    for (const double u : {(word + 0.5) * 0x1p-32, std::fmod(word * std::numbers::phi, 1)}) {
+      const double angle = 2 * std::numbers::pi * u;
+      EXPECT_NEAR(true_sin_cos(angle).sin, std::sin(angle), 0x1p-40) << angle;
+      EXPECT_NEAR(true_sin_cos(angle).cos, std::cos(angle), 0x1p-40) << angle;
+      if (u > 0) {
+        EXPECT_NEAR(true_log(u), std::log(u), -0x1p-40 * std::log(u)) << u;
+      }
+    }
+  }
+  EXPECT_EQ(true_log(0.0), -INFINITY);
+  EXPECT_EQ(true_log(1.0), 0);
+}
+
 TEST(Intervals, OnlyTransformsHaveThem) {
   std::vector<std::string_view> bounded;
   for (const char* name : {"triton.randint", "triton.rand", "triton.randn", "torch.uniform",
@@ -54,8 +79,8 @@ TEST(Intervals, OnlyTransformsHaveThem) {
     }
   }
   EXPECT_EQ(bounded, (std::vector<std::string_view>{"triton.randn", "curand.normal"}));
-  EXPECT_THROW(allowed_interval(recipe_of("triton.rand"), 0), std::invalid_argument);
-  EXPECT_THROW(allowed_interval(recipe_of("triton.randn"), kCount), std::invalid_argument);
+  EXPECT_THROW(allowed_at(recipe_of("triton.rand"), 0), std::invalid_argument);
+  EXPECT_THROW(allowed_at(recipe_of("triton.randn"), kCount), std::invalid_argument);
 }
 
 TEST(Intervals, HoldTheGpusBitsAndNotTheirNeighbours) {
@@ -88,9 +113,14 @@ TEST(Intervals, HoldTheGpusBitsAndNotTheirNeighbours) {
     fill(out.view(), recipe);
     const std::vector<double> values = widened(out.view());
     const std::int64_t parts = parts_of(recipe.dtype());
+    std::vector<std::int64_t> indices(recipe.count());
+    std::iota(indices.begin(), indices.end(), 0);
+    const std::vector<Interval> together = allowed_intervals(recipe, indices);
     int neighbours = 0;
     for (std::int64_t i = 1; i < std::ssize(values); ++i) {
-      const Interval allowed = allowed_interval(recipe, i / parts, static_cast<int>(i % parts));
+      const Interval allowed = allowed_at(recipe, i / parts).at(i % parts);
+      ASSERT_EQ(allowed.low, together.at(i).low) << recipe.name() << " at " << i;
+      ASSERT_EQ(allowed.high, together.at(i).high) << recipe.name() << " at " << i;
       ASSERT_TRUE(allowed.contains(values[i])) << recipe.name() << " at " << i;
       neighbours += allowed.contains(values[i - 1]) ? 1 : 0;
     }

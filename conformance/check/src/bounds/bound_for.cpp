@@ -14,18 +14,6 @@ namespace {
 
 using Suspects = std::vector<std::int64_t>;
 
-/// std::erase_if on several threads.
-template <typename Predicate>
-void clear_if(Suspects& suspects, unsigned threads, const Predicate& is_within) {
-  constexpr std::size_t kShare = 4096;
-  constexpr std::int64_t kCleared = -1;
-  detail::parallel_for((suspects.size() + kShare - 1) / kShare, threads, [&](std::size_t share) {
-    const std::span rest = std::span(suspects).subspan(share * kShare);
-    std::ranges::replace_if(rest.first(std::min(kShare, rest.size())), is_within, kCleared);
-  });
-  std::erase(suspects, kCleared);
-}
-
 /// The elements from the first suspect to the last, as a flat array.
 ConstView stretch(const ConstView& array, std::span<const std::int64_t> suspects) {
   return {static_cast<const std::byte*>(array.data()) + suspects.front() * size_of(array.dtype()),
@@ -56,23 +44,47 @@ void find_violations(const ErrorBound& bound, std::span<const ConstView> operand
 
 }  // namespace
 
+void clear_within_bounds(const Recipe& recipe, const Slice& slice, std::int64_t first,
+                         const ConstView& values, std::span<const PrintedInterval> printed,
+                         unsigned threads, Suspects& suspects) {
+  constexpr std::size_t kShare = 2048;
+  constexpr std::int64_t kCleared = -1;
+  const std::int64_t parts = parts_of(values.dtype());
+  const Dims strides = row_major_strides(recipe.shape());
+  detail::parallel_for((suspects.size() + kShare - 1) / kShare, threads, [&](std::size_t number) {
+    const std::span rest = std::span(suspects).subspan(number * kShare);
+    const std::span share = rest.first(std::min(kShare, rest.size()));
+    Suspects indices(share.size());
+    if (const auto* start = std::get_if<std::int64_t>(&slice.start);
+        start != nullptr && !slice.place_of) {
+      std::ranges::transform(share, indices.begin(), std::bind_front(std::plus{}, *start + first));
+    } else {
+      std::ranges::transform(share, indices.begin(), [&](std::int64_t i) {
+        const std::int64_t place = slice.place_of ? slice.place_of(first + i) : first + i;
+        return tensor_index(slice.start, slice.shape, strides, place);
+      });
+    }
+    const std::vector<Interval> allowed = allowed_intervals(recipe, indices);
+    const std::vector<double> got = parts_at(values, share);
+    for (std::size_t n = 0; n < share.size(); ++n) {
+      const auto is_allowed = [&](std::int64_t part) {
+        const Interval& bound = allowed[n * parts + part];
+        const std::int64_t at = share[n] * parts + part;
+        return printed.empty() ? bound.contains(got[n * parts + part])
+                               : bound.overlaps({printed[at].low, printed[at].high});
+      };
+      share[n] = is_allowed(0) && (parts == 1 || is_allowed(1)) ? kCleared : share[n];
+    }
+  });
+  std::erase(suspects, kCleared);
+}
+
 Bound bound_for(const Recipe& recipe, const Start& start, unsigned threads) {
   if (!has_bound(recipe)) {
     return {};
   }
   return [recipe, start, threads](const ConstView& answer, Suspects& suspects) {
-    const auto parts = static_cast<int>(parts_of(answer.dtype()));
-    const Dims strides = row_major_strides(recipe.shape());
-    clear_if(suspects, threads, [&](std::int64_t i) {
-      const std::int64_t index = tensor_index(start, answer.shape(), strides, i);
-      for (int part = 0; part < parts; ++part) {
-        const double value = part_at(answer, i * parts + part);
-        if (!allowed_interval(recipe, index, part).contains(value)) {
-          return false;
-        }
-      }
-      return true;
-    });
+    clear_within_bounds(recipe, {start, answer.shape()}, 0, answer, {}, threads, suspects);
   };
 }
 

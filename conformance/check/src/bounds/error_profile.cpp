@@ -15,12 +15,15 @@ namespace {
 
 using reports::ErrorProfile;
 
+std::uint8_t top_byte_of(double value) {
+  return static_cast<std::uint8_t>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 24);
+}
+
 std::uint8_t top_byte_of(const ConstView& values, std::int64_t index) {
   if (is_integer(values.dtype())) {
     return static_cast<std::uint8_t>(bytes_of(values)[(index + 1) * size_of(values.dtype()) - 1]);
   }
-  const auto single = static_cast<float>(part_at(values, index * parts_of(values.dtype())));
-  return static_cast<std::uint8_t>(std::bit_cast<std::uint32_t>(single) >> 24);
+  return top_byte_of(part_at(values, index * parts_of(values.dtype())));
 }
 
 double stored_ulps(double ulps) { return reports::shortened(std::min(ulps, 0x1p64)); }
@@ -30,8 +33,12 @@ double stored_ulps(double ulps) { return reports::shortened(std::min(ulps, 0x1p6
 ErrorProfile profile_by_value(const ConstView& expected, std::span<const std::int64_t> indices,
                               std::span<const std::uint64_t> ulps) {
   std::array<std::uint64_t, 256> largest{};
+  const std::vector<double> values = parts_at(expected, indices);
+  const std::int64_t parts = parts_of(expected.dtype());
+  const bool are_words = is_integer(expected.dtype());
   for (std::size_t n = 0; n < indices.size(); ++n) {
-    std::uint64_t& kept = largest.at(top_byte_of(expected, indices[n]));
+    std::uint64_t& kept =
+        largest.at(are_words ? top_byte_of(expected, indices[n]) : top_byte_of(values[n * parts]));
     kept = std::max(kept, ulps[n]);
   }
   ErrorProfile profile{ErrorProfile::Axis::value};

@@ -7,7 +7,9 @@
 // wide where it is not.
 
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "samebits/detail/uniforms.hpp"
 #include "samebits/recipe.hpp"
@@ -29,12 +31,14 @@ std::uint64_t position_of(const Recipe& recipe, std::int64_t index);
 /// False for the recipes of integers and uniforms, which are always exact.
 bool has_bound(const Recipe& recipe);
 
-/// For the element at `index` in row-major order, of a recipe that has a bound. `part` is 1 for an
-/// imaginary part. Both ends are values of the dtype.
-Interval allowed_interval(const Recipe& recipe, std::int64_t index, int part = 0);
+/// For the elements at `indices` in row-major order, of a recipe that has a bound. A complex
+/// element has two. Both ends are values of the dtype.
+std::vector<Interval> allowed_intervals(const Recipe& recipe,
+                                        std::span<const std::int64_t> indices);
 
-/// The interval allowed to whichever value starts from these uniforms.
-Interval allowed_interval(const Recipe& recipe, const detail::Uniforms& uniforms);
+/// The intervals allowed to whichever values start from these uniforms.
+std::vector<Interval> allowed_intervals(const Recipe& recipe,
+                                        std::span<const detail::Uniforms> uniforms);
 
 /// The interval allowed to a primitive that is a piece of a Triton transform, given its word's
 /// uniform.

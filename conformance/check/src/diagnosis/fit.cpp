@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <ranges>
 #include <utility>
 
 #include "bounds/bound_for.hpp"
@@ -58,33 +57,7 @@ ArrayChunk read_strided(const ConstView& values, std::int64_t first, std::int64_
   return chunk;
 }
 
-void clear_within_bounds(const Recipe& recipe, const Slice& slice, unsigned threads,
-                         std::int64_t first, const ArrayChunk& chunk,
-                         std::vector<std::int64_t>& suspects) {
-  const ConstView values = chunk.view();
-  if (const auto* start = std::get_if<std::int64_t>(&slice.start);
-      start != nullptr && chunk.intervals.empty() && !slice.place_of) {
-    bound_for(recipe, *start + first, threads)(values, suspects);
-    return;
-  }
-  const auto parts = static_cast<int>(parts_of(chunk.dtype));
-  const Dims strides = row_major_strides(recipe.shape());
-  const Numbering place_of{0, slice.place_of};
-  std::erase_if(suspects, [&](std::int64_t i) {
-    const std::int64_t index = tensor_index(slice.start, slice.shape, strides, place_of(first + i));
-    return std::ranges::all_of(std::views::iota(0, parts), [&](int part) {
-      const Interval allowed = allowed_interval(recipe, index, part);
-      const std::int64_t at = i * parts + part;
-      return chunk.intervals.empty()
-                 ? allowed.contains(part_at(values, at))
-                 : allowed.overlaps({chunk.intervals[at].low, chunk.intervals[at].high});
-    });
-  });
-}
-
 }  // namespace
-
-std::size_t part_size(DType dtype) { return size_of(dtype) / parts_of(dtype); }
 
 Data data_of(const ConstView& values) {
   return {values.dtype(), values.count(),
@@ -128,8 +101,11 @@ Prediction prediction_sharing(const Recipe& recipe, const Slice& slice, Executio
     }
   }};
   if (has_bound(recipe)) {
-    prediction.clear_allowed =
-        std::bind_front(clear_within_bounds, recipe, slice, execution.threads);
+    prediction.clear_allowed = [=](std::int64_t first, const ArrayChunk& chunk,
+                                   std::vector<std::int64_t>& suspects) {
+      clear_within_bounds(recipe, slice, first, chunk.view(), chunk.intervals, execution.threads,
+                          suspects);
+    };
   }
   return prediction;
 }
@@ -139,20 +115,7 @@ bool Stretch::is_exact() const {
 }
 
 std::vector<std::int64_t> Stretch::differences() const {
-  std::vector<std::int64_t> found;
-  const std::int64_t parts = parts_of(actual.dtype);
-  detail::visit_bits(part_size(actual.dtype), [&]<typename Word>(Word) {
-    const auto differs = [&](std::int64_t at) {
-      return word_at<Word>(actual.bytes.data(), at) != word_at<Word>(expected.bytes.data(), at);
-    };
-    const std::int64_t count = actual.view().count();
-    for (std::int64_t i = 0; i < count; ++i) {
-      if (differs(i * parts) || differs(i * parts + parts - 1)) {
-        found.push_back(i);
-      }
-    }
-  });
-  return found;
+  return differing(expected.view(), actual.view(), 0, actual.view().count());
 }
 
 std::vector<std::int64_t> Stretch::wrong(const Prediction& prediction) const {
@@ -169,7 +132,8 @@ Stretch stretch_of(const Prediction& prediction, std::int64_t first, ArrayChunk 
   ArrayChunk expected{dtype, std::vector<std::byte>(actual.bytes.size()), {}};
   prediction.fill(first, View(expected.bytes.data(), dtype, {count}));
   const std::size_t size = size_of(dtype);
-  for (std::int64_t i = 0; i < count && !actual.intervals.empty(); ++i) {
+  const std::int64_t printed = actual.intervals.empty() ? 0 : count;
+  for (const std::int64_t i : differing(expected.view(), actual.view(), 0, printed)) {
     if (actual.agrees(i, &expected.bytes[i * size])) {
       std::memcpy(&actual.bytes[i * size], &expected.bytes[i * size], size);
     }

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "elements.hpp"
 #include "samebits/conformance/array_reader.hpp"
 #include "samebits/conformance/detail/slice.hpp"
 #include "samebits/conformance/output.hpp"
@@ -97,15 +98,5 @@ class Screen {
   const Data& data_;
   std::vector<std::pair<std::int64_t, ArrayChunk>> probes_;
 };
-
-template <typename Word>
-Word word_at(const std::byte* words, std::int64_t index) {
-  Word word;
-  std::memcpy(&word, words + index * sizeof word, sizeof word);
-  return word;
-}
-
-/// The size of an element, or of one part of a complex one.
-std::size_t part_size(DType dtype);
 
 }  // namespace samebits::conformance

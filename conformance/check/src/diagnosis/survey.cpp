@@ -14,7 +14,7 @@
 namespace samebits::conformance {
 namespace {
 
-/// A bound costs a hundred times a draw. Past this many wrong elements, the rest are only counted.
+/// A bound costs ten times a draw. Past this many wrong elements, the rest are only counted.
 constexpr std::uint64_t kMostWrongJudged = std::uint64_t{1} << 16;
 
 /// Their indices stay in the cache.

@@ -3,6 +3,8 @@
 // What a value's transform starts from, for those who judge it by true maths.
 
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "samebits/detail/plan.hpp"
 
@@ -18,8 +20,8 @@ struct Uniforms {
   bool sine = false;
 };
 
-/// The uniforms behind value `index` of the stream. Throws std::logic_error if its variate is a
-/// word.
-Uniforms uniforms_at(const BlockPlan& plan, std::uint64_t index);
+/// The uniforms behind these values of the stream, which cost least if they rise in small steps.
+/// Throws std::logic_error if its variate is a word.
+std::vector<Uniforms> uniforms_at(const BlockPlan& plan, std::span<const std::uint64_t> indices);
 
 }  // namespace samebits::detail
