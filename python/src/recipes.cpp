@@ -19,6 +19,7 @@
 #include "samebits/detail/setting.hpp"
 #include "samebits/detail/torch_release.hpp"
 #include "samebits/fill.hpp"
+#include "samebits/generator.hpp"
 #include "samebits/gpu.hpp"
 
 namespace samebits::python {
@@ -50,18 +51,23 @@ nb::object fill_if_plain(const Recipe& recipe, nb::object array, unsigned thread
   return out && fill_if_whole(recipe, out->view, threads) ? array : nb::none();
 }
 
-/// The same by name, where the array gives the dtype and the shape that the keywords do not.
+/// The same by name, where the array gives the dtype and the shape that the keywords do not. A
+/// `generator` gives the seed and offset, and has then moved on, whatever the result.
 nb::object generate_if_plain(std::string_view name, const nb::dict& keywords,
-                             const nb::object& array, unsigned threads) {
+                             const nb::object& array, unsigned threads, Generator* generator) {
+  const auto recipe_with = [&](Parameters parameters) {
+    return generator != nullptr ? generator->next(name, std::move(parameters))
+                                : Recipe(name, parameters);
+  };
   if (array.is_none()) {
-    return fill_if_plain(Recipe(name, parameters_from(keywords)), array, threads);
+    return fill_if_plain(recipe_with(parameters_from(keywords)), array, threads);
   }
   const std::optional<Borrowed<View>> out = plainly_writable(array);
   if (!out) {
     return nb::none();
   }
-  const Recipe recipe(name,
-                      samebits::detail::parameters_for(out->view, name, parameters_from(keywords)));
+  const Recipe recipe =
+      recipe_with(samebits::detail::parameters_for(out->view, name, parameters_from(keywords)));
   return fill_if_whole(recipe, out->view, threads) ? array : nb::none();
 }
 
@@ -156,7 +162,7 @@ void bind_recipes(nb::module_& module) {
       },
       "out"_a, "recipe"_a, "keywords"_a);
   module.def("generate_if_plain", generate_if_plain, "recipe"_a, "keywords"_a, "out"_a.none(),
-             "threads"_a);
+             "threads"_a, "generator"_a.none() = nb::none());
   module.def("recipes", recipe_rows);
   module.def("inputs_of", input_rows, "recipe"_a);
   module.def(

@@ -419,10 +419,15 @@ class Generator:
         }
         if options.get("strides") is not None:
             parameters["strides"] = options["strides"]
-        parameters = completed(recipe, parameters, out, shard, inputs)
         with self._lock:
             before = self._generator.rng_state()
             try:
+                if shard is None and inputs is None and "threads" not in options:
+                    filled = _core.generate_if_plain(recipe, parameters, out, 0, self._generator)
+                    if filled is not None:
+                        return filled
+                    self._generator.set_rng_state(before)
+                parameters = completed(recipe, parameters, out, shard, inputs)
                 drawn = Recipe._around(self._generator.next(recipe, parameters))
                 threads = options.get("threads", 0)
                 return drawn.generate(shard=shard, out=out, threads=threads, inputs=inputs)
