@@ -2,9 +2,12 @@
 // be Python's.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "require.hpp"
 #include "samebits/stats/distribution.hpp"
@@ -53,13 +56,112 @@ void reach_out(const Cdf& cdf, double start, double end, Table& table) {
   }
 }
 
+using Ends = std::pair<double, double>;
+
+std::vector<Ends> intervals_of(const Table& table) {
+  std::vector<Ends> intervals;
+  for (auto next = std::next(table.begin()); next != table.end(); ++next) {
+    intervals.emplace_back(std::prev(next)->first, next->first);
+  }
+  return intervals;
+}
+
+void require_room(const Table& table) {
+  require(table.size() <= kMostKnots, "the CDF",
+          "smooth enough for a table of 2^20 knots, and precise to 10^-8",
+          static_cast<double>(table.size()));
+}
+
+double allowed_error(double tail) {
+  return std::min(kLargestError, kErrorInTail * tail) + 4 * kLeastTail;
+}
+
+/// The polynomial through five points of a table.
+struct Quartic {
+  std::array<double, 5> x{};
+  std::array<double, 5> y{};
+
+  Quartic(const Table& table, std::span<const double> points, std::size_t step) {
+    for (std::size_t n = 0; n < x.size(); ++n) {
+      x[n] = points[n * step];
+      y[n] = table.at(x[n]);
+    }
+  }
+
+  /// Neville's scheme.
+  double operator()(double at) const {
+    std::array<double, 5> p = y;
+    for (std::size_t order = 1; order < p.size(); ++order) {
+      for (std::size_t n = 0; n + order < p.size(); ++n) {
+        p[n] += (p[n + 1] - p[n]) * ((at - x[n]) / (x[n + order] - x[n]));
+      }
+    }
+    return p[0];
+  }
+};
+
+std::array<double, 9> eighths_of(const Ends& ends) {
+  std::array<double, 9> x{ends.first, 0, 0, 0, 0, 0, 0, 0, ends.second};
+  for (const std::size_t n : {4, 2, 6, 1, 3, 5, 7}) {
+    const std::size_t reach = n & -n;
+    x[n] = std::midpoint(x[n - reach], x[n + reach]);
+  }
+  return x;
+}
+
+/// Halves each interval until a quartic through five of its points predicts four more. That takes
+/// a tenth of the points that lines do, and a CDF that is an integral takes a millisecond for each.
+/// The quartics are listed by their upper ends.
+std::map<double, Quartic> fit_quartics(const Cdf& cdf, Table& table) {
+  std::map<double, Quartic> quartics;
+  for (std::vector<Ends> open = intervals_of(table); !open.empty();) {
+    std::erase_if(open, [&](const Ends& ends) {
+      const std::array<double, 9> x = eighths_of(ends);
+      return table[ends.second] - table[ends.first] <= kLeastTail ||
+             std::ranges::adjacent_find(x) != x.end();
+    });
+    std::vector<double> unknown;
+    for (const Ends& ends : open) {
+      std::ranges::copy_if(eighths_of(ends), std::back_inserter(unknown),
+                           [&](double x) { return !table.contains(x); });
+    }
+    ask(cdf, unknown, table);
+    require_room(table);
+    for (const auto& [low, high] : std::exchange(open, {})) {
+      const std::array<double, 9> x = eighths_of({low, high});
+      const Quartic coarse(table, x, 2);
+      const double allowed = allowed_error(std::min(table[low], 1 - table[high]));
+      const auto is_predicted = [&](double at) {
+        return std::abs(coarse(at) - table[at]) <= allowed;
+      };
+      if (table[high] - table[low] <= 8 * kLargestMass && std::ranges::all_of(x, is_predicted)) {
+        quartics.emplace(x[4], Quartic(table, x, 1));
+        quartics.emplace(high, Quartic(table, std::span(x).subspan(4), 1));
+      } else {
+        open.insert(open.end(), {{low, x[4]}, {x[4], high}});
+      }
+    }
+  }
+  return quartics;
+}
+
+/// `cdf`, which is asked only where no quartic stands for it.
+Cdf with_quartics(const Cdf& cdf, std::map<double, Quartic> quartics) {
+  return [&cdf, quartics = std::move(quartics)](std::span<const double> points) {
+    std::vector<double> chances(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const auto above = quartics.lower_bound(points[i]);
+      const bool is_covered = above != quartics.end() && above->second.x.front() <= points[i];
+      chances[i] = is_covered ? above->second(points[i]) : cdf(points.subspan(i, 1)).at(0);
+    }
+    return chances;
+  };
+}
+
 /// Halves each interval until the CDF is a line there.
 void refine(const Cdf& cdf, bool on_integers, Table& table) {
-  std::vector<std::pair<double, double>> open;
-  for (auto next = std::next(table.begin()); next != table.end(); ++next) {
-    open.emplace_back(std::prev(next)->first, next->first);
-  }
-  const auto middle_of = [&](const std::pair<double, double>& ends) {
+  std::vector<Ends> open = intervals_of(table);
+  const auto middle_of = [&](const Ends& ends) {
     const double middle = std::midpoint(ends.first, ends.second);
     return on_integers ? std::floor(middle) : middle;
   };
@@ -71,16 +173,14 @@ void refine(const Cdf& cdf, bool on_integers, Table& table) {
     std::vector<double> middles(open.size());
     std::ranges::transform(open, middles.begin(), middle_of);
     ask(cdf, middles, table);
-    require(table.size() <= kMostKnots, "the CDF",
-            "smooth enough for a table of 2^20 knots, and precise to 10^-8",
-            static_cast<double>(table.size()));
-    std::vector<std::pair<double, double>> halves;
+    require_room(table);
+    std::vector<Ends> halves;
     for (const auto& [low, high] : open) {
       const double middle = middle_of({low, high});
       const double error = std::abs(
           table[middle] - std::lerp(table[low], table[high], (middle - low) / (high - low)));
       const double tail = std::min(table[high], 1 - table[low]);
-      if (error > std::min(kLargestError, kErrorInTail * tail) + 4 * kLeastTail ||
+      if (error > allowed_error(tail) ||
           table[high] - table[low] > (on_integers
                                           ? 16 * kLargestError * (high - low) + kLargestMass / 16
                                           : kLargestMass)) {
@@ -152,10 +252,12 @@ Tabulated tabulate(const Cdf& cdf, double low, double high) {
   ask(cdf, {start}, table);
   reach_out(cdf, start, low, table);
   reach_out(cdf, start, high, table);
-  refine(cdf, true, table);
+  if (is_flat_between_integers(cdf, table, high)) {
+    refine(cdf, true, table);
+  }
   Tabulated::Knots knots{{}, {}, is_flat_between_integers(cdf, table, high), low, high};
   if (!knots.is_discrete) {
-    refine(cdf, false, table);
+    refine(with_quartics(cdf, fit_quartics(cdf, table)), false, table);
     // A law with no mass below 0 is taken to end there.
     knots.low = start == 0 && table[0] == 0 ? 0 : low;
   }

@@ -33,7 +33,9 @@ TEST(Laws, HaveSciPysCdfs) {
 
 TEST(Laws, ATableFollowsItsFunction) {
   const auto logistic = [](double x) { return 1 / (1 + std::exp(-x)); };
+  std::size_t asked = 0;
   const Distribution table = tabulate([&](std::span<const double> points) {
+    asked += points.size();
     std::vector<double> chances(points.size());
     std::ranges::transform(points, chances.begin(), logistic);
     return chances;
@@ -43,6 +45,8 @@ TEST(Laws, ATableFollowsItsFunction) {
     const double tail = logistic(-std::fabs(x));
     EXPECT_NEAR(probability_at_most(table, x), logistic(x), std::min(0x1p-26, tail / 256) + 1e-15);
   }
+  // A CDF that is an integral takes a millisecond for each.
+  EXPECT_LT(asked, 3000);
 }
 
 }  // namespace
