@@ -97,7 +97,7 @@ void fill_values(const detail::LanePlan& plan, std::uint64_t first, std::uint64_
     std::byte* const share = out + begin * size_of(plan.dtype);
 #if SAMEBITS_VECTOR
     // The vector form runs whole rows, which a few values do not repay.
-    if (execution.target != Target::scalar &&
+    if (execution.target != Target::scalar && vector::fits_vectors(plan) &&
         end - begin > std::max<std::uint64_t>(plan.width / 4, 2)) {
       vector::fill(execution.target, plan, first + begin, first + end, share);
       return;

@@ -49,6 +49,17 @@ void store_as(Value value, std::byte* out) {
   std::memcpy(out, &stored, sizeof stored);
 }
 
+/// Writes `values` as `dtype`, by way of `Value`.
+template <typename Value, typename Values>
+void store_all(const Values& values, DType dtype, std::byte* out) {
+  visit_stored_type<Value>(dtype, [&]<typename Stored>(Stored) {
+    for (const auto value : values) {
+      store_as<Stored>(static_cast<Value>(value), out);
+      out += sizeof(Stored);
+    }
+  });
+}
+
 /// The function that writes one `Value` as `dtype`, at any alignment.
 template <typename Value>
 auto storer_of(DType dtype) {

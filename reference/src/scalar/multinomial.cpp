@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <span>
@@ -99,10 +100,11 @@ bool has_ties(const std::vector<Entrant>& top, std::span<const double> scores) {
          std::ranges::count(scores, top.back().score) > 1;
 }
 
-/// binarySearchForMultinomial. The sums need not rise, so no other search will do. It returns the
-/// category, or one past the last if the bounds on some sum lie on both sides of `u`.
-std::size_t category_at(double u, std::span<const double> low, std::span<const double> high,
-                        std::span<const std::size_t> last_possible) {
+constexpr std::size_t kInDoubt = SIZE_MAX;
+
+/// binarySearchForMultinomial. The sums need not rise, so no other search will do. The place is in
+/// doubt if the bounds on some sum lie on both sides of `u`.
+std::size_t place_among(double u, std::span<const double> low, std::span<const double> high) {
   std::size_t first = 0;
   bool is_in_doubt = false;
   // Without branches, which a random u would mispredict at every step.
@@ -113,10 +115,18 @@ std::size_t category_at(double u, std::span<const double> low, std::span<const d
     first += is_beyond * (half + 1);
     size = half - (is_beyond & ~size);
   }
-  if (is_in_doubt) {
-    return low.size();
+  return is_in_doubt ? kInDoubt : first;
+}
+
+/// The places of 0, 1/n, 2/n and so on past 1. If two searches end in one place, so does that for
+/// any number between them.
+std::vector<std::size_t> guide_table(std::size_t n, std::span<const double> low,
+                                     std::span<const double> high) {
+  std::vector<std::size_t> places(n + 2);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    places[i] = place_among(static_cast<double>(i) / static_cast<double>(n), low, high);
   }
-  return last_possible[std::min(first, low.size() - 1)];
+  return places;
 }
 
 /// The weights over their sum.
@@ -170,13 +180,19 @@ std::vector<std::uint64_t> compute(const detail::TorchInversion& inversion,
                                    Execution /*execution*/) {
   using detail::TorchInversion;
   std::vector<std::uint64_t> samples;
+  samples.reserve((rows.last - rows.first) * plan.row_length);
   for (std::uint64_t row = rows.first; row < rows.last; ++row) {
     const std::vector<double> shares =
         shares_of(weights_of(plan, row, inversion.weights), row, inversion.dtype);
     const std::vector<std::size_t> last_possible = last_possible_of(shares);
-    const auto [low, high] =
+    const auto [low, or_higher] =
         inversion.chunk == 0 ? device_scan(shares, inversion.dtype)
                              : ScanBounds{row_scan(shares, inversion.chunk, inversion.dtype), {}};
+    const std::span<const double> high = or_higher.empty() ? low : or_higher;
+    // A power of two, so that a uniform's cell is exact.
+    const std::size_t cells =
+        std::bit_ceil(std::min<std::uint64_t>(plan.row_length / 16, 32 * shares.size()));
+    const std::vector<std::size_t> guide = guide_table(cells, low, high);
     for (std::uint64_t j = 0; j < plan.row_length; ++j) {
       curand::State state(curand::Generator::philox, inversion.seed,
                           row % TorchInversion::kRowsAtOnce * inversion.threads + j,
@@ -184,14 +200,17 @@ std::vector<std::uint64_t> compute(const detail::TorchInversion& inversion,
       const double u = inversion.draws_doubles
                            ? curand_uniform<double>({state.word(), state.word()}, 0)
                            : held_as(state.uniform(), inversion.dtype);
-      samples.push_back(category_at(u, low, high.empty() ? low : high, last_possible));
-      if (samples.back() == shares.size()) {
+      const auto cell = static_cast<std::size_t>(u * static_cast<double>(cells));
+      const bool is_known = guide[cell] == guide[cell + 1] && guide[cell] != kInDoubt;
+      const std::size_t place = is_known ? guide[cell] : place_among(u, low, high);
+      if (place == kInDoubt) {
         throw std::invalid_argument(
             "sample " + std::to_string(j) +
             " can differ from run to run on the GPU: PyTorch adds up a single row of so many "
             "weights in an order that depends on timing, and this sample lies within the rounding "
             "of that sum; several rows have a fixed order, and float64 leaves almost no doubt");
       }
+      samples.push_back(last_possible[std::min(place, shares.size() - 1)]);
     }
   }
   return samples;

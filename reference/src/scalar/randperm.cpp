@@ -21,48 +21,41 @@ std::vector<T> drawn(const Recipe& source, Execution execution) {
   return elements;
 }
 
-struct Keyed {
-  std::uint64_t key;
-  std::uint32_t index;
-};
-
-/// Writes item(0) to item(size - 1) in the order of `bits` bits of their keys from `shift` up, and
+/// Writes item(0) to item(size - 1) in the order of their `bits` bits from `shift` up, and
 /// otherwise in their own. Returns where the items of each digit end.
 template <typename Item>
-std::vector<std::uint32_t> sort_by_digit(Item item, std::span<Keyed> sorted, int shift, int bits) {
-  const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
-  std::vector<std::uint32_t> places(mask + 1);
+std::vector<std::uint32_t> sort_by_digit(Item item, std::span<std::uint64_t> sorted, int shift,
+                                         int bits) {
+  const auto digit = [=](std::uint64_t x) { return x >> (shift % 64) & ((1U << bits) - 1); };
+  std::vector<std::uint32_t> places(std::size_t{1} << bits);
   for (std::uint32_t i = 0; i < sorted.size(); ++i) {
-    ++places[item(i).key >> shift & mask];
+    ++places[digit(item(i))];
   }
   std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
   for (std::uint32_t i = 0; i < sorted.size(); ++i) {
-    sorted[places[item(i).key >> shift & mask]++] = item(i);
+    const std::uint64_t x = item(i);
+    sorted[places[digit(x)]++] = x;
   }
   return places;
 }
 
-/// A stable sort by the low `bits` of the keys. They are uniform, so a first digit leaves parts
+/// item(0) to item(size - 1) in order. Their high bits are uniform, so a first digit leaves parts
 /// that fit the cache, and a second leaves little for an insertion sort.
-template <typename Key>
-std::vector<Keyed> sorted_by(const std::vector<Key>& keys, int bits) {
-  const auto keyed = [&](std::uint32_t i) {
-    // CUB's sort flips a signed key's top bit, which matters only if all the bits are sorted.
-    const auto flipped = static_cast<std::uint64_t>(keys[i] ^ std::numeric_limits<Key>::min());
-    return Keyed{flipped & (UINT64_MAX >> (64 - bits)), i};
-  };
-  const int needed = std::min(static_cast<int>(std::bit_width(keys.size())), bits);
-  const int first = std::clamp(needed - 14, 0, 12);
-  std::vector<Keyed> items(keys.size());
-  std::vector<Keyed> part;
+template <typename Item>
+std::vector<std::uint64_t> sorted_uniforms(Item item, std::size_t size) {
+  const auto needed = static_cast<int>(std::bit_width(size));
+  const int first = std::clamp(needed - 15, 0, 12);
+  const int second = needed - first + 1;
+  std::vector<std::uint64_t> items(size);
+  std::vector<std::uint64_t> part;
   std::uint32_t start = 0;
-  for (const std::uint32_t end : sort_by_digit(keyed, items, std::min(bits - first, 63), first)) {
+  for (const std::uint32_t end : sort_by_digit(item, items, 64 - first, first)) {
     detail::interruption_point(end - start);
     part.assign(items.begin() + start, items.begin() + end);
     sort_by_digit([&](std::uint32_t i) { return part[i]; }, {items.data() + start, part.size()},
-                  std::min(bits - needed, 63), needed - first);
+                  64 - first - second, second);
     for (std::uint32_t i = start + 1; i < end; ++i) {
-      for (std::uint32_t j = i; j > start && items[j].key < items[j - 1].key; --j) {
+      for (std::uint32_t j = i; j > start && items[j] < items[j - 1]; --j) {
         std::swap(items[j], items[j - 1]);
       }
     }
@@ -71,33 +64,60 @@ std::vector<Keyed> sorted_by(const std::vector<Key>& keys, int bits) {
   return items;
 }
 
-}  // namespace
+/// Calls `use` with each run of two or more neighbours that have the same `key`.
+template <typename Key, typename Use>
+void for_each_tie(std::span<std::uint64_t> items, Key key, Use use) {
+  for (auto start = items.begin();
+       (start = std::ranges::adjacent_find(start, items.end(), {}, key)) != items.end();) {
+    const auto end =
+        std::find_if(start, items.end(), [&](std::uint64_t x) { return key(x) != key(*start); });
+    use(std::span(start, end));
+    start = end;
+  }
+}
 
 // randperm_out_cuda and randperm_handle_duplicate_keys_kernel (PyTorch 2.11).
+template <typename Key>
+std::vector<std::uint64_t> permutation_by(const std::vector<Key>& keys,
+                                          const detail::TorchRandperm& randperm) {
+  // An item is an index, under as many of its key's sorted bits as there is room for.
+  const std::uint64_t index_bits = std::bit_ceil(keys.size()) - 1;
+  const auto key_of = [&](std::uint64_t item) {
+    // CUB's sort flips a signed key's top bit, which matters only if all the bits are sorted.
+    const Key flipped = keys[item & index_bits] ^ std::numeric_limits<Key>::min();
+    return static_cast<std::uint64_t>(flipped) << (64 - randperm.key_bits);
+  };
+  const auto head_of = [=](std::uint64_t item) { return item & ~index_bits; };
+  std::vector<std::uint64_t> items =
+      sorted_uniforms([&](std::uint64_t i) { return head_of(key_of(i)) | i; }, keys.size());
+
+  // The thread at the start of each run of equal keys shuffles it, by Fisher and Yates's method.
+  const auto shuffle = [&](std::span<std::uint64_t> run) {
+    curand::State state(curand::Generator::philox, randperm.seed, run.data() - items.data(),
+                        randperm.offset);
+    for (std::size_t size = run.size(); size > 1; --size) {
+      std::swap(run[size - 1], run[state.word() % size]);
+    }
+  };
+  for_each_tie(items, head_of, [&](std::span<std::uint64_t> run) {
+    std::ranges::stable_sort(run, {}, key_of);
+    for_each_tie(run, key_of, shuffle);
+  });
+  for (std::uint64_t& item : items) {
+    item &= index_bits;
+  }
+  return items;
+}
+
+}  // namespace
+
 std::vector<std::uint64_t> compute(const detail::TorchRandperm& randperm,
                                    const detail::WholePlan& plan, Rows /*rows*/,
                                    Execution execution) {
   const Recipe& keys = plan.sources.front();
-  std::vector<Keyed> items =
-      keys.dtype() == DType::int32
-          ? sorted_by(drawn<std::int32_t>(keys, execution), randperm.key_bits)
-          : sorted_by(drawn<std::int64_t>(keys, execution), randperm.key_bits);
-
-  // The thread at the start of each run of equal keys shuffles it, by Fisher and Yates's method.
-  for (std::size_t start = 0, end = 0; start < items.size(); start = end) {
-    while (end < items.size() && items[end].key == items[start].key) {
-      ++end;
-    }
-    if (end - start > 1) {
-      curand::State state(curand::Generator::philox, randperm.seed, start, randperm.offset);
-      for (std::size_t size = end - start; size > 1; --size) {
-        std::swap(items[start + size - 1], items[start + state.word() % size]);
-      }
-    }
-  }
-  std::vector<std::uint64_t> indices(items.size());
-  std::ranges::transform(items, indices.begin(), &Keyed::index);
-  return indices;
+  return keys.dtype() == DType::int32
+             ? permutation_by(drawn<std::int32_t>(keys, execution), randperm)
+             : permutation_by(drawn<std::int64_t>(keys, execution), randperm);
 }
 
 }  // namespace samebits::scalar

@@ -15,16 +15,6 @@
 namespace samebits::scalar {
 namespace {
 
-/// Writes `values` as `dtype`, by way of `Value`.
-template <typename Value, typename Computed>
-void store_by_way_of(const std::vector<Computed>& values, DType dtype, std::byte* out) {
-  const auto store = storer_of<Value>(dtype);
-  const std::size_t size = size_of(dtype);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    store(static_cast<Value>(values[i]), out + i * size);
-  }
-}
-
 template <typename Function>
 std::vector<std::byte> all_values(const Function& function, const detail::WholePlan& plan,
                                   Execution execution) {
@@ -41,11 +31,11 @@ std::vector<std::byte> all_values(const Function& function, const detail::WholeP
           compute(function, plan, {first, std::min(first + at_a_time, last)}, each_row);
       std::byte* const out = &bytes[first * plan.row_length * size_of(plan.dtype)];
       if (is_integer(plan.dtype)) {
-        store_by_way_of<std::uint64_t>(values, plan.dtype, out);
+        store_all<std::uint64_t>(values, plan.dtype, out);
       } else if (plan.dtype == DType::float64) {
-        store_by_way_of<double>(values, plan.dtype, out);
+        store_all<double>(values, plan.dtype, out);
       } else {
-        store_by_way_of<float>(values, plan.dtype, out);
+        store_all<float>(values, plan.dtype, out);
       }
     }
   });

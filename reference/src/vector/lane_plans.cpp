@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "fill/inputs.hpp"
@@ -51,34 +52,29 @@ void run_lanes(const Sampler& sampler, const detail::LanePlan& plan, std::uint64
   using Real = typename Sampler::Value;
   constexpr hn::ScalableTag<Real> kTag;
   constexpr std::size_t kAtOnce = hn::MaxLanes(kTag);
-  const auto store = storer_of<Real>(plan.dtype);
-  const std::size_t size = size_of(plan.dtype);
-  const std::uint64_t tile_values = plan.width * plan.depth;
-  const std::uint64_t end = ((last - 1) / tile_values + 1) * plan.width;
+  const std::uint64_t tile = plan.width * plan.depth;
   Cursors<Real> cursors(plan.seed, plan.offset);
-  std::array<std::uint64_t, kAtOnce> indices{};
-  HWY_ALIGN std::array<Real, kAtOnce> elements{};
-  // A lane beyond the last value gets 0, which no sampler spends time on.
-  const auto input = [&](std::size_t n) HWY_ATTR {
-    for (std::size_t i = 0; i < kAtOnce; ++i) {
-      elements[i] = indices[i] < last ? static_cast<Real>(input_at(plan.inputs[n], indices[i])) : 0;
-    }
-    return hn::Load(kTag, elements.data());
-  };
-  for (std::uint64_t lane = first / tile_values * plan.width; lane < end; lane += kAtOnce) {
-    cursors.start(lane);
-    for (std::size_t i = 0; i < kAtOnce; ++i) {
-      indices[i] = (lane + i) / plan.width * tile_values + (lane + i) % plan.width;
-    }
-    for (std::uint64_t row = 0; row < plan.depth && indices[0] < last; ++row) {
-      hn::Store(draw(sampler, cursors, input(kInput)...), kTag, elements.data());
-      for (std::size_t i = 0; i < kAtOnce; ++i) {
-        if (indices[i] >= first && indices[i] < last) {
-          store(elements[i], out + (indices[i] - first) * size);
+  HWY_ALIGN std::array<std::array<Real, kLaneSpan + kAtOnce>, sizeof...(kInput)> inputs;
+  HWY_ALIGN std::array<Real, kLaneSpan> values;
+  for (std::uint64_t start = first - first % tile; start < last; start += kLaneSpan) {
+    const std::size_t count = std::min<std::uint64_t>(kLaneSpan, last - start);
+    (read_input(plan.inputs[kInput], start, std::span(inputs[kInput]).first(count)), ...);
+    // A lane beyond the last value gets 0, which no sampler spends time on.
+    (std::fill_n(&inputs[kInput][count], kAtOnce, Real{0}), ...);
+    std::uint64_t lane = start / plan.depth;
+    for (std::size_t corner = 0; corner < count; corner += std::max<std::size_t>(tile, kAtOnce)) {
+      const std::size_t end = std::min<std::size_t>(corner + tile, count);
+      for (std::size_t column = 0; column < plan.width; column += kAtOnce, lane += kAtOnce) {
+        cursors.start(lane);
+        for (std::size_t i = corner + column; i < end; i += plan.width) {
+          hn::Store(draw(sampler, cursors, hn::Load(kTag, &inputs[kInput][i])...), kTag,
+                    &values[i]);
         }
-        indices[i] += plan.width;
       }
     }
+    const std::uint64_t from = std::max(first, start);
+    store_all<Real>(std::span(values).first(count).subspan(from - start), plan.dtype,
+                    out + (from - first) * size_of(plan.dtype));
   }
 }
 
