@@ -21,19 +21,18 @@ class ThreadState {
                          std::uint64_t skipped = 0)
       : seed_(halves(seed)),
         subsequence_(halves(subsequence)),
-        next_block_(offset / 4 + (offset % 4 + skipped) / 4) {
-    while (words_read_ < (offset + skipped) % 4) {
-      word();
-    }
+        next_block_(offset / 4 + (offset % 4 + skipped) / 4),
+        words_read_((offset + skipped) % 4) {
+    // Here a warp is still together. Later it would pay once for each branch that starts to read.
+    draw_block();
   }
 
   __device__ std::uint32_t word() {
-    if (words_read_ % 4 == 0) {
-      const uint2 position = halves(next_block_++);
-      block_ = philox_block(Words32{position.x, position.y, subsequence_.x, subsequence_.y},
-                            seed_.x, seed_.y, 10);
+    if (words_read_ == 4) {
+      draw_block();
+      words_read_ = 0;
     }
-    return block_[words_read_++ % 4];
+    return block_[words_read_++];
   }
 
   __device__ float uniform() { return curand_uniform<float>({word(), 0, 0, 0}, 0); }
@@ -54,11 +53,17 @@ class ThreadState {
     return {static_cast<unsigned>(x), static_cast<unsigned>(x >> 32)};
   }
 
+  __device__ void draw_block() {
+    const uint2 position = halves(next_block_++);
+    block_ = philox_block(Words32{position.x, position.y, subsequence_.x, subsequence_.y}, seed_.x,
+                          seed_.y, 10);
+  }
+
   uint2 seed_;
   uint2 subsequence_;
   std::uint64_t next_block_;
+  unsigned words_read_;
   Words32 block_{};
-  unsigned words_read_ = 0;
   float spare_ = 0;
   bool has_spare_ = false;
 };
