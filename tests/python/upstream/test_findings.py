@@ -127,3 +127,18 @@ def test_pytorch_16_bit_normal_on_the_cpu_has_zeros_and_no_tails(torch, dtype_):
     zeros, largest = int((values == 0).sum()), float(values.abs().max())
     print(f"of 2^22 values, {zeros} are 0, and the largest is {largest}")
     assert zeros > 1000 and largest < 4  # A normal has 266 values beyond 4.
+
+
+def test_flaggems_resolve_conj_leaves_complex128_unconjugated(torch, gems, cuda):
+    z = torch.randn(4, 4, dtype=torch.complex128, device=cuda)
+    assert gems.resolve_conj(z.conj()).equal(z)
+
+
+def test_flaggems_resolve_conj_ignores_strides(torch, gems, cuda):
+    z = torch.randn(8, 8, dtype=torch.complex64, device=cuda)[:, ::2].conj()
+    assert not gems.resolve_conj(z).equal(z.resolve_conj())
+
+
+def test_flaggems_resolve_conj_raises_on_a_small_odd_tensor(torch, triton, gems, cuda):
+    with pytest.raises(triton.CompilationError, match="power of 2"):
+        gems.resolve_conj(torch.randn(3, 5, 7, dtype=torch.complex64, device=cuda).conj())

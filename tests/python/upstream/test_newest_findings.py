@@ -61,6 +61,22 @@ def test_geometric_can_be_infinite(gems, full, torch):
     assert gems.geometric_(full(3))[2].isinf()
 
 
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_exponential_of_a_zero_uniform_is_87(gems, full, torch, dtype):
+    torch.manual_seed(1)
+    torch.cuda.default_generators[0].set_offset(91093888)
+    values = gems.exponential_(full(2**16).to(getattr(torch, dtype)))
+    assert 87 <= values.max() <= 87.5  # The chance of a value above 87 is 10^-38.
+
+
+def test_resolve_conj_loses_the_sign_of_zero(gems, torch, cuda):
+    z = torch.ones(4, dtype=torch.complex64, device=cuda)
+    with gems.use_gems():
+        resolved = gems.resolve_conj(z.conj())
+    assert z.conj().resolve_conj().imag.signbit().all()
+    assert not resolved.imag.signbit().any()
+
+
 def test_complex_randn_has_twice_the_variance(gems, torch, cuda):
     z = gems.randn((2**20,), dtype=torch.complex64, device=cuda)
     assert round(float(z.abs().square().mean()), 1) == 2
