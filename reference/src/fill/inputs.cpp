@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -121,7 +122,9 @@ void read_runs(const detail::Input& input, std::uint64_t first, std::span<Real> 
         run[i] = load<Real, Stored>(data, start + i * spacing);
       }
     };
-    if (stride == 1) {
+    if (stride == 1 && std::is_same_v<Stored, Real>) {
+      std::memcpy(run.data(), data + start * std::int64_t{sizeof(Real)}, run.size_bytes());
+    } else if (stride == 1) {
       read(std::integral_constant<std::int64_t, 1>{});  // A constant lets the loop be vectorised.
     } else {
       read(stride);
@@ -129,6 +132,30 @@ void read_runs(const detail::Input& input, std::uint64_t first, std::span<Real> 
     first += run.size();
     elements = elements.subspan(run.size());
   }
+}
+
+constexpr std::size_t kCheckedAtOnce = 1024;
+
+/// Whether all these elements are within the input's limits. It compares as `Real`s, without a
+/// branch, so that the loop is vectorised.
+template <typename Real>
+bool are_within(const detail::Input& input, std::uint64_t first, std::size_t count) {
+  constexpr double kLargest = std::numeric_limits<Real>::max();
+  const auto least = static_cast<Real>(std::max(input.limits->least, -kLargest));
+  const auto greatest = static_cast<Real>(std::min(input.limits->greatest, kLargest));
+  std::array<Real, kCheckedAtOnce> elements;
+  read_input(input, first, std::span(elements).first(count));
+  unsigned admitted = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    admitted += unsigned{least <= elements[i]} & unsigned{elements[i] <= greatest};
+  }
+  return admitted == count && input.limits->admit(least) && input.limits->admit(greatest);
+}
+
+/// False may also mean that the limits are no floats, or that an element is infinite.
+bool are_well_within(const detail::Input& input, std::uint64_t first, std::size_t count) {
+  return input.view.dtype() == DType::float64 ? are_within<double>(input, first, count)
+                                              : are_within<float>(input, first, count);
 }
 
 Dims shape_of(const Recipe& recipe, const InputRow& input) {
@@ -174,17 +201,15 @@ double input_at(const detail::Input& input, std::uint64_t index) {
 
 void check_inputs(const Recipe& recipe, std::uint64_t first, std::uint64_t last) {
   const std::vector<detail::Input>& inputs = detail::tensor_of(recipe).inputs;
-  std::array<double, 1024> buffer;
-  for (; first < last; first += buffer.size()) {
-    const auto elements =
-        std::span(buffer).first(std::min<std::uint64_t>(buffer.size(), last - first));
+  for (; first < last; first += kCheckedAtOnce) {
+    const std::size_t count = std::min<std::uint64_t>(kCheckedAtOnce, last - first);
     for (std::size_t n = 0; n < inputs.size(); ++n) {
-      if (const std::optional<detail::Limits> limits = inputs[n].limits) {
-        read_input(inputs[n], first, elements);
-        const auto bad =
-            std::ranges::find_if(elements, [&](double x) { return !limits->admit(x); });
-        if (bad != elements.end()) {
-          detail::refuse_element(recipe, n, first + (bad - elements.begin()), *bad);
+      if (!inputs[n].limits || are_well_within(inputs[n], first, count)) {
+        continue;
+      }
+      for (std::uint64_t index = first; index < first + count; ++index) {
+        if (const double element = input_at(inputs[n], index); !inputs[n].limits->admit(element)) {
+          detail::refuse_element(recipe, n, index, element);
         }
       }
     }

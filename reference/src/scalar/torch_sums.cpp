@@ -45,9 +45,11 @@ void fold_pairs(Sums& sums, Add add) {
 double thread_sum(std::span<const double> row, std::uint64_t position, std::size_t thread,
                   std::size_t threads, std::size_t vector, Add add) {
   std::array<double, 8> sums{};
+  std::size_t used = vector;
   if (vector == 1) {
     for (std::size_t turn = 0, i = thread; i < row.size(); ++turn, i += threads) {
       sums[turn % 4] = add(sums[turn % 4], row[i]);
+      used = std::min<std::size_t>(turn + 1, 4);
     }
   } else {
     // The first threads take one each of the elements before and after the aligned vectors.
@@ -62,7 +64,7 @@ double thread_sum(std::span<const double> row, std::uint64_t position, std::size
       sums[0] = add(sums[0], row[row.size() / vector * vector + thread]);
     }
   }
-  return std::accumulate(sums.begin(), sums.end(), 0.0, add);
+  return std::accumulate(sums.data() + 1, sums.data() + used, sums[0], add);
 }
 
 /// The total of a block's threads, whose lines of `width` lie one after another.

@@ -14,7 +14,11 @@ namespace samebits::scalar {
 /// `x` as a tensor of `dtype` holds it. A double has enough digits that a sum or a quotient of two
 /// such numbers, rounded by this, is the one that the GPU computes in the dtype.
 inline double held_as(double x, DType dtype) {
-  return dtype == DType::float64 ? x : narrowed(static_cast<float>(x), dtype);
+  const auto single = static_cast<float>(x);
+  if (dtype == DType::float32) {
+    return single;
+  }
+  return dtype == DType::float64 ? x : narrowed(single, dtype);
 }
 
 /// sum(-1) as Reduce.cuh has it, of a row that starts `position` elements into a fresh tensor.
