@@ -84,7 +84,8 @@ std::vector<double> edges_for(const Distribution& distribution, const Bins& bins
 }
 
 /// One value's mass is its density times the grid's spacing. Within a bin the density is monotone,
-/// or nearly flat, and the spacing is within a factor of 2 of a monotone function.
+/// or nearly flat, and the spacing is within a factor of 2 of a monotone function. Only a table may
+/// have an atom anywhere.
 double largest_mass(const Bins& bins, const RoundedDistribution& rounding, std::size_t bin) {
   const Grid& grid = bins.grid;
   const auto mass = [&](double value) {
@@ -92,7 +93,10 @@ double largest_mass(const Bins& bins, const RoundedDistribution& rounding, std::
                            below_within_error(bins, rounding, grid.next(value)))
         .most;
   };
-  return 2 * std::max(mass(bins.edges[bin]), mass(bins.last_of(bin)));
+  const double first = bins.edges[bin];
+  const double last = bins.last_of(bin);
+  return 2 *
+         std::max({mass(first), mass(last), largest_atom(rounding.distribution(), {first, last})});
 }
 
 void tabulate(Bins& bins) {

@@ -15,6 +15,8 @@ class RoundedDistribution {
   static std::vector<RoundedDistribution> all_sound(const Distribution& distribution,
                                                     const Grid& grid);
 
+  const Distribution& distribution() const { return distribution_; }
+
   /// P(rounded draw < value), for a value of the grid.
   double below(double value) const;
   /// The same, if the draw may be off by `error` before it is rounded.

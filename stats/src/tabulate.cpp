@@ -6,10 +6,12 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
 #include "require.hpp"
+#include "samebits/stats/detail/traits.hpp"
 #include "samebits/stats/distribution.hpp"
 
 namespace samebits::stats {
@@ -109,7 +111,12 @@ std::array<double, 9> eighths_of(const Ends& ends) {
   return x;
 }
 
-/// Halves each interval until a quartic through five of its points predicts four more. That takes
+/// A point off every lattice. At the eighths alone, a staircase can look like a line.
+double golden_section(const Ends& ends) {
+  return std::lerp(ends.first, ends.second, std::numbers::phi - 1);
+}
+
+/// Halves each interval until a quartic through five of its points predicts five more. That takes
 /// a tenth of the points that lines do, and a CDF that is an integral takes a millisecond for each.
 /// The quartics are listed by their upper ends.
 std::map<double, Quartic> fit_quartics(const Cdf& cdf, Table& table) {
@@ -124,6 +131,7 @@ std::map<double, Quartic> fit_quartics(const Cdf& cdf, Table& table) {
     for (const Ends& ends : open) {
       std::ranges::copy_if(eighths_of(ends), std::back_inserter(unknown),
                            [&](double x) { return !table.contains(x); });
+      unknown.push_back(golden_section(ends));
     }
     ask(cdf, unknown, table);
     require_room(table);
@@ -134,7 +142,8 @@ std::map<double, Quartic> fit_quartics(const Cdf& cdf, Table& table) {
       const auto is_predicted = [&](double at) {
         return std::abs(coarse(at) - table[at]) <= allowed;
       };
-      if (table[high] - table[low] <= 8 * kLargestMass && std::ranges::all_of(x, is_predicted)) {
+      if (table[high] - table[low] <= 8 * kLargestMass && std::ranges::all_of(x, is_predicted) &&
+          is_predicted(golden_section({low, high}))) {
         quartics.emplace(x[4], Quartic(table, x, 1));
         quartics.emplace(high, Quartic(table, std::span(x).subspan(4), 1));
       } else {
@@ -217,13 +226,29 @@ bool Tabulated::Knots::jumps_at(std::size_t n) const {
 
 bool has_atoms(const Distribution& distribution) {
   const auto* const table = std::get_if<Tabulated>(&distribution);
+  double mass = 0;
   for (std::size_t n = 1; table != nullptr && n < table->knots->x.size(); ++n) {
-    if (table->knots->jumps_at(n) &&
-        table->knots->cdf[n] - table->knots->cdf[n - 1] > kLargestMass) {
-      return true;
+    mass += table->knots->jumps_at(n) ? table->knots->cdf[n] - table->knots->cdf[n - 1] : 0;
+  }
+  return mass > kLargestMass || is_discrete(distribution);
+}
+
+double largest_atom(const Distribution& distribution, Interval interval) {
+  const auto* const table = std::get_if<Tabulated>(&distribution);
+  if (table == nullptr) {
+    return 0;
+  }
+  const Tabulated::Knots& knots = *table->knots;
+  const std::vector<double>& x = knots.x;
+  double largest = 0;
+  std::size_t n = std::lower_bound(x.begin() + 1, x.end(), interval.least) - x.begin();
+  for (; n < x.size() && x[n] <= interval.most; ++n) {
+    const double rise = knots.cdf[n] - knots.cdf[n - 1];
+    if (knots.is_discrete || knots.jumps_at(n)) {
+      largest = std::max(largest, knots.is_discrete ? rise / (x[n] - x[n - 1]) : rise);
     }
   }
-  return is_discrete(distribution);
+  return largest;
 }
 
 Tabulated categorical(std::span<const double> weights) {

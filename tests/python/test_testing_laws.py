@@ -297,6 +297,34 @@ def test_takes_a_law_with_an_atom(dtype):
     assert WRONG in failure_of(assert_sound, wrong, Rectified(), dtype=dtype, **QUICK)
 
 
+@pytest.mark.parametrize(
+    "law",
+    [
+        stats.hypergeom(300, 120, 60),  # Its CDF is NaN between integers.
+        stats.yulesimon(11),  # Its CDF rises between them.
+        stats.poisson(3, loc=0.5),
+        stats.randint(0, 2000, loc=0.5),
+        stats.rv_discrete(values=([0, 0.5, 2], [0.2, 0.3, 0.5])),
+    ],
+)
+def test_takes_scipys_discrete_laws(law):
+    def sampler(power):
+        values = np.arange(0, 5001, 0.5)
+        sums = np.cumsum(law.pmf(values))
+        return sampler_of(lambda g, s: values[np.searchsorted(sums, g.random(s) ** power)])
+
+    assert assert_sound(sampler(1), law, dtype=float, sample_size=2**14)
+    assert WRONG in failure_of(assert_sound, sampler(1.3), law, dtype=float, sample_size=2**14)
+
+
+def test_takes_scipys_newer_classes():
+    uniform = sampler_of(lambda g, s: g.uniform(0, 3, s))
+    assert assert_sound(uniform, stats.Uniform(a=0, b=3), **QUICK)
+    binomial = sampler_of(lambda g, s: g.binomial(10, 0.3, s))
+    assert assert_sound(binomial, stats.Binomial(n=10, p=0.3), **QUICK)
+    assert WRONG in failure_of(assert_sound, binomial, stats.Binomial(n=10, p=0.32), **QUICK)
+
+
 def test_takes_a_law_whose_cdf_scipy_would_sum():
     assert assert_sound(sampler_of(lambda g, s: g.zipf(2.5, s)), stats.zipf(2.5), **QUICK)
 

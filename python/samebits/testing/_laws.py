@@ -70,6 +70,13 @@ class _Summed:
         return self._sums[np.clip(x - self._low, 0, _MOST_MASSES - 1).astype(np.int64)]
 
 
+def _has_masses(family: Any) -> bool:
+    """SciPy's newer classes all have both a `pmf` and a `pdf`."""
+    if hasattr(family, "pdf"):
+        return any(base.__name__ == "DiscreteDistribution" for base in type(family).__mro__)
+    return hasattr(family, "pmf")
+
+
 def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
     """SciPy's laws have a function `support`, and PyTorch's a constraint."""
     support = getattr(given, "support", None)
@@ -82,7 +89,7 @@ def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
         raise ValueError("a law of your own must be one for all elements: name a law, with tensors")
     is_torchs = type(given).__module__.startswith("torch.")
     family = getattr(given, "dist", given)
-    is_discrete = hasattr(family, "pmf")
+    is_discrete = _has_masses(family)
     law = _unvalidated(given) if is_torchs else given
     if (
         is_discrete
@@ -92,8 +99,11 @@ def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
     ):
         law = _Summed(given, ends[0])
 
+    # Between integers, some of SciPy's CDFs are NaN and others interpolate.
+    is_on_integers = is_discrete and not hasattr(family, "xk") and float(ends[0]).is_integer()
+
     def cdf(points: list[float]) -> list[float]:
-        x = np.array(points)
+        x = np.floor(points) if is_on_integers else np.array(points)
         with np.errstate(all="ignore"):
             try:
                 chances = law.cdf(sys.modules["torch"].from_numpy(x) if is_torchs else x)

@@ -233,7 +233,7 @@ AuditResult audit_law(std::span<const CallOutput> calls, const Law& law,
   Precision precision = precision_for(independent, law, options);
   std::optional<Finding> lost_bits;
   const bool is_continuous =
-      law.each ? law.each->is_continuous() : !stats::is_discrete(law.distribution);
+      law.each ? law.each->is_continuous() : !stats::has_atoms(law.distribution);
   if (options.dtype_is_known && is_continuous && !precision.is_stated) {
     lost_bits = judge_precision(independent);
     // It has half of the share that a continuous law leaves to the modulus.

@@ -48,6 +48,9 @@ double probability_at_most(const Distribution& distribution, long double x);
 /// P(X < x).
 double probability_below(const Distribution& distribution, long double x);
 
+/// The greatest chance that a table gives to one value of the interval. 0 for any other law.
+double largest_atom(const Distribution& distribution, Interval interval);
+
 /// Where the CDF reaches p, for 0 < p < 1. Only near enough to place the edge of a bin.
 double quantile(const Distribution& distribution, double p);
 
