@@ -64,10 +64,14 @@ class _Summed:
 
     def __init__(self, law: Any, low: float) -> None:
         self._low = low
-        self._sums = np.cumsum(law.pmf(low + np.arange(_MOST_MASSES)))
+        masses = added = law.pmf(low + np.arange(1024))
+        while len(masses) < _MOST_MASSES and (added.sum() > 2**-60 or masses.sum() < 1 - 2**-30):
+            added = law.pmf(low + np.arange(len(masses), 2 * len(masses)))
+            masses = np.concatenate([masses, added])
+        self._sums = np.cumsum(masses)
 
     def cdf(self, x: NDArray[np.float64]) -> Any:
-        return self._sums[np.clip(x - self._low, 0, _MOST_MASSES - 1).astype(np.int64)]
+        return self._sums[np.clip(x - self._low, 0, len(self._sums) - 1).astype(np.int64)]
 
 
 def _has_masses(family: Any) -> bool:
