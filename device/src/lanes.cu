@@ -48,6 +48,16 @@ __global__ void fill_lanes(Sampler sampler, Lanes lanes, Destination out, Box bo
   }
 }
 
+/// The usual call: a lane for each value, and packed float32 in and out.
+template <typename Sampler>
+__global__ void fill_float_lanes(std::uint64_t seed, std::uint64_t offset, std::uint64_t first,
+                                 std::int64_t count, const float* input, float* out) {
+  for (const std::int64_t i : GridStride(count)) {
+    ThreadState state(seed, first + i, offset);
+    out[i] = sample(Sampler{{}, DType::float32}, state, input[first + i]);
+  }
+}
+
 }  // namespace
 
 void fill_region(const detail::LanePlan& plan, const detail::Region& region, Stream stream) {
@@ -62,8 +72,18 @@ void fill_region(const detail::LanePlan& plan, const detail::Region& region, Str
       is_packed ? static_cast<std::int64_t>(tiles * plan.width) : box.count;
   std::visit(
       [&]<typename Sampler>(const Sampler& sampler) {
+        const Operands<Sampler::kInputs> inputs(plan);
+        if constexpr (Sampler::kInputs == 1 && std::is_same_v<typename Sampler::Value, float>) {
+          const float* const floats = inputs.packed_floats(corner + box.count);
+          if (floats != nullptr && is_packed && lanes.tile_values == 1 &&
+              sampler.dtype == DType::float32 && plan.dtype == DType::float32) {
+            return launch("fill_float_lanes", fill_float_lanes<Sampler>, box.count, stream,
+                          plan.seed, plan.offset, corner, box.count, floats,
+                          reinterpret_cast<float*>(region.out));
+          }
+        }
         launch("fill_lanes", fill_lanes<Sampler>, threads, stream, sampler, lanes, out, box, corner,
-               is_packed, threads, Operands<Sampler::kInputs>(plan));
+               is_packed, threads, inputs);
       },
       plan.sampler);
 }

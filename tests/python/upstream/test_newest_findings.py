@@ -61,10 +61,10 @@ def test_geometric_can_be_infinite(gems, full, torch):
     assert gems.geometric_(full(3))[2].isinf()
 
 
-@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32"])
 def test_exponential_of_a_zero_uniform_is_87(gems, full, torch, dtype):
     torch.manual_seed(1)
-    torch.cuda.default_generators[0].set_offset(91093888)
+    torch.cuda.default_generators[0].set_offset(9193731812)
     values = gems.exponential_(full(2**16).to(getattr(torch, dtype)))
     assert 87 <= values.max() <= 87.5  # The chance of a value above 87 is 10^-38.
 
