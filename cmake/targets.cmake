@@ -36,14 +36,14 @@ function(samebits_configure target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endfunction()
 
-# samebits_sources(TARGET PATTERNS... [HOT] [OPTIONS options...]) adds the sources that match and
+# samebits_sources(TARGET PATTERNS... [HOT | COLD] [OPTIONS options...]) adds the sources that match and
 # that the target does not have yet. OPTIONS are for GCC and Clang.
 #
 # They are compiled as one batch, since most of a source's cost is the templates that it shares with
 # its neighbours. So the names that they keep to themselves must differ. A release build optimises
-# only HOT sources fully: those with a loop over elements.
+# only HOT sources fully: those with a loop over elements. COLD ones only pass work on, and get least.
 function(samebits_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg HOT "" OPTIONS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT;COLD" "" OPTIONS)
   set(sources "")
   foreach(pattern IN LISTS arg_UNPARSED_ARGUMENTS)
     file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
@@ -58,7 +58,9 @@ function(samebits_sources target)
   set_property(TARGET ${target} APPEND PROPERTY SAMEBITS_SOURCES ${sources})
 
   set(options ${arg_OPTIONS})
-  if(NOT arg_HOT)
+  if(arg_COLD)
+    list(PREPEND options $<$<CONFIG:Release>:-Og>)
+  elseif(NOT arg_HOT)
     list(PREPEND options $<$<CONFIG:Release>:-O1>)
   endif()
   list(LENGTH sources count)

@@ -11,4 +11,4 @@ target_link_libraries(samebits_reports
   PRIVATE samebits::reference fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(samebits_reports PRIVATE
   "SAMEBITS_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
-samebits_sources(samebits_reports src/json/*.cpp src/html/*.cpp src/*.cpp)
+samebits_sources(samebits_reports src/json/*.cpp src/html/*.cpp src/*.cpp COLD)

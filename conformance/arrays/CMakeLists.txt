@@ -2,4 +2,4 @@ samebits_room(arrays samebits::reference samebits::reports fmt::fmt)
 target_link_libraries(samebits_arrays PRIVATE nlohmann_json::nlohmann_json libzip::zip)
 samebits_sources(samebits_arrays src/*.cpp src/files/fortran_order.cpp src/files/retype.cpp
   src/files/text/*.cpp HOT)
-samebits_sources(samebits_arrays src/files/*.cpp)
+samebits_sources(samebits_arrays src/files/*.cpp COLD)

@@ -27,4 +27,4 @@ set_source_files_properties(src/waivers/file.cpp PROPERTIES
 samebits_sources(samebits_suite src/waivers/file.cpp OPTIONS -O0)
 
 samebits_sources(samebits_suite src/sweep/inputs.cpp src/sweep/distance.cpp HOT)
-samebits_sources(samebits_suite src/*/*.cpp)
+samebits_sources(samebits_suite src/*/*.cpp COLD)
