@@ -193,7 +193,7 @@ constexpr std::array kCauses = std::to_array<CauseInfo>({
     {Cause::lost_precision,
      "lost-precision",
      {"The values have fewer bits than their type",
-      "Their low bits are all zero, as after a trip through a narrower type.",
+      "Their low bits are all zero, as after a trip through a narrower type, or one is stuck.",
       "Look for a cast to 16 bits or to TF32 on the way, or for a uniform with too few bits."},
      kAnyLayer,
      kFoundByAudit},

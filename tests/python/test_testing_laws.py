@@ -317,6 +317,28 @@ def test_takes_scipys_discrete_laws(law):
     assert WRONG in failure_of(assert_sound, sampler(1.3), law, dtype=float, sample_size=2**14)
 
 
+@pytest.mark.parametrize(("mask", "bit"), [(4, 22), (32, 19), (255, 17), (1024, 14)])
+def test_catches_a_stuck_bit_of_a_float(mask, bit):
+    def stuck(shape, generator):
+        return (generator.standard_normal(shape, "f4").view("u4") | np.uint32(mask)).view("f4")
+
+    assert f"significant bit {bit}, " in failure_of(assert_sound, stuck, "normal", **QUICK)
+
+
+def test_a_reproducer_forbids_the_very_values():
+    halves = sampler_of(lambda g, s: np.where(g.random(s) < 1e-4, 0.5, g.gumbel(size=s)))
+    failure = failure_of(assert_sound, halves, "gumbel", forbid=[0.5, -np.inf], **QUICK)
+    assert "forbid=(0.5, float('-inf'))" in failure
+
+
+def test_says_which_of_pytorchs_laws_it_cannot_take(torch):
+    laws = torch.distributions
+    with pytest.raises(TypeError, match="Beta does not implement its cdf"):
+        assert_sound(lambda shape: None, laws.Beta(2.0, 5.0))
+    with pytest.raises(ValueError, match="one for all elements"):
+        assert_sound(lambda shape: None, laws.Normal(torch.zeros(3), 1))
+
+
 def test_takes_scipys_newer_classes():
     uniform = sampler_of(lambda g, s: g.uniform(0, 3, s))
     assert assert_sound(uniform, stats.Uniform(a=0, b=3), **QUICK)

@@ -63,8 +63,10 @@ LawReader::LawReader(const Distribution& given, const Parameters& defaults, DTyp
     : given_(given), defaults_(defaults), dtype_(dtype), shape_(std::move(shape)) {
   const auto require_known = [&](const std::string& name) {
     if (!defaults.contains(name)) {
-      throw std::invalid_argument(
-          fmt::format("{} has no parameter {}", given.name, in_quotes(name)));
+      throw std::invalid_argument(fmt::format(
+          "{} has no parameter {}; it takes {}", given.name, in_quotes(name),
+          defaults.empty() ? "none"
+                           : fmt::format("{}", fmt::join(std::views::keys(defaults), ", "))));
     }
     if (given.parameters.contains(name) && given.tensors.contains(name)) {
       throw std::invalid_argument(

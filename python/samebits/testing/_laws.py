@@ -89,8 +89,11 @@ def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
         if callable(support)
         else (getattr(support, "lower_bound", -np.inf), getattr(support, "upper_bound", np.inf))
     )
-    if any(map(_is_sequence, (*ends, *numbers.values()))):
-        raise ValueError("a law of your own must be one for all elements: name a law, with tensors")
+    if any(map(_is_sequence, (*ends, *numbers.values()))) or getattr(given, "batch_shape", ()):
+        raise ValueError(
+            "a law of your own must be one for all elements: name a law, with tensors, as in "
+            "assert_sound(sampler, 'normal', mean=means, std=stds)"
+        )
     is_torchs = type(given).__module__.startswith("torch.")
     family = getattr(given, "dist", given)
     is_discrete = _has_masses(family)
@@ -111,6 +114,11 @@ def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
         with np.errstate(all="ignore"):
             try:
                 chances = law.cdf(sys.modules["torch"].from_numpy(x) if is_torchs else x)
+            except NotImplementedError:
+                raise TypeError(
+                    f"{name} does not implement its cdf: name the law, as in "
+                    "assert_sound(sampler, 'beta', alpha=2, beta=5), or give SciPy's"
+                ) from None
             except (TypeError, ValueError):  # It takes one number at a time.
                 chances = [law.cdf(each) for each in points]
         return [float(each) for each in np.ravel(chances)]

@@ -47,7 +47,9 @@ def _source(value: Any) -> str:
         value = value.item()
     if isinstance(value, float) and not math.isfinite(value):
         return f"float('{value}')"
-    return repr(tuple(map(int, value)) if isinstance(value, tuple | list | np.ndarray) else value)
+    if isinstance(value, tuple | list | np.ndarray):
+        return repr(tuple(Name(_source(each)) for each in value))
+    return repr(value)
 
 
 def call_source(function: str, arguments: Sequence[str], keywords: Mapping[str, Any]) -> str:

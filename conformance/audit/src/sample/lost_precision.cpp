@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "elements.hpp"
@@ -26,6 +28,40 @@ bool has_at_most(int bits, double value, const PrintedInterval& printed) {
   return nearest == value || (printed.low <= nearest && nearest <= printed.high);
 }
 
+/// Whether some significant bit, from the ninth to the `last`, is the same in all the first values.
+/// A density that reaches many values of the bits above it cannot keep to one half of each.
+std::optional<Finding> find_stuck_bit(std::span<const CallOutput> calls, int last) {
+  constexpr int kFirst = 9;
+  constexpr std::size_t kInspected = 4096;
+  std::vector<std::uint64_t> words;
+  for_each_value(calls, [&](double value, const PrintedInterval& printed) {
+    if (std::isnormal(static_cast<float>(value)) && printed.low == printed.high) {
+      words.push_back(std::bit_cast<std::uint64_t>(value));
+    }
+    return words.size() < kInspected;
+  });
+  for (int bit = kFirst; bit <= last && !words.empty(); ++bit) {
+    const int shift = 53 - bit;
+    const std::uint64_t stuck = words.front() >> shift & 1;
+    if (std::ranges::any_of(words, [&](auto word) { return (word >> shift & 1) != stuck; })) {
+      continue;
+    }
+    std::set<std::uint64_t> above;
+    for (const std::uint64_t word : words) {
+      above.insert(word >> shift);
+    }
+    const double log10_p = std::log10(kChanceOfFewerBits) * static_cast<double>(above.size()) / 2;
+    if (log10_p < -3) {
+      return Finding{stats::smallest_of(2 * last, {std::pow(10, log10_p), log10_p}),
+                     fmt::format("significant bit {}, counting from the leading one, is {} in all "
+                                 "of the first {} values",
+                                 bit, stuck, words.size()),
+                     2 * step_at(1, bit), step_at(1, last - 1)};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Finding judge_precision(std::span<const CallOutput> calls) {
@@ -43,7 +79,8 @@ Finding judge_precision(std::span<const CallOutput> calls) {
         }
         return bits < enough;
       })) {
-    return finding;
+    // In 16 bits, arithmetic can leave few values, and so any pattern.
+    return owed < 24 ? finding : find_stuck_bit(calls, enough).value_or(finding);
   }
 
   // A narrow law may have most of its mass on one round value, so only changes of value are
@@ -58,7 +95,7 @@ Finding judge_precision(std::span<const CallOutput> calls) {
     }
     return log10_p > kImpossible.log10;
   });
-  finding.p = stats::smallest_of(enough, {std::pow(10, log10_p), log10_p});
+  finding.p = stats::smallest_of(2 * enough, {std::pow(10, log10_p), log10_p});
   finding.reason = fmt::format("no {} value has more than {} significant bits, where {} are due",
                                name_of(dtype), bits, owed);
   finding.statistic = step_at(1, bits);

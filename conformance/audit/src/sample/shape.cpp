@@ -116,9 +116,14 @@ class ShapeTests {
 
   /// `value` is less the origin.
   std::string shown(double value) const {
-    return stats::is_discrete(law().distribution)
-               ? fmt::format("{:.20g}", value + context_.expected.origin())
-               : fmt::format("{:.6g}", value);
+    if (stats::is_discrete(law().distribution)) {
+      return fmt::format("{:.20g}", value + context_.expected.origin());
+    }
+    // An edge just beside a round number tells on which side that number is counted.
+    const std::string brief = fmt::format("{:.6g}", value);
+    return brief == fmt::format("{:.3g}", value) && brief == fmt::format("{:.7g}", value)
+               ? fmt::format("{:.9g}", value)
+               : brief;
   }
 
   ShapeTests allowing(std::function<Chance(Chance)> distort) const {
