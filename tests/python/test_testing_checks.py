@@ -326,3 +326,12 @@ def test_a_waiver_of_signed_zeros_does_not_excuse_the_bits_of_nans():
 def test_an_undecided_outcome_is_neither_a_pass_nor_a_finding():
     with pytest.raises(ValueError, match="too few values"):
         Assertion("audit", "audit").conclude(Outcome.of_error("too few values"), {}, str)
+
+
+@pytest.mark.parametrize("rounds", [0, 1])
+def test_blames_no_store_or_counter_where_the_recipe_itself_repeats(rounds):
+    stream = {"seed": 0, "count": 9001, "rounds": rounds}
+    values = samebits.generate("triton.randn", **stream)
+    values[values == values[0]] *= np.float32(0.9258)
+    causes = causes_in(failure_of(assert_same_bits, values, "triton.randn", **stream))
+    assert not {"unwritten", "repeats"} & set(causes)

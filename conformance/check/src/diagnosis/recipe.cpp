@@ -180,6 +180,15 @@ class Inquiry {
            Screen(data_).verify({&constant, 1}).front() == Fit::exact;
   }
 
+  /// As one of a single round of Philox can.
+  bool recipe_has_period(std::int64_t period) const {
+    const auto expected_at = [&](std::int64_t first) {
+      const std::int64_t count = std::min<std::int64_t>(64, data_.count - period);
+      return stretch_of(prediction_, first, data_.read(first, count)).expected.bytes;
+    };
+    return expected_at(0) == expected_at(period);
+  }
+
   /// The first period may have faults of its own.
   void explain_repeats(std::int64_t period) {
     explanations_.push_back(
@@ -326,7 +335,7 @@ class Inquiry {
   }
 
   void explain_wrong() {
-    if (is_one_drawn_value()) {
+    if (is_one_drawn_value() && !recipe_has_period(1)) {
       if (survey_.first_wrong == 1 || !infer_faults(inference::Scope::anything)) {
         explain_repeats(1);
       }
@@ -351,7 +360,8 @@ class Inquiry {
       add_permutation(Fit::exact);
     }
     if (const auto period =
-            explanations_.empty() && !slice_.place_of ? period_of(data_, rarity_) : std::nullopt) {
+            explanations_.empty() && !slice_.place_of ? period_of(data_, rarity_) : std::nullopt;
+        period && !recipe_has_period(*period)) {
       explain_repeats(*period);
     } else {
       explain_by_search();

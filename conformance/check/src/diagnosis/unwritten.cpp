@@ -169,14 +169,15 @@ bool is_convincing(const Gaps& gaps, const ArrayChunk& constant, std::int64_t va
   }
   const double bits = rarity.bits(constant, 0, Fit::exact);
   // Any one wrong value is some constant, so the first counts only if it looks chosen.
-  const std::int64_t telling = gaps.count - (looks_like_a_fill(constant, gaps) ? 0 : 1);
+  const bool is_fill = looks_like_a_fill(constant, gaps);
+  const std::int64_t telling = gaps.count - (is_fill ? 0 : 1);
   const double place_bits =
       gaps.ends_the_data()
           ? std::log2(static_cast<double>(values) / static_cast<double>(values - gaps.first))
           : 0;
   return telling > 0 && (gaps.has_a_pattern() || bits >= kUncommonBits) &&
          static_cast<double>(telling) * bits + place_bits >= kEvidenceBits &&
-         (gaps.has_a_pattern() ||
+         ((is_fill && gaps.has_a_pattern()) ||
           !follows_the_values(gaps.lost, part_at(constant.view(), 0), rarity));
 }
 

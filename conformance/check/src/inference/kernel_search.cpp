@@ -264,7 +264,12 @@ class KernelSearch {
     }
     fit_.fitted = numbers_fitted(formula, before_fitting);
     if (fit_.fitted > 0) {
-      fit_.explanations.push_back(explain_parameters(formula, before_fitting));
+      const Explanation fitted = explain_parameters(formula, before_fitting);
+      // A fit can take up a trace of a rounding that has been named already.
+      if (fitted.cause != Cause::wrong_rounding ||
+          std::ranges::count(fit_.explanations, fitted.cause, &Explanation::cause) == 0) {
+        fit_.explanations.push_back(fitted);
+      }
       fit_.by_parameters = formula;
     } else if (fitting == Fitting::own && mistakes.size() == 1) {
       const std::size_t known = fit_.explanations.size();
