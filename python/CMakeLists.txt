@@ -26,6 +26,7 @@ list(REMOVE_ITEM entries __pycache__)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/samebits/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/conformance/include ${package}/include SYMBOLIC)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/pytest_samebits
   ${CMAKE_CURRENT_BINARY_DIR}/pytest_samebits SYMBOLIC)
 

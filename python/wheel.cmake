@@ -4,6 +4,8 @@
 set(for_wheel COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS samebits_core LIBRARY DESTINATION samebits ${for_wheel})
 install(TARGETS samebits RUNTIME DESTINATION samebits/bin ${for_wheel})
+install(FILES ${PROJECT_SOURCE_DIR}/conformance/include/samebits/plugin.h
+  DESTINATION samebits/include/samebits ${for_wheel})
 
 # Few machines have these, and distributions differ in their sonames. Fetched ones are static.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

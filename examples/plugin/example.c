@@ -1,6 +1,6 @@
 // A samebits plug-in to copy: put calls of your own kernels where this has loops.
 //
-//     cc -std=c99 -O2 -shared -fPIC -I ~/.local/include example.c -lm -o example.so
+//     cc -std=c99 -O2 -shared -fPIC -I conformance/include example.c -lm -o example.so
 //     samebits run --backend example.so
 //
 // Its integers and uniforms are exact. Its transforms use libm, so they reach the level `bounded`.

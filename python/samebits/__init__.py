@@ -16,6 +16,7 @@ from samebits._arrays import BFloat16Array
 from samebits._core import __version__
 from samebits._elementwise import conj
 from samebits._identify import Identification, identify
+from samebits._program import get_include
 from samebits._recipes import (
     Distribution,
     Gpu,
@@ -39,6 +40,7 @@ __all__ = [
     "conj",
     "curand",
     "generate",
+    "get_include",
     "gpus",
     "identify",
     "recipes",

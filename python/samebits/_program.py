@@ -9,6 +9,11 @@ from typing import NoReturn
 PROGRAM = Path(__file__).absolute().parent / "bin" / "samebits"
 
 
+def get_include() -> str:
+    """The folder that a plug-in's compiler needs for `<samebits/plugin.h>`."""
+    return str(PROGRAM.parents[1] / "include")
+
+
 def environment() -> dict[str, str]:
     """This process's, naming this interpreter for the backends that run in Python."""
     return {**os.environ, "SAMEBITS_PYTHON": os.environ.get("SAMEBITS_PYTHON") or sys.executable}

@@ -28,11 +28,13 @@ def cuda(torch):
 @pytest.fixture(scope="session")
 def plugins(tmp_path_factory):
     """A folder with the example plug-ins, which have the fault that the variable FAULT names."""
+    import samebits  # noqa: PLC0415 (the findings upstream are shown without it)
+
     compiler = shutil.which("cc") or pytest.skip("needs a C compiler")
     root = Path(__file__).parents[2]
     folder = tmp_path_factory.mktemp("plugins")
     flags = ["-shared", "-fPIC", "-O1", "-ffp-contract=off"]
-    flags += ["-I", root / "conformance/include", "-I", root / "examples/plugin"]
+    flags += ["-I", samebits.get_include(), "-I", root / "examples/plugin"]
     for name in ("faulty", "faulty_sampler"):
         source = root / f"tests/plugins/{name}.c"
         subprocess.run([compiler, *flags, source, "-o", folder / f"{name}.so", "-lm"], check=True)
