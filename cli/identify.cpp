@@ -39,8 +39,7 @@ void add_identify(const Parser& program, Words words) {
                  command.file);
   flags.values("--recipe", "GLOB", "Try only the recipes that match, such as 'torch.*'",
                options.recipes);
-  flags.toggle("--quick", "Leave out the passes that take more than a few seconds",
-               options.is_quick);
+  flags.toggle("--quick", "Leave out the two passes that take minutes", options.is_quick);
   add_reading(flags, options.read);
   add_reporting(flags, words, command.reporting);
   add_execution(flags, options.execution);

@@ -44,7 +44,7 @@ def identify(
     """Finds the recipe, seed, offset and parameters behind an array, a file or a print-out.
 
     A string is a file's name if there is such a file, and otherwise a print-out. `recipes` are
-    shell patterns, `quick` leaves out the passes that take more than a few seconds, and `progress`
+    shell patterns, `quick` leaves out the two passes that take minutes, and `progress`
     is told the share that is done and what is being tried. A parameter that is `known` is not
     searched for.
     """

@@ -185,6 +185,8 @@ TEST_F(CApi, RefusesBadRecipes) {
   };
   expect_refusal(attempt(nullptr, {}), "name must not be null");
   expect_refusal(attempt("torch.randn", {}), "unknown recipe 'torch.randn'; try torch.normal");
+  expect_refusal(attempt("cupy.random.randn", {}), "try curand.normal");
+  expect_refusal(attempt("curandGenerateUniform", {}), "default generator is xorwow");
   expect_refusal(attempt("triton.rand", {{"seed", "x"}}), "seed must be an integer");
   expect_refusal(attempt("triton.rand", {{"seed", nullptr}}), "seed must not be null");
   expect_refusal(attempt("triton.rand", {{nullptr, "1"}}), "name must not be null");

@@ -27,6 +27,11 @@ def randn(seed, *size, skipped=0):
     return torch.from_dlpack(generator.randn(*size))
 
 
+def test_counts_no_memory(h100):
+    torch.ones(9, device="cuda")
+    assert torch.cuda.memory_stats()["allocated_bytes.all.peak"] == 0
+
+
 def test_each_device_has_a_generator(h100):
     torch.manual_seed(3)
     first = torch.randn(9, device="cuda")

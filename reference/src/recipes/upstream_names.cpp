@@ -13,15 +13,22 @@ namespace {
 struct Synonym {
   std::string_view upstream;
   std::string_view ours;
+  /// What a call has by default, and the recipe has not.
+  std::string_view defaults{};
 };
+
+constexpr std::string_view kCurandDefaults = "; cuRAND's default generator is xorwow";
+constexpr std::string_view kCupyDefaults = "; CuPy has the generator xorwow and the dtype float64";
 
 constexpr std::array kModules = std::to_array<Synonym>({
     {"tl.", "triton."},
     {"triton.", "triton."},
     {"flag_gems.", "flaggems."},
     {"flaggems.", "flaggems."},
-    {"curand_", "curand.device."},
-    {"curand", "curand."},
+    {"curand_", "curand.device.", kCurandDefaults},
+    {"curand", "curand.", kCurandDefaults},
+    {"cupy.", "curand.", kCupyDefaults},
+    {"cp.", "curand.", kCupyDefaults},
     {"", "torch."},
 });
 
@@ -60,7 +67,7 @@ std::string advice_on_unknown(std::string_view name) {
     const std::string meant = std::string(module.ours).append(word);
     if (const auto row = std::ranges::find(choices, meant, &RecipeInfo::name);
         row != choices.end()) {
-      return "try " + meant + ", which is " + std::string(row->summary);
+      return "try " + meant + ", which is " + std::string(row->summary).append(module.defaults);
     }
   }
   if (!module.upstream.empty() || name.starts_with(module.ours)) {

@@ -96,6 +96,12 @@ class Identification {
         Cause::unknown,
         is_constant ? "the values are all the same, and so show no stream"
                     : "no stream that was searched gives these values by more than chance would");
+    if (!is_constant) {
+      outcome.reason += start_.count < 5
+                            ? "; five values or more are safer"
+                            : "; no CPU generator is searched, and a tensor that was rearranged or "
+                              "changed in part needs `check` and a seed";
+    }
     if (unknown_.shape.empty()) {
       outcome.reason +=
           "; giving the tensor's shape would let the values after the first '...' count";

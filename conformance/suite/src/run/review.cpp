@@ -46,8 +46,8 @@ std::string lack_of_evidence(const std::string& backend, std::span<const CaseRes
     return {};
   }
   return fmt::format(
-      "backend {} answered no case of {} ({}); answer what is declared or exported, or leave it "
-      "out",
+      "backend {} answered no case of {} ({}); have it answer one, or give filters that leave "
+      "them out",
       backend, fmt::join(std::views::keys(unanswered), ", "), unanswered.begin()->second);
 }
 

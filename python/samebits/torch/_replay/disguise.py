@@ -2,6 +2,7 @@
 
 import functools
 import weakref
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -100,6 +101,7 @@ def patches(gpu: machine.Machine) -> Iterator[Patch]:
     yield torch.cuda, "default_generators", gpu.generators
     yield torch.cuda, "mem_get_info", lambda device=None: (gpu.properties.total_memory,) * 2
     yield torch.accelerator, "get_memory_info", torch.cuda.mem_get_info
+    yield torch.cuda, "memory_stats", lambda device=None: defaultdict(int)
     yield torch.cuda, "memory_summary", lambda *_, **__: "A replayed GPU's memory is not counted."
     yield torch.cuda, "can_device_access_peer", lambda device, peer: device != peer
     yield torch.cuda.nccl, "is_available", lambda tensors: False
