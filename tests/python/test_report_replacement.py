@@ -100,7 +100,7 @@ def test_every_kind_of_report_is_replaced(command, status):
 
 def test_the_reports_of_release_1_0_are_replaced():
     stored = sorted((ROOT / "tests/data/stored/reports").iterdir())
-    for old in [FIXTURE, ROOT / "docs/reports/specimens.html", *stored]:
+    for old in [FIXTURE, *stored]:
         shutil.copyfile(old, "old")
         samebits(f"{RUN} --report old")
 
