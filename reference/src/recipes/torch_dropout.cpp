@@ -193,8 +193,9 @@ detail::TorchDropout<Real> composed_dropout(const Arguments& arguments, bool is_
 /// At p = 0 a dropout returns its input, and at p = 1 multiplies it by 0. Only native_dropout
 /// makes zeros afresh.
 template <typename Real>
-detail::TorchDropout<Real> idle_dropout(const Arguments& arguments, MaskKernel kernel, Pass pass) {
-  detail::TorchDropout<Real> dropout{{}, arguments.dtype, {{}, 0}};
+detail::TorchDropout<Real, float> idle_dropout(const Arguments& arguments, MaskKernel kernel,
+                                               Pass pass) {
+  detail::TorchDropout<Real, float> dropout{{}, arguments.dtype, {{}, 0}};
   if (arguments.real("p") == 0) {
     dropout.rule = detail::DropoutRule::copy;
   } else if (kernel == MaskKernel::native && pass == Pass::forward) {

@@ -98,6 +98,18 @@ Recipe dealt(const Recipe& recipe, std::uint64_t lanes, std::uint32_t run, std::
   return detail::with_plan(recipe, plan);
 }
 
+/// How many values a block could give, even if the layout takes only the first.
+std::uint32_t outputs_of(const BlockPlan& plan) {
+  const std::uint32_t taken = plan.pieces.front().layout.outputs;
+  const bool may_join_words = plan.transform.visit([]<typename Transform>(const Transform&) {
+    return sizeof(typename Transform::Value) > sizeof(typename Transform::Word);
+  });
+  if (taken > 1) {
+    return taken;
+  }
+  return may_join_words ? 2 : 4;
+}
+
 Explanation order(std::string sentence, std::string name) {
   return {Cause::wrong_order, std::move(sentence), {{"order", std::move(name)}}};
 }
@@ -124,15 +136,15 @@ void add_output_orders(Candidates& candidates, const Recipe& recipe, std::string
 }
 
 /// For the layouts whose counters count up by one.
-void add_tilings(Candidates& candidates, const Recipe& recipe) {
+void add_tilings(Candidates& candidates, const Recipe& recipe, std::uint32_t outputs) {
   const auto count = static_cast<std::uint64_t>(recipe.count());
-  for (const std::uint64_t lanes : {(count + 3) / 4, count / 4}) {
+  for (const std::uint64_t lanes : {(count + outputs - 1) / outputs, count / outputs}) {
     if (lanes > 1 && lanes <= INT32_MAX) {
       Explanation explanation = order(
           fmt::format("output 0 of all {} blocks comes first, then output 1, and so on", lanes),
           "planar");
       explanation.particulars["block"] = std::to_string(lanes);
-      candidates.push_back({std::move(explanation), dealt(recipe, lanes, 1, 4)});
+      candidates.push_back({std::move(explanation), dealt(recipe, lanes, 1, outputs)});
     }
   }
   std::set<std::uint64_t> sizes;
@@ -142,15 +154,15 @@ void add_tilings(Candidates& candidates, const Recipe& recipe) {
   }
   for (const std::uint64_t lanes : sizes) {
     if (lanes > 1 && lanes < 2 * count) {
-      Explanation explanation =
-          order(fmt::format(
-                    "these are the right blocks in BLOCK {0}'s order: output 0 of {0} blocks, then "
-                    "their output 1, and so on{1}",
-                    lanes,
-                    count % (4 * lanes) == 0 ? "" : "; a partly filled last tile has other values"),
-                "tiled");
+      Explanation explanation = order(
+          fmt::format(
+              "these are the right blocks in BLOCK {0}'s order: output 0 of {0} blocks, then "
+              "their output 1, and so on{1}",
+              lanes,
+              count % (outputs * lanes) == 0 ? "" : "; a partly filled last tile has other values"),
+          "tiled");
       explanation.particulars["block"] = std::to_string(lanes);
-      candidates.push_back({std::move(explanation), dealt(recipe, lanes, 1, 4)});
+      candidates.push_back({std::move(explanation), dealt(recipe, lanes, 1, outputs)});
     }
   }
 }
@@ -245,7 +257,7 @@ void add_common_launches(Candidates& candidates, const Recipe& recipe) {
 
 void add_orders(Candidates& candidates, const Recipe& recipe) {
   const Layout own = detail::block_plan_of(recipe).pieces.front().layout;
-  const std::uint32_t outputs = own.outputs == 1 ? 4 : own.outputs;
+  const std::uint32_t outputs = outputs_of(detail::block_plan_of(recipe));
   if (outputs_used(recipe) > 1) {
     add_output_orders(candidates, recipe, "come");
   }
@@ -261,7 +273,7 @@ void add_orders(Candidates& candidates, const Recipe& recipe) {
   if (own.rule == detail::CounterRule::subsequence) {
     add_thread_orders(candidates, recipe, own);
   } else {
-    add_tilings(candidates, recipe);
+    add_tilings(candidates, recipe, outputs);
   }
   for (std::uint32_t used = 1; used < own.outputs; used *= 2) {
     candidates.push_back(
