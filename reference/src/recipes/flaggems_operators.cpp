@@ -33,7 +33,7 @@ Planned plan_gems_dropout(const Arguments& arguments, detail::FlagGemsDropout<Re
   if (p > 0 && p < 1) {
     return flaggems_plan(arguments, dropout, layout, {"dropout", {{"p", p}}});
   }
-  detail::TorchDropout<Real> idle{{}, arguments.dtype, {}};  // No kernel runs.
+  detail::TorchDropout<Real, float> idle{{}, arguments.dtype, {}};  // No kernel runs.
   idle.rule = p == 0 ? detail::DropoutRule::copy : detail::DropoutRule::zero;
   Planned planned = flaggems_plan(arguments, idle, {}, {"dropout", {{"p", p}}});
   planned.next_offset = arguments.word("offset");
