@@ -28,7 +28,7 @@ def cuda(torch):
 @pytest.fixture(scope="session")
 def plugins(tmp_path_factory):
     """A folder with the example plug-ins, which have the fault that the variable FAULT names."""
-    import samebits  # noqa: PLC0415 (the findings upstream are shown without it)
+    import samebits  # Only here, since the findings upstream are shown without it.
 
     compiler = shutil.which("cc") or pytest.skip("needs a C compiler")
     root = Path(__file__).parents[2]

@@ -89,7 +89,8 @@ def _own_law(given: Any, numbers: dict[str, Any]) -> Law:
         if callable(support)
         else (getattr(support, "lower_bound", -np.inf), getattr(support, "upper_bound", np.inf))
     )
-    if any(map(_is_sequence, (*ends, *numbers.values()))) or getattr(given, "batch_shape", ()):
+    is_batch = len(getattr(given, "batch_shape", ())) > 0
+    if is_batch or any(map(_is_sequence, (*ends, *numbers.values()))):
         raise ValueError(
             "a law of your own must be one for all elements: name a law, with tensors, as in "
             "assert_sound(sampler, 'normal', mean=means, std=stds)"

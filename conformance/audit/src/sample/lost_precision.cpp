@@ -19,6 +19,9 @@ constexpr int kSpareBits = 2;
 /// That uniform is the likeliest sound one to lack a further bit, with this chance for each value.
 constexpr double kChanceOfFewerBits = 0.75;
 
+/// Too few bits, and a stuck one, share the threshold.
+constexpr std::size_t kTestsOfBits = 2;
+
 /// The distance between the numbers around x that have `bits` significant bits.
 double step_at(double x, int bits) { return std::ldexp(1.0, std::ilogb(x) + 1 - bits); }
 
@@ -52,7 +55,7 @@ std::optional<Finding> find_stuck_bit(std::span<const CallOutput> calls, int las
     }
     const double log10_p = std::log10(kChanceOfFewerBits) * static_cast<double>(above.size()) / 2;
     if (log10_p < -3) {
-      return Finding{stats::smallest_of(2 * last, {std::pow(10, log10_p), log10_p}),
+      return Finding{stats::smallest_of(kTestsOfBits * last, {std::pow(10, log10_p), log10_p}),
                      fmt::format("significant bit {}, counting from the leading one, is {} in all "
                                  "of the first {} values",
                                  bit, stuck, words.size()),
@@ -95,7 +98,7 @@ Finding judge_precision(std::span<const CallOutput> calls) {
     }
     return log10_p > kImpossible.log10;
   });
-  finding.p = stats::smallest_of(2 * enough, {std::pow(10, log10_p), log10_p});
+  finding.p = stats::smallest_of(kTestsOfBits * enough, {std::pow(10, log10_p), log10_p});
   finding.reason = fmt::format("no {} value has more than {} significant bits, where {} are due",
                                name_of(dtype), bits, owed);
   finding.statistic = step_at(1, bits);

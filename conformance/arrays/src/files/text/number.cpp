@@ -41,11 +41,12 @@ std::optional<Number> parse_hex(std::string_view digits, bool negative) {
 /// the hot path, on which copies of a Number would cost more than the parsing.
 bool measure_decimal(Number& number) {
   const std::string_view text = number.text;
-  const char* const end = text.data() + text.size();
-  const auto fixed = std::from_chars(text.data(), end, number.value, std::chars_format::fixed);
+  const char* const start = text.data();
+  const char* const end = start + text.size();
+  const auto fixed = std::from_chars(start, end, number.value, std::chars_format::fixed);
   const bool has_exponent = fixed.ptr != end;
   if (has_exponent || fixed.ec != std::errc()) {
-    const auto [rest, error] = std::from_chars(text.data(), end, number.value);
+    const auto [rest, error] = std::from_chars(start, end, number.value);
     if (error != std::errc() || rest != end) {
       return false;
     }
@@ -54,9 +55,8 @@ bool measure_decimal(Number& number) {
     number.spelling = Spelling::exact;
     return true;
   }
-  const char* const point = std::find(text.data(), fixed.ptr, '.');
-  const char* const lead =
-      std::find_if(text.data(), fixed.ptr, [](char digit) { return digit > '0'; });
+  const char* const point = std::find(start, fixed.ptr, '.');
+  const char* const lead = std::find_if(start, fixed.ptr, [](char digit) { return digit > '0'; });
   number.digits = static_cast<int>(fixed.ptr - lead) - (lead < point && point < fixed.ptr ? 1 : 0);
   if (point < fixed.ptr) {
     number.spelling = Spelling::positional;
