@@ -24,7 +24,9 @@ numpy=$("$PYTHON" -c 'import numpy; print(numpy.__path__[0])')
 ln -s "$numpy" "$numpy"[.-]* "$site"
 "$PYTHON" -m pip --python venv/bin/python install "samebits-$VERSION"-*.whl
 
-if find "$site" -name '*.h' -o -name '*.[hc]pp' -o -name '*.a' -o -name '*.cmake' | grep .; then
+header=$(venv/bin/python -c 'import samebits; print(samebits.get_include())')/samebits/plugin.h
+cmp "$SOURCE/conformance/include/samebits/plugin.h" "$header" || fail "the wheel lacks plugin.h"
+if find "$site" -name '*.h' -o -name '*.[hc]pp' -o -name '*.a' -o -name '*.cmake' | grep -vxF "$header"; then
   fail "the wheel holds the files above"
 fi
 [[ -f $site/samebits/py.typed && -f $site/samebits/_core.pyi ]] || fail "the wheel has no types"
