@@ -189,8 +189,12 @@ std::vector<Uniforms> uniforms_at(const BlockPlan& plan, std::span<const std::ui
 }
 
 Source source_of(const BlockPlan& plan, std::uint64_t index) {
-  const scalar::Dealer at = scalar::dealer_at(plan, index);
-  return {at.layout, scalar::counter_of(*at.layout, at.draw), at.draw.output};
+  Source source;
+  for_each_window(plan, index, index + 1, [&](const Window& window) {
+    const scalar::Draw draw = scalar::draw_of(*window.layout, window.first);
+    source = {window.layout, scalar::counter_of(*window.layout, draw), draw.output};
+  });
+  return source;
 }
 
 }  // namespace samebits::detail
