@@ -12,6 +12,9 @@ function(samebits_configure target)
     if(SAMEBITS_TESTS OR SAMEBITS_WERROR)
       # Only those who work on the code need them, and they cost a twentieth of the build.
       list(APPEND options -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+    else()
+      # Nor does anyone else need fmt's check of the format strings.
+      list(APPEND options -w -DFMT_CONSTEVAL=)
     endif()
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
       # GCC 12 sees an overlap in "(" + std::string(), depending on what it has inlined.
@@ -31,7 +34,7 @@ function(samebits_configure target)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
   # CMake 3.25 does not know CUDA's C++20, though nvcc does.
-  set(cuda_options -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra
+  set(cuda_options -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra -Xfatbin=-compress-all
     $<$<BOOL:${SAMEBITS_WERROR}>:-Werror=all-warnings>)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endfunction()
@@ -60,7 +63,10 @@ function(samebits_sources target)
   set(options ${arg_OPTIONS})
   if(arg_COLD)
     list(PREPEND options $<$<CONFIG:Release>:-Og>)
-  elseif(NOT arg_HOT)
+  elseif(arg_HOT)
+    list(PREPEND options $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>
+      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fvect-cost-model=dynamic>)
+  else()
     list(PREPEND options $<$<CONFIG:Release>:-O1>)
   endif()
   list(LENGTH sources count)

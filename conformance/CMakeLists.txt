@@ -14,7 +14,7 @@ function(samebits_room name)
   samebits_configure(${target})
   if(BUILD_SHARED_LIBS)
     set_target_properties(${target} PROPERTIES
-      CXX_VISIBILITY_PRESET default CUDA_VISIBILITY_PRESET default)
+      CXX_VISIBILITY_PRESET default)
   endif()
   target_include_directories(${target} PUBLIC include src)
   target_link_libraries(${target} PUBLIC ${ARGN})

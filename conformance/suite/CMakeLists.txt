@@ -12,12 +12,6 @@ add_custom_command(OUTPUT ${embedded_vectors}
   VERBATIM)
 target_sources(samebits_suite PRIVATE ${embedded_vectors})
 
-if(SAMEBITS_HAS_CUDA)
-  samebits_sources(samebits_suite src/backends/*.cu HOT OPTIONS -I${PROJECT_SOURCE_DIR}/device/src)
-else()
-  samebits_sources(samebits_suite src/backends/no_cuda/sweep.cpp)
-endif()
-
 # Only the headers of toml++, even where a system builds it as a library, so that nothing more is
 # needed at run time. Optimising them takes long and gains nothing on a file of a few lines.
 target_include_directories(samebits_suite SYSTEM PRIVATE

@@ -35,7 +35,7 @@ struct Destination {
 
   /// A NaN keeps its sign and its leading bits, which a cast to 16 bits would lose.
   template <typename Value>
-  __device__ void store(std::int64_t index, Value value) const {
+  __device__ __noinline__ void store(std::int64_t index, Value value) const {
     if constexpr (std::is_same_v<Value, float>) {
       if (size == 2 && isnan(value)) {
         const unsigned bits = __float_as_uint(value);

@@ -31,8 +31,11 @@ namespace {
 
 using detail::Region;
 
+// What no transform changes is kept out of line, or it would be compiled again for each of them.
+
 template <typename Word>
-__device__ Words<Word> draw(const Source& source, std::uint64_t step, std::uint64_t lane) {
+__device__ __noinline__ Words<Word> draw(const Source& source, std::uint64_t step,
+                                         std::uint64_t lane) {
   const Layout& layout = source.layout;
   const bool by_lane = layout.rule == CounterRule::subsequence;
   std::uint64_t position = layout.offset + (by_lane ? step : step * layout.lanes + lane);
@@ -63,48 +66,69 @@ __device__ std::uint64_t index_of_block(const Layout& layout, std::uint64_t step
   return (in_lane - in_run) * layout.lanes + lane * layout.run + in_run;
 }
 
-template <typename Transform>
-__global__ void fill_by_block(Transform transform, Source source, Destination out,
-                              std::uint64_t first_step, std::int64_t blocks) {
+/// Outputs j and j + 1 of a lane's block at a step, or those of them that are wanted.
+template <typename Value>
+__device__ __noinline__ void store_pair(const Source& source, const Destination& out,
+                                        std::uint64_t step, std::uint64_t lane, unsigned j,
+                                        Value even, Value odd) {
   const Layout& layout = source.layout;
   const std::uint64_t spacing = layout.run == 1 ? layout.lanes : 1;
+  const auto store = [&](unsigned output, Value value) {
+    const std::uint64_t index = index_of_block(layout, step, lane) + output * spacing;
+    if (output < layout.outputs && index >= source.first && index < source.last) {
+      out.store(static_cast<std::int64_t>(index - source.first), value);
+    }
+  };
+  store(j, even);
+  store(j + 1, odd);
+}
+
+template <typename Transform>
+__global__ void fill_by_block(Transform transform, const __grid_constant__ Source source,
+                              const __grid_constant__ Destination out, std::uint64_t first_step,
+                              std::int64_t blocks) {
+  const Layout& layout = source.layout;
   for (const std::uint64_t i : GridStride(blocks)) {
     const std::uint64_t step = first_step + i / layout.lanes;
     const std::uint64_t lane = i % layout.lanes;
     const auto block = draw<typename Transform::Word>(source, step, lane);
-    const std::uint64_t start = index_of_block(layout, step, lane);
-#pragma unroll
-    for (unsigned j = 0; j < 4; ++j) {
-      const std::uint64_t index = start + j * spacing;
-      if (j < layout.outputs && index >= source.first && index < source.last) {
-        out.store(static_cast<std::int64_t>(index - source.first), output(transform, block, j));
-      }
+    // A pair shares the work of a Box-Muller transform.
+#pragma unroll 1
+    for (unsigned j = 0; j < layout.outputs; j += 2) {
+      const auto even = output(transform, block, j & 2);
+      store_pair(source, out, step, lane, j, even,
+                 layout.outputs > 1 ? output(transform, block, (j & 2) + 1) : even);
     }
   }
 }
 
+/// The block that value `index` comes from, and which of its outputs that is.
+template <typename Word>
+__device__ __noinline__ std::pair<Words<Word>, unsigned> block_of(const Source& source,
+                                                                  std::uint64_t index) {
+  const Layout& layout = source.layout;
+  index /= layout.repeat;
+  const std::uint64_t round_values = layout.run * layout.lanes;
+  const std::uint64_t in_lane = index / round_values * layout.run + index % layout.run;
+  return {draw<Word>(source, in_lane / layout.outputs, index % round_values / layout.run),
+          static_cast<unsigned>(in_lane % layout.outputs)};
+}
+
 /// The box's corner is value `corner` of the stream, and the source's first is value `position`.
 template <typename Transform>
-__global__ void fill_by_value(Transform transform, Source source, Destination out, Box box,
-                              std::uint64_t corner, std::uint64_t position,
-                              Operands<Transform::kInputs> inputs) {
-  const Layout& layout = source.layout;
+__global__ void fill_by_value(Transform transform, const __grid_constant__ Source source,
+                              const __grid_constant__ Destination out,
+                              const __grid_constant__ Box box, std::uint64_t corner,
+                              std::uint64_t position, Operands<Transform::kInputs> inputs) {
   for (const std::int64_t number : GridStride(box.count)) {
     const Box::Distance distance = box.distance_of(number);
     const std::uint64_t in_stream = corner + distance.in_stream;
     // Modulo 2^64, since the value may lie in an earlier piece.
-    std::uint64_t index = in_stream - position + source.first;
+    const std::uint64_t index = in_stream - position + source.first;
     if (index >= source.first && index < source.last) {
-      if constexpr (Transform::kInputs > 0) {
-        index /= layout.repeat;
-      }
-      const std::uint64_t round_values = layout.run * layout.lanes;
-      const std::uint64_t in_lane = index / round_values * layout.run + index % layout.run;
-      const auto block = draw<typename Transform::Word>(source, in_lane / layout.outputs,
-                                                        index % round_values / layout.run);
-      const auto j = static_cast<unsigned>(in_lane % layout.outputs);
+      const auto drawn = block_of<typename Transform::Word>(source, index);
       out.store(distance.in_memory, inputs.apply(in_stream, [&](auto... elements) {
-        return output(transform, block, j, elements...);
+        return output(transform, drawn.first, drawn.second, elements...);
       }));
     }
   }

@@ -3,8 +3,10 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 #include "check.hpp"
 
@@ -20,25 +22,28 @@ constexpr std::int64_t blocks_for(std::int64_t count) {
   return count / kBlockThreads + (count % kBlockThreads > 0 ? 1 : 0);
 }
 
+inline void launch_untyped(std::string_view name, const void* kernel, std::int64_t blocks,
+                           Stream stream, void** arguments) {
+  if (blocks > 0) {
+    const dim3 grid(static_cast<unsigned>(std::min<std::int64_t>(blocks, INT32_MAX)));
+    check(cudaLaunchKernel(kernel, grid, dim3(kBlockThreads), arguments, 0, stream), name);
+  }
+}
+
 /// Launches `kernel` on `blocks` blocks of kBlockThreads, or the 2^31 - 1 that a grid can have, or
 /// not at all for none.
-template <typename... Parameters, typename... Arguments>
+template <typename... Parameters>
 void launch_grid(std::string_view name, void (*kernel)(Parameters...), std::int64_t blocks,
-                 Stream stream, const Arguments&... arguments) {
-  if (blocks <= 0) {
-    return;
-  }
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>(std::min<std::int64_t>(blocks, INT32_MAX)));
-  config.blockDim = dim3(kBlockThreads);
-  config.stream = stream;
-  check(cudaLaunchKernelEx(&config, kernel, arguments...), name);
+                 Stream stream, std::type_identity_t<Parameters>... arguments) {
+  launch_untyped(
+      name, reinterpret_cast<const void*>(kernel), blocks, stream,
+      std::array<void*, sizeof...(Parameters)>{static_cast<void*>(&arguments)...}.data());
 }
 
 /// Launches a kernel that loops over `GridStride(count)`.
-template <typename... Parameters, typename... Arguments>
+template <typename... Parameters>
 void launch(std::string_view name, void (*kernel)(Parameters...), std::int64_t count, Stream stream,
-            const Arguments&... arguments) {
+            const std::type_identity_t<Parameters>&... arguments) {
   launch_grid(name, kernel, std::min(blocks_for(count), kMaxBlocks), stream, arguments...);
 }
 

@@ -2,6 +2,7 @@
 
 #include "samebits/cuda/conj.hpp"
 #include "samebits/cuda/detail/properties.hpp"
+#include "samebits/cuda/detail/resident.hpp"
 #include "samebits/cuda/device.hpp"
 #include "samebits/cuda/fill.hpp"
 #include "samebits/cuda/flaggems.hpp"
@@ -50,6 +51,21 @@ void fill_shard(const View& /*out*/, const Recipe& /*recipe*/, const Dims& /*ori
 bool can_evaluate(std::string_view /*name*/, DType /*operand_dtype*/) { return false; }
 void evaluate(std::string_view /*name*/, const std::vector<ConstView>& /*operands*/,
               const std::vector<View>& /*results*/, Stream /*stream*/, int /*rounds*/) {
+  unavailable();
+}
+
+void set_bytes(std::byte* /*first*/, std::size_t /*count*/, std::byte /*value*/) { unavailable(); }
+void write_operands(std::byte* /*words*/, std::size_t /*word_size*/, detail::sweep::Draw /*draw*/,
+                    int /*arity*/, std::uint64_t /*first*/, std::int64_t /*count*/) {
+  unavailable();
+}
+void add_digest(const std::byte* /*words*/, std::size_t /*word_size*/, std::uint64_t /*first*/,
+                std::int64_t /*count*/, std::byte* /*sum*/) {
+  unavailable();
+}
+Tally tally(const Resident& /*values*/, std::span<const double> /*edges*/) { unavailable(); }
+std::vector<double> fetch(const Resident& /*values*/, std::span<const double> /*edges*/,
+                          std::span<const std::uint8_t> /*wanted*/, std::uint64_t /*count*/) {
   unavailable();
 }
 

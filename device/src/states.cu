@@ -22,39 +22,40 @@ class XorwowState {
     const unsigned high = (static_cast<unsigned>(seed >> 32) ^ 0xF7DCEFDD) * 2591861531U;
     shifted_ = {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low};
     weyl_ = 6615241 + low + high + static_cast<unsigned>(offset + skipped) * 362437;
-    jump(subsequence, &jumps[detail::kSubsequencePower]);
-    jump(offset, jumps.data());
-    jump(skipped, jumps.data());
+    shifted_ = jumped(shifted_, subsequence, &jumps[detail::kSubsequencePower]);
+    shifted_ = jumped(jumped(shifted_, offset, jumps.data()), skipped, jumps.data());
   }
 
-  __device__ std::uint32_t word() { return step() + (weyl_ += 362437); }
+  __device__ std::uint32_t word() { return step(shifted_) + (weyl_ += 362437); }
   __device__ float uniform() { return curand_uniform<float>({word(), 0, 0, 0}, 0); }
 
  private:
   using Register = std::array<std::uint32_t, 5>;
 
-  __device__ std::uint32_t step() {
-    const auto [a, b, c, d, e] = shifted_;
+  __device__ static std::uint32_t step(Register& shifted) {
+    const auto [a, b, c, d, e] = shifted;
     const unsigned mixed = a ^ (a >> 2);
-    shifted_ = {b, c, d, e, (e ^ (e << 4)) ^ (mixed ^ (mixed << 1))};
-    return shifted_[4];
+    shifted = {b, c, d, e, (e ^ (e << 4)) ^ (mixed ^ (mixed << 1))};
+    return shifted[4];
   }
 
   /// By Horner's rule, with the polynomial of each bit of the count.
-  __device__ void jump(std::uint64_t count, const Register* powers) {
+  __device__ __noinline__ static Register jumped(Register start, std::uint64_t count,
+                                                 const Register* powers) {
     for (; count != 0; count &= count - 1) {
       const Register& coefficients = powers[__ffsll(static_cast<long long>(count)) - 1];
-      const Register start = shifted_;
-      shifted_ = {};
+      Register sum{};
       for (int n = detail::kXorwowBits - 1; n >= 0; --n) {
-        step();
+        step(sum);
         const unsigned taken = coefficients[n / 32] >> (n % 32) & 1;
 #pragma unroll
         for (int i = 0; i < 5; ++i) {
-          shifted_[i] ^= start[i] * taken;
+          sum[i] ^= start[i] * taken;
         }
       }
+      start = sum;
     }
+    return start;
   }
 
   Register shifted_;
@@ -92,8 +93,9 @@ __device__ auto value_in_thread(const Function& function, std::uint64_t number, 
 }
 
 template <typename Function>
-__global__ void fill_from_states(Function function, Threads threads, Destination out, Box box,
-                                 std::uint64_t corner) {
+__global__ void fill_from_states(Function function, Threads threads,
+                                 const __grid_constant__ Destination out,
+                                 const __grid_constant__ Box box, std::uint64_t corner) {
   for (const std::int64_t n : GridStride(box.count)) {
     const Box::Distance distance = box.distance_of(n);
     const std::uint64_t index = corner + distance.in_stream;

@@ -1,9 +1,10 @@
 #include "samebits/reports/detail/environment.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <array>
 #include <ctime>
 #include <fstream>
 #include <thread>
@@ -25,6 +26,13 @@ std::string field_of(const char* path, std::string_view key) {
   return {};
 }
 
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm utc{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &utc))};
+}
+
 }  // namespace
 
 Environment describe_host(Execution execution, std::string command_line) {
@@ -33,7 +41,7 @@ Environment describe_host(Execution execution, std::string command_line) {
   const std::string model = field_of("/proc/cpuinfo", "model name");
   return {std::string(version()),
           std::move(command_line),
-          fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          utc_now(),
           fmt::format("{} {}", system.sysname, system.machine),
           model.empty() ? system.machine : model,
           std::string(name_of(resolve(execution.target))),

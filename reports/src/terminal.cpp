@@ -1,4 +1,3 @@
-#include <fmt/color.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,8 +18,8 @@ constexpr std::size_t kSkipsShown = 5;
 constexpr std::size_t kWaiversExplained = 4;
 
 std::string painted(Status status, bool colour) {
-  const auto paint = status == Status::pass ? fmt::terminal_color::green : fmt::terminal_color::red;
-  return colour ? fmt::format(fmt::emphasis::bold | fmt::fg(paint), "{}", capitals_of(status))
+  const int green_or_red = status == Status::pass ? 32 : 31;
+  return colour ? fmt::format("\x1b[1m\x1b[{}m{}\x1b[0m", green_or_red, capitals_of(status))
                 : capitals_of(status);
 }
 

@@ -37,7 +37,7 @@ def clang_options(source: Path, command: str) -> tuple[str, ...]:
         # Which warnings are errors is the build's business, and clang's differ from GCC's.
         # So is tuning for GCC's optimiser.
         options = arguments[: arguments.index("-o")]
-        only_for_gcc = ("-Werror", "-Wno-restrict", "-fno-tree-ter")
+        only_for_gcc = ("-Werror", "-Wno-restrict", "-fno-tree-ter", "-fvect-cost-model=dynamic")
         return tuple(word for word in options if word not in only_for_gcc)
     language = ["-x", "cuda", "--cuda-host-only", "-std=c++20", "-Wno-unknown-cuda-version"]
     return ("clang++", *language, *toolkit_options(arguments[0]), *preprocessor_options(arguments))

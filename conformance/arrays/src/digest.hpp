@@ -1,26 +1,15 @@
 #pragma once
 
-// What tells whether two runs gave the same bits. CUDA kernels call the constexpr functions too.
+// What tells whether two runs gave the same bits.
 
 #include <cstdint>
 
+#include "samebits/detail/digest.hpp"
 #include "samebits/view.hpp"
 
 namespace samebits::conformance {
 
-inline constexpr std::uint64_t kGoldenGamma = 0x9E3779B97F4A7C15;
-
-/// SplitMix64's finalizer, a bijection.
-constexpr std::uint64_t mix(std::uint64_t z) {
-  z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9;
-  z = (z ^ (z >> 27)) * 0x94D049BB133111EB;
-  return z ^ (z >> 31);
-}
-
-/// `result` holds the result's bits, extended with zeros.
-constexpr std::uint64_t digest_term(std::uint64_t index, std::uint64_t result) {
-  return mix(result + index * kGoldenGamma);
-}
+using detail::digest_term, detail::kGoldenGamma, detail::mix;
 
 /// The digest of packed elements from index `first` on. Digests add modulo 2^64, so neither the
 /// size of the pieces nor their order makes a difference, and one wrong element always changes the

@@ -123,7 +123,7 @@ void append_hex(const ConstView& values, std::int64_t index, std::string& text) 
     std::uint64_t bits = 0;
     std::memcpy(&bits, static_cast<const std::byte*>(values.data()) + (index * parts + part) * size,
                 size);
-    fmt::format_to(std::back_inserter(text), "{}{:0{}x}", part > 0 ? ":" : "", bits, 2 * size);
+    text += fmt::format("{}{:0{}x}", part > 0 ? ":" : "", bits, 2 * size);
   }
 }
 

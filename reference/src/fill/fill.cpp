@@ -13,7 +13,7 @@
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/execution.hpp"
-#include "vector/stream.hpp"
+#include "vector/forms.hpp"
 
 namespace samebits {
 namespace {

@@ -8,9 +8,7 @@
 #include "scalar/stream.hpp"
 #include "scalar/tiles.hpp"
 #include "scalar/whole.hpp"
-#include "vector/lane_plans.hpp"
-#include "vector/stream.hpp"
-#include "vector/tiles.hpp"
+#include "vector/forms.hpp"
 
 namespace samebits {
 namespace {

@@ -8,7 +8,7 @@
 #include "scalar/curand.hpp"
 #include "scalar/triton.hpp"
 #include "vector/batch.hpp"
-#include "vector/stream.hpp"
+#include "vector/forms.hpp"
 
 namespace samebits {
 namespace {

@@ -11,7 +11,7 @@
 #include "samebits/detail/philox_columns.hpp"
 #include "samebits/detail/primitive_check.hpp"
 #include "samebits/execution.hpp"
-#include "vector/primitives.hpp"
+#include "vector/forms.hpp"
 
 namespace samebits {
 namespace {

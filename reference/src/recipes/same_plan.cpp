@@ -7,7 +7,6 @@
 #include <cstring>
 #include <exception>
 #include <ranges>
-#include <tuple>
 #include <type_traits>
 
 #include "samebits/detail/setting.hpp"
@@ -32,22 +31,23 @@ constexpr std::size_t initializers() {
   }
 }
 
+/// Calls `use` with all the fields.
 template <typename T>
-auto fields_of(const T& x) {
+bool with_fields(const T& x, auto use) {
   constexpr bool kHasBase = requires { typename T::Word; };  // detail::Maps, which is empty.
   constexpr std::size_t kFields = initializers<T>() - (kHasBase ? 1 : 0);
   // clang-format off
-  if constexpr (kFields == 0) { return std::tie(); }
-  else if constexpr (kFields == 1) { const auto& [a] = x; return std::tie(a); }
-  else if constexpr (kFields == 2) { const auto& [a, b] = x; return std::tie(a, b); }
-  else if constexpr (kFields == 3) { const auto& [a, b, c] = x; return std::tie(a, b, c); }
-  else if constexpr (kFields == 4) { const auto& [a, b, c, d] = x; return std::tie(a, b, c, d); }
-  else if constexpr (kFields == 5) { const auto& [a, b, c, d, e] = x; return std::tie(a, b, c, d, e); }
-  else if constexpr (kFields == 6) { const auto& [a, b, c, d, e, f] = x; return std::tie(a, b, c, d, e, f); }
-  else if constexpr (kFields == 7) { const auto& [a, b, c, d, e, f, g] = x; return std::tie(a, b, c, d, e, f, g); }
-  else if constexpr (kFields == 8) { const auto& [a, b, c, d, e, f, g, h] = x; return std::tie(a, b, c, d, e, f, g, h); }
-  else if constexpr (kFields == 9) { const auto& [a, b, c, d, e, f, g, h, i] = x; return std::tie(a, b, c, d, e, f, g, h, i); }
-  else { const auto& [a, b, c, d, e, f, g, h, i, j] = x; return std::tie(a, b, c, d, e, f, g, h, i, j); }
+  if constexpr (kFields == 0) { return use(); }
+  else if constexpr (kFields == 1) { const auto& [a] = x; return use(a); }
+  else if constexpr (kFields == 2) { const auto& [a, b] = x; return use(a, b); }
+  else if constexpr (kFields == 3) { const auto& [a, b, c] = x; return use(a, b, c); }
+  else if constexpr (kFields == 4) { const auto& [a, b, c, d] = x; return use(a, b, c, d); }
+  else if constexpr (kFields == 5) { const auto& [a, b, c, d, e] = x; return use(a, b, c, d, e); }
+  else if constexpr (kFields == 6) { const auto& [a, b, c, d, e, f] = x; return use(a, b, c, d, e, f); }
+  else if constexpr (kFields == 7) { const auto& [a, b, c, d, e, f, g] = x; return use(a, b, c, d, e, f, g); }
+  else if constexpr (kFields == 8) { const auto& [a, b, c, d, e, f, g, h] = x; return use(a, b, c, d, e, f, g, h); }
+  else if constexpr (kFields == 9) { const auto& [a, b, c, d, e, f, g, h, i] = x; return use(a, b, c, d, e, f, g, h, i); }
+  else { const auto& [a, b, c, d, e, f, g, h, i, j] = x; return use(a, b, c, d, e, f, g, h, i, j); }
   // clang-format on
 }
 
@@ -57,31 +57,29 @@ static_assert(initializers<detail::Tensor>() == 5 && initializers<detail::BlockP
                   initializers<detail::TilePlan>() == 8 && initializers<detail::StatePlan>() == 12,
               "list the plan's new field below");
 
-auto fields_of(const detail::Tensor& x) { return std::tie(x.dtype, x.parts, x.steps); }
+bool with_fields(const detail::Tensor& x, auto use) { return use(x.dtype, x.parts, x.steps); }
 
-auto fields_of(const detail::BlockPlan& x) {
-  return std::tie(static_cast<const detail::Tensor&>(x), x.seed, x.rounds, x.transform, x.pieces,
-                  x.variation);
+bool with_fields(const detail::BlockPlan& x, auto use) {
+  return use(static_cast<const detail::Tensor&>(x), x.seed, x.rounds, x.transform, x.pieces,
+             x.variation);
 }
 
-auto fields_of(const detail::TilePlan& x) {
-  return std::tie(static_cast<const detail::Tensor&>(x), x.seed, x.offset, x.rounds, x.rule, x.rows,
-                  x.columns, x.threshold);
+bool with_fields(const detail::TilePlan& x, auto use) {
+  return use(static_cast<const detail::Tensor&>(x), x.seed, x.offset, x.rounds, x.rule, x.rows,
+             x.columns, x.threshold);
 }
 
-auto fields_of(const detail::LanePlan& x) {
-  return std::tie(static_cast<const detail::Tensor&>(x), x.seed, x.offset, x.sampler, x.width,
-                  x.depth);
+bool with_fields(const detail::LanePlan& x, auto use) {
+  return use(static_cast<const detail::Tensor&>(x), x.seed, x.offset, x.sampler, x.width, x.depth);
 }
 
-auto fields_of(const detail::StatePlan& x) {
-  return std::tie(static_cast<const detail::Tensor&>(x), x.generator, x.seed, x.subsequence,
-                  x.offset, x.spent, x.threads, x.run, x.first_thread, x.skip, x.function);
+bool with_fields(const detail::StatePlan& x, auto use) {
+  return use(static_cast<const detail::Tensor&>(x), x.generator, x.seed, x.subsequence, x.offset,
+             x.spent, x.threads, x.run, x.first_thread, x.skip, x.function);
 }
 
-auto fields_of(const detail::WholePlan& x) {
-  return std::tie(static_cast<const detail::Tensor&>(x), x.count, x.row_length, x.sources,
-                  x.function);
+bool with_fields(const detail::WholePlan& x, auto use) {
+  return use(static_cast<const detail::Tensor&>(x), x.count, x.row_length, x.sources, x.function);
 }
 
 template <typename T>
@@ -105,11 +103,9 @@ bool is_same(const T& a, const T& b) {
   } else if constexpr (requires { a == b; }) {
     return a == b;
   } else {
-    return std::apply(
-        [&](auto&... x) {
-          return std::apply([&](auto&... y) { return (is_same(x, y) && ...); }, fields_of(b));
-        },
-        fields_of(a));
+    return with_fields(a, [&](auto&... x) {
+      return with_fields(b, [&](auto&... y) { return (is_same(x, y) && ...); });
+    });
   }
 }
 

@@ -1,10 +1,6 @@
 #pragma once
 
 // Which Highway targets are compiled, and how one is called. Include it before any Highway header.
-//
-// A vector source is compiled once per target (hwy/foreach_target.h), and so are the "-inl.hpp"
-// files that it lists. Those have no include guards and include none of their kind: the source
-// lists them, each after those that it uses.
 
 // Highway's MulAdd is not fused below AVX2, and 32-bit Arm's vectors flush subnormals, so those
 // CPUs use the scalar form.

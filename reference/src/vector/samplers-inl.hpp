@@ -9,8 +9,6 @@ HWY_INLINE F64 log(F64 x) {
                         math64::log_of_normal(x));
 }
 
-HWY_INLINE F64 log1p(F64 x) { return math64::log1p_of_negative(x); }
-
 /// It is called once for a value, and has no vector form.
 HWY_INLINE F64 pow(F64 x, F64 y) {
   HWY_ALIGN std::array<double, kLanes / 2> exponents;

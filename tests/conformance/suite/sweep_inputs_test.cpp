@@ -12,6 +12,8 @@
 namespace samebits::conformance {
 namespace {
 
+using detail::sweep::Float32Tuples, detail::sweep::power_tuple;
+
 using recordings::BitArray;
 using recordings::views_of;
 

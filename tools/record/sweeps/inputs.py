@@ -1,6 +1,6 @@
 """The operands and the digest of a sweep, in Triton.
 
-conformance/suite/src/sweep/inputs.hpp states the same definition in C++ and explains its shapes.
+samebits/detail/sweep_operands.hpp states the same definition in C++ and explains its shapes.
 """
 
 import triton

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "files/formats.hpp"
+#include "samebits/reports/detail/json_text.hpp"
 #include "samebits/reports/detail/untrusted.hpp"
 
 namespace samebits::conformance {
@@ -99,7 +99,7 @@ StoredArray read_safetensors(const File& file, const ReadOptions& options) {
   }
   reports::require_json_limits(text, "the safetensors header");
   try {
-    return locate(file, Json::parse(text), 8 + std::ssize(text), options);
+    return locate(file, reports::parse_json(text), 8 + std::ssize(text), options);
   } catch (const Json::exception& error) {
     refuse("the safetensors header is damaged: {}", printable(error.what(), 160));
   }

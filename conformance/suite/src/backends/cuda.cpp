@@ -1,5 +1,5 @@
 #include "backends/built_in.hpp"
-#include "backends/cuda_sweep.hpp"
+#include "backends/on_gpu.hpp"
 #include "samebits/conformance/detail/environment.hpp"
 #include "samebits/cuda/conj.hpp"
 #include "samebits/cuda/detail/inputs.hpp"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <system_error>
 
@@ -18,6 +17,7 @@
 #include "samebits/conformance/detail/array_writer.hpp"
 #include "samebits/conformance/detail/foreign.hpp"
 #include "samebits/plugin.h"
+#include "samebits/reports/detail/json_text.hpp"
 #include "samebits/reports/detail/untrusted.hpp"
 #include "view_bytes.hpp"
 
@@ -39,7 +39,7 @@ constexpr std::size_t kOutputBytesOfCase = std::size_t{1} << 22;
 /// for as long as its request stays the same.
 std::string short_hash(const Json& description, std::span<const std::byte> bytes = {}) {
   Sha256 hash;
-  const std::string text = description.dump();
+  const std::string text = reports::dump_json(description);
   hash.add(std::as_bytes(std::span(text)));
   hash.add(bytes);
   return hash.finish().substr(0, 16);
@@ -141,7 +141,8 @@ void make_folder(const fs::path& folder) {
 void write_manifest(reports::OutputFile& file, const std::vector<Json>& entries) {
   file.write(fmt::format(R"({{"format_version": {}, "requests": [)", kManifestVersion));
   for (const Json& entry : entries) {
-    file.write(fmt::format("{}\n{}", &entry == entries.data() ? "" : ",", entry.dump()));
+    file.write(
+        fmt::format("{}\n{}", &entry == entries.data() ? "" : ",", reports::dump_json(entry)));
   }
   file.write("\n]}\n");
   file.commit();
@@ -153,7 +154,7 @@ Json manifest_in(const fs::path& path) {
     const File file = as_utf8(File::open(path, reports::kMaxJsonMiB));
     const std::string text = file.text(0, file.size());
     reports::require_json_limits(text, "it");
-    Json manifest = Json::parse(text, nullptr, false);
+    Json manifest = reports::parse_json_or_null(text);
     if (!manifest.is_object() || manifest.value("format_version", Json()) != kManifestVersion) {
       return nullptr;
     }

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "files/file.hpp"
+#include "samebits/reports/detail/json_text.hpp"
 #include "samebits/reports/detail/untrusted.hpp"
 
 namespace samebits::conformance {
@@ -27,7 +28,7 @@ nlohmann::json message_in(std::string_view line) {
   } catch (const std::invalid_argument& error) {
     throw std::runtime_error(error.what());
   }
-  nlohmann::json message = nlohmann::json::parse(line, nullptr, false);
+  nlohmann::json message = reports::parse_json_or_null(line);
   if (!message.is_object() || has_float(message)) {
     throw std::runtime_error(fmt::format("the worker sent {}, which is no message", excerpt(line)));
   }
@@ -43,9 +44,7 @@ Descriptor::~Descriptor() {
 }
 
 void Channel::send(const nlohmann::json& message) {
-  // A plug-in's words need not be UTF-8.
-  const std::string line =
-      message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  const std::string line = reports::dump_json(message) + '\n';
   for (std::string_view left = line; !left.empty() && !closed_;) {
     const ssize_t sent = ::send(socket_, left.data(), left.size(), MSG_NOSIGNAL);
     closed_ = sent < 0 && errno != EINTR;

@@ -2,9 +2,9 @@
 
 #include <charconv>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "recordings/vectors.hpp"
+#include "samebits/reports/detail/json_text.hpp"
 
 namespace samebits::conformance {
 namespace {
@@ -31,7 +31,7 @@ void for_each_entry(std::string_view key, const char* section, Visit visit) {
     if (file.json.find(key) == std::string_view::npos) {
       continue;
     }
-    const nlohmann::json document = nlohmann::json::parse(file.json);
+    const nlohmann::json document = reports::parse_json(file.json);
     for (const nlohmann::json& entry : document.at(section)) {
       if (!entry.at("dtype").get<std::string>().starts_with("float8")) {
         visit(document, entry);
@@ -50,7 +50,7 @@ Words members_of(const nlohmann::json& document, const nlohmann::json& name) {
       return parse_words(list.at("bits"));
     }
   }
-  throw std::logic_error("a vector file lacks the operands " + name.dump());
+  throw std::logic_error("a vector file lacks the operands " + reports::dump_json(name));
 }
 
 /// All tuples of `members`, by operand, with the last one varying fastest.

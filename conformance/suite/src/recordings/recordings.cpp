@@ -1,18 +1,17 @@
 #include "recordings/recordings.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "recordings/vectors.hpp"
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/setting.hpp"
 #include "samebits/detail/torch_release.hpp"
 #include "samebits/detail/value.hpp"
+#include "samebits/reports/detail/json_text.hpp"
 
 namespace samebits::conformance {
 namespace {
 
 std::string text_of(const nlohmann::json& value) {
-  return value.is_string() ? value.get<std::string>() : value.dump();
+  return value.is_string() ? value.get<std::string>() : reports::dump_json(value);
 }
 
 Recording recording_of(const nlohmann::json& entry) {
@@ -55,7 +54,7 @@ std::vector<Recording> recordings() {
   for (const VectorFile& file : vector_files()) {
     // The files of primitives and sweeps name no recipe.
     if (file.json.find("\"recipe\"") != std::string_view::npos) {
-      const nlohmann::json document = nlohmann::json::parse(file.json);
+      const nlohmann::json document = reports::parse_json(file.json);
       for (const nlohmann::json& entry : document.at("cases")) {
         all.push_back(recording_of(entry));
       }

@@ -2,6 +2,7 @@
 
 #include "archive.hpp"
 #include "recordings/sha256.hpp"
+#include "samebits/reports/detail/json_text.hpp"
 #include "samebits/reports/detail/untrusted.hpp"
 
 namespace samebits::conformance {
@@ -115,7 +116,7 @@ void SweepFindings::merge(const SweepFindings& later) {
 }
 
 std::string SweepFindings::saved() const {
-  const std::string text = Archive::encoded(*this).dump();
+  const std::string text = reports::dump_json(Archive::encoded(*this));
   return checksum_of(text) + text;
 }
 
@@ -126,7 +127,7 @@ SweepFindings SweepFindings::restored(const Primitive& primitive, const std::str
   }
   reports::require_json_limits(text, "the state of a part");
   SweepFindings findings{PrimitiveJudge(primitive)};
-  const nlohmann::json json = nlohmann::json::parse(text, nullptr, false);
+  const nlohmann::json json = reports::parse_json_or_null(text);
   Archive::decode(reports::JsonField(json, "the state of a part"), findings);
   return findings;
 }

@@ -4,18 +4,17 @@
 // proportion to the square of their number.
 
 #include <algorithm>
+#include <any>
 #include <array>
 #include <cstddef>
-#include <memory>
-#include <stdexcept>
 #include <type_traits>
 #include <utility>
 
 namespace samebits::detail {
 
 template <typename T, typename Result, typename Visit>
-Result visit_as(Visit& visitor, const void* held) {
-  return visitor(*static_cast<const T*>(held));
+Result visit_as(Visit& visitor, const std::any& held) {
+  return visitor(*std::any_cast<T>(&held));
 }
 
 template <typename First, typename... Others>
@@ -25,16 +24,13 @@ class OneOf {
 
   template <typename T>
     requires(std::is_same_v<T, First> || (std::is_same_v<T, Others> || ...))
-  OneOf(T value) : index_(index_of<T>()), held_(std::make_shared<T>(std::move(value))) {}
+  OneOf(T value) : index_(index_of<T>()), held_(std::move(value)) {}
 
   std::size_t index() const { return index_; }
 
   template <typename T>
   const T& get() const {
-    if (index_ != index_of<T>()) {
-      throw std::logic_error("a plan holds another type");
-    }
-    return *static_cast<const T*>(held_.get());
+    return std::any_cast<const T&>(held_);
   }
 
   template <typename Visit>
@@ -42,7 +38,7 @@ class OneOf {
     using Result = std::invoke_result_t<Visit&, const First&>;
     static constexpr std::array kCalls{&visit_as<First, Result, Visit>,
                                        &visit_as<Others, Result, Visit>...};
-    return kCalls[index_](visitor, held_.get());
+    return kCalls[index_](visitor, held_);
   }
 
  private:
@@ -53,7 +49,7 @@ class OneOf {
   }
 
   std::size_t index_;
-  std::shared_ptr<const void> held_;
+  std::any held_;
 };
 
 }  // namespace samebits::detail

@@ -1,38 +1,8 @@
-// triton::random in its vector form: the stages of stream.cpp, on counters that are read from
+// triton::random in its vector form: the stages of stream-inl.hpp, on counters that are read from
 // memory.
-
-#include "fill/offsets.hpp"
-
-#include <algorithm>
-#include <cstring>
-#include <span>
-
-#include "scalar/math_constants.hpp"
-#include "scalar/sfu.hpp"
-#include "scalar/triton.hpp"
-#include "vector/batch.hpp"
-#include "vector/dispatch.hpp"
-#include "vector/sfu_rows.hpp"
-
-// clang-format off
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "vector/offsets.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include <hwy/cache_control.h>
-
-#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
-#include "vector/lanes-inl.hpp"
-#include "vector/philox-inl.hpp"
-#include "vector/interpolator-inl.hpp"
-#include "vector/sfu-inl.hpp"
-#include "vector/math-inl.hpp"
-#include "vector/triton-inl.hpp"
-// clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
-namespace {
 
 template <typename Word>
 void load_counters(OffsetArrays arrays, std::size_t first, std::size_t count, Planes<Word>& words) {
@@ -71,25 +41,11 @@ HWY_NOINLINE void draw(const Kind<Word>& transform, const detail::BlockPlan& pla
   }
 }
 
-void draw_any(const detail::BlockPlan& plan, const OffsetArrays& arrays, std::size_t begin,
-              std::size_t end) {
+inline void draw_any(const detail::BlockPlan& plan, const OffsetArrays& arrays, std::size_t begin,
+                     std::size_t end) {
   visit_triton_transform(plan,
                          [&](const auto& transform) { draw(transform, plan, arrays, begin, end); });
 }
 
-}  // namespace
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
-
-#if HWY_ONCE
-namespace samebits::vector {
-
-void draw_at_offsets(Target target, const detail::BlockPlan& plan, const OffsetArrays& arrays,
-                     std::size_t begin, std::size_t end) {
-  using Draw = void(const detail::BlockPlan&, const OffsetArrays&, std::size_t, std::size_t);
-  SAMEBITS_DISPATCH(Draw, draw_any, target)(plan, arrays, begin, end);
-}
-
-}  // namespace samebits::vector
-#endif

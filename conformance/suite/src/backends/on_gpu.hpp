@@ -9,10 +9,6 @@
 
 namespace samebits::conformance {
 
-/// Adds the digest_of() of `count` words to the 64 bits at `sum`. Both pointers are the GPU's.
-void add_digest(const std::byte* words, std::size_t word_size, std::uint64_t first,
-                std::uint64_t count, std::byte* sum);
-
 /// A recipe's whole tensor, which stays on the GPU.
 std::shared_ptr<const HeldValues> hold_on_gpu(const Recipe& recipe);
 

@@ -1,52 +1,14 @@
 // The primitives in their vector form. primitives/table.cpp lists the scalar ones.
 
-#include "vector/primitives.hpp"
-
-#include <span>
-#include <type_traits>
-
-#include "scalar/math64_constants.hpp"
-#include "scalar/math_constants.hpp"
-#include "scalar/sfu.hpp"
-#include "scalar/torch.hpp"
-#include "scalar/triton.hpp"
-#include "vector/batch.hpp"
-#include "vector/dispatch.hpp"
-#include "vector/sfu_rows.hpp"
-#include "vector/two_over_pi.hpp"
-
-// clang-format off
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "vector/primitives.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include <hwy/cache_control.h>
-
-#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
-#include "vector/lanes-inl.hpp"
-#include "vector/philox-inl.hpp"
-#include "vector/interpolator-inl.hpp"
-#include "vector/sfu-inl.hpp"
-#include "vector/math-inl.hpp"
-#include "vector/math64-inl.hpp"
-#include "vector/narrow-inl.hpp"
-#include "vector/triton-inl.hpp"
-#include "vector/torch-inl.hpp"
-#include "vector/arithmetic-inl.hpp"
-#include "vector/full_range-inl.hpp"
-#include "vector/cuda_math-inl.hpp"
-// clang-format on
-
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
-namespace {
 
 static_assert(kMostLanes % kLanes == 0);
 
 // Elements travel as bytes, which may alias anything and need no alignment.
 template <typename T>
 using BytesOf = hn::FixedTag<std::uint8_t, kLanes * sizeof(T)>;
-constexpr hn::FixedTag<std::uint16_t, kLanes> kU16;
+inline constexpr hn::FixedTag<std::uint16_t, kLanes> kU16;
 
 /// Floats of any width load as F32, and integers as U32.
 template <typename T>
@@ -121,7 +83,7 @@ HWY_INLINE void philox_with_keys(const Elements& elements, std::size_t first) {
   }
 }
 
-void map_philox(Elements elements, std::size_t begin, std::size_t end) {
+inline void map_philox(Elements elements, std::size_t begin, std::size_t end) {
   for (; begin + 2 * kLanes <= end; begin += 2 * kLanes) {
     philox_with_keys<2>(elements, begin);
   }
@@ -172,7 +134,7 @@ HWY_INLINE F32 cauchy(U32 word) {
 }
 HWY_INLINE F32 unchanged(F32 x) { return x; }
 
-constexpr std::array kRows{
+inline constexpr std::array kRows{
     binary<umulhi, std::int32_t>("umulhi"),
     binary<umulhi, std::uint32_t>("umulhi"),
     Row{"philox4x32", DType::uint32, map_philox},
@@ -224,7 +186,7 @@ constexpr std::array kRows{
     unary<unchanged, float, BFloat16>("narrow.bfloat16"),
 };
 
-Kernel* find_kernel(std::string_view name, DType dtype) {
+inline Kernel* find_kernel(std::string_view name, DType dtype) {
   for (const Row& row : kRows) {
     if (row.name == name && row.dtype == dtype) {
       return row.kernel;
@@ -233,18 +195,5 @@ Kernel* find_kernel(std::string_view name, DType dtype) {
   return nullptr;
 }
 
-}  // namespace
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
-
-#if HWY_ONCE
-namespace samebits::vector {
-
-Kernel* kernel_for(Target target, std::string_view name, DType dtype) {
-  using FindKernel = Kernel*(std::string_view, DType);
-  return SAMEBITS_DISPATCH(FindKernel, find_kernel, target)(name, dtype);
-}
-
-}  // namespace samebits::vector
-#endif

@@ -1,30 +1,7 @@
 // Attention's masks in their vector form: a batch of tiles at a time, along one row.
 
-#include "vector/tiles.hpp"
-
-#include <algorithm>
-#include <cstring>
-#include <span>
-
-#include "scalar/tiles.hpp"
-#include "vector/batch.hpp"
-#include "vector/dispatch.hpp"
-
-// clang-format off
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "vector/tiles.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include <hwy/cache_control.h>
-
-#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
-#include "vector/lanes-inl.hpp"
-#include "vector/philox-inl.hpp"
-// clang-format on
-
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
-namespace {
 
 using detail::TilePlan;
 using scalar::Cell;
@@ -90,7 +67,7 @@ struct TileRow {
   }
 };
 
-void fill_row(const TilePlan& plan, Cell start, std::uint64_t count, std::byte* out) {
+inline void fill_row(const TilePlan& plan, Cell start, std::uint64_t count, std::byte* out) {
   const std::size_t lower_half = start.row % 16 / 8;
   const auto bit = [most = static_cast<std::int32_t>(plan.threshold)](U32 word, std::size_t shift,
                                                                       std::uint32_t mask) HWY_ATTR {
@@ -113,7 +90,8 @@ void fill_row(const TilePlan& plan, Cell start, std::uint64_t count, std::byte* 
   }
 }
 
-void fill_rows(const TilePlan& plan, std::uint64_t first, std::uint64_t last, std::byte* out) {
+inline void fill_rows(const TilePlan& plan, std::uint64_t first, std::uint64_t last,
+                      std::byte* out) {
   while (first < last) {
     const Cell start = scalar::cell_at(plan, first);
     const std::uint64_t count = std::min(last - first, plan.columns - start.column);
@@ -123,19 +101,5 @@ void fill_rows(const TilePlan& plan, std::uint64_t first, std::uint64_t last, st
   }
 }
 
-}  // namespace
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
-
-#if HWY_ONCE
-namespace samebits::vector {
-
-void fill(Target target, const detail::TilePlan& plan, std::uint64_t first, std::uint64_t last,
-          std::byte* out) {
-  using FillRows = void(const detail::TilePlan&, std::uint64_t, std::uint64_t, std::byte*);
-  SAMEBITS_DISPATCH(FillRows, fill_rows, target)(plan, first, last, out);
-}
-
-}  // namespace samebits::vector
-#endif

@@ -1,66 +1,10 @@
 // Every recipe in its vector form: counters, Philox, transform and store, a batch at a time.
 
-#include "vector/stream.hpp"
-
-#include <algorithm>
-#include <cstring>
-#include <functional>
-#include <optional>
-#include <span>
-
-#include "fill/inputs.hpp"
-#include "fill/stored_type.hpp"
-#include "samebits/detail/variation.hpp"
-#include "scalar/curand.hpp"
-#include "scalar/flaggems.hpp"
-#include "scalar/inductor.hpp"
-#include "scalar/math64_constants.hpp"
-#include "scalar/math_constants.hpp"
-#include "scalar/sfu.hpp"
-#include "scalar/stateless.hpp"
-#include "scalar/stream.hpp"
-#include "scalar/torch.hpp"
-#include "scalar/torch_operators.hpp"
-#include "scalar/triton.hpp"
-#include "vector/batch.hpp"
-#include "vector/dispatch.hpp"
-#include "vector/sfu_rows.hpp"
-#include "vector/two_over_pi.hpp"
-
-// clang-format off
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "vector/stream.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include <hwy/cache_control.h>
-
-#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
-#include "vector/lanes-inl.hpp"
-#include "vector/philox-inl.hpp"
-#include "vector/interpolator-inl.hpp"
-#include "vector/sfu-inl.hpp"
-#include "vector/math-inl.hpp"
-#include "vector/math64-inl.hpp"
-#include "vector/narrow-inl.hpp"
-#include "vector/layout-inl.hpp"
-#include "vector/triton-inl.hpp"
-#include "vector/torch-inl.hpp"
-#include "vector/arithmetic-inl.hpp"
-#include "vector/full_range-inl.hpp"
-#include "vector/cuda_math-inl.hpp"
-#include "vector/torch_operators-inl.hpp"
-#include "vector/flaggems-inl.hpp"
-#include "vector/inputs-inl.hpp"
-#include "vector/inductor-inl.hpp"
-#include "vector/stateless-inl.hpp"
-// clang-format on
-
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
-namespace {
 
 /// How many of each block's outputs it takes to have the first `wanted` of the variation's.
-unsigned outputs_needed(const detail::Variation& variation, unsigned wanted) {
+inline unsigned outputs_needed(const detail::Variation& variation, unsigned wanted) {
   return 1U + *std::max_element(variation.outputs.begin(), variation.outputs.begin() + wanted);
 }
 
@@ -129,8 +73,8 @@ Planes<Value>& transformed(const Transform& transform, Planes<Word>& words, Plan
 // A transform of a few operations on one word goes inside Philox's loop, and needs no planes. Each
 // has this for the layouts that its recipes have.
 
-bool draw_directly(const detail::Bits<std::uint32_t>& /*bits*/, const CountingBlocks& blocks,
-                   const Destination& to) {
+inline bool draw_directly(const detail::Bits<std::uint32_t>& /*bits*/, const CountingBlocks& blocks,
+                          const Destination& to) {
   const auto same = [](U32 word) HWY_ATTR { return word; };
   if (to.block_bytes == sizeof(Block<std::uint32_t>)) {
     if (blocks.in_word_2) {
@@ -143,8 +87,8 @@ bool draw_directly(const detail::Bits<std::uint32_t>& /*bits*/, const CountingBl
   return false;
 }
 
-bool draw_directly(const detail::TritonUniform<std::uint32_t>& uniform,
-                   const CountingBlocks& blocks, const Destination& to) {
+inline bool draw_directly(const detail::TritonUniform<std::uint32_t>& uniform,
+                          const CountingBlocks& blocks, const Destination& to) {
   const auto map = [](U32 word) HWY_ATTR { return uint_to_uniform_float(word); };
   if (uniform.rule != detail::UniformRule::folded || blocks.in_word_2) {
     return false;
@@ -157,8 +101,8 @@ bool draw_directly(const detail::TritonUniform<std::uint32_t>& uniform,
   return true;
 }
 
-bool draw_directly(const detail::TorchUniform<float>& uniform, const CountingBlocks& blocks,
-                   const Destination& to) {
+inline bool draw_directly(const detail::TorchUniform<float>& uniform, const CountingBlocks& blocks,
+                          const Destination& to) {
   if (!blocks.in_word_2 || to.block_bytes != sizeof(float)) {
     return false;
   }
@@ -266,8 +210,8 @@ HWY_NOINLINE void draw(const AnyTransform<Word, Value>& transform, const detail:
   }
 }
 
-void fill_blocks(const detail::BlockPlan& plan, const detail::Window& window,
-                 std::uint64_t first_block, std::uint64_t last_block, std::byte* out) {
+inline void fill_blocks(const detail::BlockPlan& plan, const detail::Window& window,
+                        std::uint64_t first_block, std::uint64_t last_block, std::byte* out) {
   plan.transform.visit([&]<typename Transform>(const Transform& transform) HWY_ATTR {
     if constexpr (Transform::kInputs == 0) {
       draw(erased(transform), plan, window, first_block, last_block, {window, plan.dtype, out});
@@ -306,8 +250,8 @@ HWY_NOINLINE void draw_each(const AnyTransform<Word, Value>& transform,
   store_for<Value>(plan.dtype)(results[0].data(), indices.size(), out);
 }
 
-void gather_values(const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
-                   std::byte* out) {
+inline void gather_values(const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
+                          std::byte* out) {
   plan.transform.visit([&]<typename Transform>(const Transform& transform) HWY_ATTR {
     if constexpr (Transform::kInputs == 0) {
       draw_each(erased(transform), plan, indices, out);
@@ -315,8 +259,8 @@ void gather_values(const detail::BlockPlan& plan, std::span<const std::uint64_t>
   });
 }
 
-bool transform_batch(const detail::StateFunction& any, const Words& words, void* values,
-                     Extent extent) {
+inline bool transform_batch(const detail::StateFunction& any, const Words& words, void* values,
+                            Extent extent) {
   return std::visit(
       [&]<typename Function>(const Function& function) {
         auto& planes = *static_cast<Planes<typename Function::Value>*>(values);
@@ -329,34 +273,5 @@ bool transform_batch(const detail::StateFunction& any, const Words& words, void*
       any);
 }
 
-}  // namespace
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
-
-#if HWY_ONCE
-namespace samebits::vector {
-
-void fill(Target target, const detail::BlockPlan& plan, const detail::Window& window,
-          std::uint64_t first_block, std::uint64_t last_block, std::byte* out) {
-  using FillBlocks = void(const detail::BlockPlan&, const detail::Window&, std::uint64_t,
-                          std::uint64_t, std::byte*);
-  SAMEBITS_DISPATCH(FillBlocks, fill_blocks, target)(plan, window, first_block, last_block, out);
-}
-
-void gather(Target target, const detail::BlockPlan& plan, std::span<const std::uint64_t> indices,
-            std::byte* out) {
-  using Gather = void(const detail::BlockPlan&, std::span<const std::uint64_t>, std::byte*);
-  SAMEBITS_DISPATCH(Gather, gather_values, target)(plan, indices, out);
-}
-
-bool transform(Target target, const detail::StateFunction& function,
-               const Planes<std::uint32_t>& words, void* values, Extent extent) {
-  using TransformBatch =
-      bool(const detail::StateFunction&, const Planes<std::uint32_t>&, void*, Extent);
-  return target != Target::scalar && SAMEBITS_DISPATCH(TransformBatch, transform_batch, target)(
-                                         function, words, values, extent);
-}
-
-}  // namespace samebits::vector
-#endif

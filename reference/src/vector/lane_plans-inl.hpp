@@ -1,50 +1,7 @@
 // Lane plans in their vector form: each of a vector's lanes runs one of the plan's.
 
-#include "vector/lane_plans.hpp"
-
-#include <algorithm>
-#include <limits>
-#include <span>
-#include <vector>
-
-#include "fill/inputs.hpp"
-#include "fill/stored_type.hpp"
-#include "scalar/math64_constants.hpp"
-#include "scalar/math_constants.hpp"
-#include "scalar/sampler_constants.hpp"
-#include "scalar/samplers.hpp"
-#include "scalar/sfu.hpp"
-#include "vector/batch.hpp"
-#include "vector/dispatch.hpp"
-#include "vector/sfu_rows.hpp"
-#include "vector/two_over_pi.hpp"
-
-// clang-format off
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "vector/lane_plans.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include <hwy/cache_control.h>
-
-#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
-#include "vector/lanes-inl.hpp"
-#include "vector/philox-inl.hpp"
-#include "vector/interpolator-inl.hpp"
-#include "vector/sfu-inl.hpp"
-#include "vector/math-inl.hpp"
-#include "vector/math64-inl.hpp"
-#include "vector/narrow-inl.hpp"
-#include "vector/torch-inl.hpp"
-#include "vector/arithmetic-inl.hpp"
-#include "vector/full_range-inl.hpp"
-#include "vector/cuda_math-inl.hpp"
-#include "vector/cursors-inl.hpp"
-#include "vector/samplers-inl.hpp"
-// clang-format on
-
 HWY_BEFORE_NAMESPACE();
 namespace samebits::vector::HWY_NAMESPACE {
-namespace {
 
 template <typename Sampler, std::size_t... kInput>
 void run_lanes(const Sampler& sampler, const detail::LanePlan& plan, std::uint64_t first,
@@ -78,8 +35,8 @@ void run_lanes(const Sampler& sampler, const detail::LanePlan& plan, std::uint64
   }
 }
 
-void fill_lanes(const detail::LanePlan& plan, std::uint64_t first, std::uint64_t last,
-                std::byte* out) {
+inline void fill_lanes(const detail::LanePlan& plan, std::uint64_t first, std::uint64_t last,
+                       std::byte* out) {
   std::visit(
       [&]<typename Sampler>(const Sampler& sampler) {
         run_lanes(sampler, plan, first, last, out, std::make_index_sequence<Sampler::kInputs>{});
@@ -87,19 +44,5 @@ void fill_lanes(const detail::LanePlan& plan, std::uint64_t first, std::uint64_t
       plan.sampler);
 }
 
-}  // namespace
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
-
-#if HWY_ONCE
-namespace samebits::vector {
-
-void fill(Target target, const detail::LanePlan& plan, std::uint64_t first, std::uint64_t last,
-          std::byte* out) {
-  using FillLanes = void(const detail::LanePlan&, std::uint64_t, std::uint64_t, std::byte*);
-  SAMEBITS_DISPATCH(FillLanes, fill_lanes, target)(plan, first, last, out);
-}
-
-}  // namespace samebits::vector
-#endif
