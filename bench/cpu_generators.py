@@ -34,18 +34,17 @@ class Row(NamedTuple):
 def small_calls() -> Iterator[Row]:
     tensor = torch.empty(16)
     recipe = samebits.Recipe("torch.normal", seed=42, count=16)
-    by_name = partial(samebits.generate, "torch.normal", seed=42)
     generator = samebits.torch.Generator(42)
     calls: dict[str, Call] = {
         "a Recipe, to NumPy": recipe.generate,
-        "a Recipe, into a tensor": partial(recipe.generate, out=tensor),
-        "by name, to NumPy": partial(by_name, count=16),
-        "by name, into a tensor": partial(by_name, out=tensor),
-        "a Generator, to NumPy": partial(generator.randn, 16),
-        "a Generator, into a tensor": partial(generator.randn, out=tensor),
+        "a Recipe, into a tensor": lambda: recipe.generate(out=tensor),
+        "by name, to NumPy": lambda: samebits.generate("torch.normal", seed=42, count=16),
+        "by name, into a tensor": lambda: samebits.generate("torch.normal", seed=42, out=tensor),
+        "a Generator, to NumPy": lambda: generator.randn(16),
+        "a Generator, into a tensor": lambda: generator.randn(out=tensor),
     }
     for name, call in calls.items():
-        yield Row(f"16 values, {name}", call, partial(torch.randn, 16), 1, 4000)
+        yield Row(f"16 values, {name}", call, lambda: torch.randn(16), 1, 4000)
 
 
 def samplers() -> Iterator[Row]:

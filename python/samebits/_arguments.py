@@ -31,4 +31,6 @@ def shape_of(size: Any) -> tuple[int, ...]:
 
 
 def thread_count(threads: Any) -> int:
+    if type(threads) is int and threads == 0:  # The default is spared a call.
+        return 0
     return integer(threads, "threads", 0, 2**16)

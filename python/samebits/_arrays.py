@@ -14,7 +14,7 @@ from samebits import _core
 # make every caller tell them apart.
 Array: TypeAlias = NDArray[Any] | Any
 
-NumpyArray = np.ndarray
+NumpyArray, numpy_empty = np.ndarray, np.empty
 
 # Arrays that cannot change, although some releases do not mark them as read-only in DLPack.
 _IMMUTABLE = (
@@ -221,7 +221,7 @@ def plain_memory(out: Any) -> tuple[int, str, Sequence[int]] | None:
         address = out.data_ptr()
     except RuntimeError:  # The tensors of vmap and the like have no memory of their own.
         return None
-    if not (address and out.is_contiguous()) or address % out.itemsize or out.is_inference():
+    if not (address and out.is_contiguous()) or out.is_inference():
         return None
     torch.autograd.graph.increment_version(out)
     return address, dtype, out.shape

@@ -370,7 +370,7 @@ def generate(
     """`Recipe(name, **parameters).generate(...)`, where `out`, or else an input, may give the dtype
     and the shape."""
     if shard is None and inputs is None:
-        keywords = with_gpu_spelled_out(parameters)
+        keywords = with_gpu_spelled_out(parameters) if "gpu" in parameters else parameters
         filled = _core.generate_if_plain(name, keywords, out, thread_count(threads))
         if filled is not None:
             return filled

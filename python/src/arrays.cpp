@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +13,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -47,14 +50,31 @@ nb::dlpack::dtype dlpack_type(DType dtype) {
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(dtype)), 1};
 }
 
-/// What is simpler to say in Python.
-nb::object helper(const char* name) {
-  static nb::handle module;  // The GIL guards it, and an import may let go of that.
-  if (!module) {
-    module = nb::module_::import_("samebits._arrays").release();
+/// What is simpler to say in Python: a name in samebits._arrays, which is looked up once.
+class Helper {
+ public:
+  constexpr explicit Helper(const char* name) : name_(name) {}
+
+  operator nb::handle() {
+    if (found_ == nullptr) {  // The GIL guards it, and an import may let go of that.
+      found_ = nb::getattr(nb::module_::import_("samebits._arrays"), name_).release().ptr();
+    }
+    return found_;
   }
-  return module.attr(name);
-}
+
+ private:
+  const char* name_;
+  PyObject* found_ = nullptr;
+};
+
+namespace helpers {
+constinit Helper bfloat16_array("BFloat16Array");
+constinit Helper numpy_array("NumpyArray");
+constinit Helper numpy_empty("numpy_empty");
+constinit Helper dtype_name("dtype_name");
+constinit Helper exportable("exportable");
+constinit Helper plain_memory("plain_memory");
+}  // namespace helpers
 
 /// The dtype of an aligned and native element of the buffer protocol's `format`.
 std::optional<DType> buffer_type(std::string_view format, Py_ssize_t size) {
@@ -87,12 +107,17 @@ std::optional<View> plain_numpy_view(nb::handle array) {
 }
 
 std::optional<View> plain_tensor_view(nb::handle array) {
-  const nb::object memory = call(helper("plain_memory"), array);
+  const nb::object memory = call(helpers::plain_memory, array);
   if (memory.is_none()) {
     return std::nullopt;
   }
-  return View(std::bit_cast<void*>(nb::cast<std::uintptr_t>(memory[0])),
-              dtype_named(nb::cast<std::string_view>(memory[1])), nb::cast<Dims>(memory[2]));
+  const auto [address, name, shape] =
+      nb::cast<std::tuple<std::uintptr_t, std::string_view, Dims>>(memory);
+  const DType dtype = dtype_named(name);
+  if (address % size_of(dtype) != 0) {
+    return std::nullopt;
+  }
+  return View(std::bit_cast<void*>(address), dtype, shape);
 }
 
 [[noreturn]] void reject_type(std::string_view name, std::string_view wanted, nb::handle given) {
@@ -118,8 +143,8 @@ template <typename Void>
 Borrowed<BasicView<Void>> borrow_array(nb::handle given, std::string_view name) {
   constexpr bool kWritable = !std::is_const_v<Void>;
   std::conditional_t<kWritable, nb::ndarray<>, nb::ndarray<nb::ro>> array;
-  const nb::object source = call(helper("exportable"), given, name, kWritable);
-  const bool is_bfloat16 = nb::isinstance(source, helper("BFloat16Array"));
+  const nb::object source = call(helpers::exportable, given, name, kWritable);
+  const bool is_bfloat16 = nb::isinstance(source, helpers::bfloat16_array);
   if (!nb::try_cast(is_bfloat16 ? nb::getattr(source, "bits") : source, array, false)) {
     reject_type(name, kWritable ? "a writable array of numbers" : "an array of numbers", given);
   }
@@ -159,7 +184,7 @@ nb::object exported(const BasicView<Void>& view, nb::dlpack::dtype type, nb::han
 template <typename Void>
 nb::object numpy_array(const BasicView<Void>& view, nb::handle owner) {
   if (view.dtype() == DType::bfloat16) {
-    return call(helper("BFloat16Array"),
+    return call(helpers::bfloat16_array,
                 exported<nb::numpy>(view, nb::dtype<std::uint16_t>(), owner));
   }
   return exported<nb::numpy>(view, dlpack_type(view.dtype()), owner);
@@ -195,15 +220,30 @@ Borrowed<View> writable(nb::handle array, std::string_view name) {
 
 std::optional<Borrowed<View>> plainly_writable(nb::handle array) {
   std::optional<View> view =
-      array.type().is(helper("NumpyArray")) ? plain_numpy_view(array) : plain_tensor_view(array);
+      array.type().is(helpers::numpy_array) ? plain_numpy_view(array) : plain_tensor_view(array);
   if (!view) {
     return std::nullopt;
   }
   return Borrowed<View>{nb::borrow(array), *std::move(view)};
 }
 
-nb::object empty_array(const Dims& shape, DType dtype) {
-  return call(helper("empty"), shape, name_of(dtype));
+Borrowed<void*> empty_array(const Dims& shape, DType dtype) {
+  const bool is_bfloat16 = dtype == DType::bfloat16;
+  static std::array<nb::handle, kCodes.size()> numpy_dtypes;
+  nb::handle& stored = numpy_dtypes.at(static_cast<std::size_t>(dtype));
+  if (!stored) {
+    stored = nb::module_::import_("numpy")
+                 .attr("dtype")(name_of(is_bfloat16 ? DType::uint16 : dtype))
+                 .release();
+  }
+  const nb::object array = call(helpers::numpy_empty, shape, stored);
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) {
+    throw nb::python_error();
+  }
+  void* const data = buffer.buf;
+  PyBuffer_Release(&buffer);
+  return {is_bfloat16 ? call(helpers::bfloat16_array, array) : array, data};
 }
 
 BorrowedInputs::BorrowedInputs(const nb::dict& arrays) {
@@ -218,7 +258,7 @@ BorrowedInputs::BorrowedInputs(const nb::dict& arrays) {
 nb::object array_of(const View& view, nb::handle owner) { return numpy_array(view, owner); }
 
 DType dtype_from(nb::handle dtype) {
-  return dtype_named(nb::cast<std::string>(call(helper("dtype_name"), dtype)));
+  return dtype_named(nb::cast<std::string>(call(helpers::dtype_name, dtype)));
 }
 
 void bind_arrays(nb::module_& module) {

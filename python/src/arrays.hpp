@@ -35,8 +35,8 @@ Borrowed<View> writable(nb::handle array, std::string_view name);
 /// The same, at a tenth of the cost, if it is an ordinary row-major array of NumPy's or PyTorch's.
 std::optional<Borrowed<View>> plainly_writable(nb::handle array);
 
-/// An array as `samebits._arrays.empty` makes it.
-nb::object empty_array(const Dims& shape, DType dtype);
+/// An array as `samebits._arrays.empty` makes it, and its memory.
+Borrowed<void*> empty_array(const Dims& shape, DType dtype);
 
 /// A recipe's inputs, from a dictionary of arrays. The views are valid for as long as this lives.
 struct BorrowedInputs {

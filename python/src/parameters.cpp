@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -31,7 +32,7 @@ Value integer_value(const nb::object& number) {
   return nb::str(number).c_str();  // The parameter that it does not fit says so itself.
 }
 
-Value value_from(const std::string& keyword, nb::handle given) {
+Value value_from(std::string_view keyword, nb::handle given) {
   if (keyword == "dtype") {
     return dtype_from(given);
   }
@@ -91,8 +92,8 @@ Parameters parameters_from(const nb::dict& keywords) {
   Parameters parameters;
   for (const auto [key, given] : keywords) {
     if (!given.is_none()) {
-      const std::string keyword = nb::str(key).c_str();
-      parameters.insert_or_assign(replaced(keyword, '_', '-'), value_from(keyword, given));
+      const auto keyword = nb::cast<std::string_view>(key);
+      parameters.insert_or_assign(replaced(std::string(keyword), '_', '-'), value_from(keyword, given));
     }
   }
   return parameters;

@@ -15,6 +15,7 @@
 #include "samebits/attention.hpp"
 #include "samebits/detail/gpu_size.hpp"
 #include "samebits/detail/inputs.hpp"
+#include "samebits/detail/plan.hpp"
 #include "samebits/detail/region.hpp"
 #include "samebits/detail/setting.hpp"
 #include "samebits/detail/torch_release.hpp"
@@ -33,42 +34,79 @@ void fill_whole(const Recipe& recipe, nb::handle array, unsigned threads) {
   fill(out.view, recipe, {.threads = threads});
 }
 
-bool fill_if_whole(const Recipe& recipe, const View& out, unsigned threads) {
-  if (out.dtype() != recipe.dtype() || out.shape() != recipe.shape()) {
-    return false;
+/// `data` is packed, and has the recipe's dtype and shape.
+void fill_packed(const Recipe& recipe, void* data, unsigned threads) {
+  constexpr std::int64_t kFewValues = 1024;  // They take less time than a change of threads.
+  std::optional<WithoutGil> unlocked;
+  if (recipe.count() > kFewValues || !detail::has_block_plan(recipe)) {
+    unlocked.emplace();
   }
-  const WithoutGil unlocked;
-  fill(out, recipe, {.threads = threads});
-  return true;
+  const Execution execution{.threads = threads};
+  if (!detail::fill_if_plain({data, recipe.dtype(), recipe.count()}, recipe, 0, execution)) {
+    fill(View(data, recipe.dtype(), recipe.shape()), recipe, execution);
+  }
+}
+
+nb::object generated(const Recipe& recipe, unsigned threads) {
+  const Borrowed<void*> fresh = empty_array(recipe.shape(), recipe.dtype());
+  fill_packed(recipe, fresh.view, threads);
+  return fresh.owner;
+}
+
+nb::object filled_if_whole(const Recipe& recipe, const Borrowed<View>& out, unsigned threads) {
+  if (out.view.dtype() != recipe.dtype() || out.view.shape() != recipe.shape()) {
+    return nb::none();
+  }
+  fill_packed(recipe, out.view.data(), threads);
+  return out.owner;
 }
 
 /// The filled `array`, or a new one for None. None if it is not plainly that of the whole tensor.
-nb::object fill_if_plain(const Recipe& recipe, nb::object array, unsigned threads) {
+nb::object fill_if_plain(const Recipe& recipe, nb::handle array, unsigned threads) {
   if (array.is_none()) {
-    array = empty_array(recipe.shape(), recipe.dtype());
+    return generated(recipe, threads);
   }
   const std::optional<Borrowed<View>> out = plainly_writable(array);
-  return out && fill_if_whole(recipe, out->view, threads) ? array : nb::none();
+  return out ? filled_if_whole(recipe, *out, threads) : nb::none();
 }
 
-/// The same by name, where the array gives the dtype and the shape that the keywords do not. A
-/// `generator` gives the seed and offset, and has then moved on, whatever the result.
-nb::object generate_if_plain(std::string_view name, const nb::dict& keywords,
-                             const nb::object& array, unsigned threads, Generator* generator) {
-  const auto recipe_with = [&](Parameters parameters) {
-    return generator != nullptr ? generator->next(name, std::move(parameters))
-                                : Recipe(name, parameters);
-  };
+/// The same by name, where the array gives the dtype and the shape that the keywords do not.
+template <typename Plan>
+nb::object plan_and_fill(std::string_view name, const nb::dict& keywords, nb::handle array,
+                         unsigned threads, Plan plan) {
   if (array.is_none()) {
-    return fill_if_plain(recipe_with(parameters_from(keywords)), array, threads);
+    return generated(plan(parameters_from(keywords)), threads);
   }
   const std::optional<Borrowed<View>> out = plainly_writable(array);
   if (!out) {
     return nb::none();
   }
-  const Recipe recipe =
-      recipe_with(samebits::detail::parameters_for(out->view, name, parameters_from(keywords)));
-  return fill_if_whole(recipe, out->view, threads) ? array : nb::none();
+  return filled_if_whole(plan(detail::parameters_for(out->view, name, parameters_from(keywords))),
+                         *out, threads);
+}
+
+nb::object generate_if_plain(std::string_view name, const nb::dict& keywords, nb::handle array,
+                             unsigned threads) {
+  return plan_and_fill(name, keywords, array, threads,
+                       [&](const Parameters& parameters) { return Recipe(name, parameters); });
+}
+
+/// The generator moves on only if there is a result.
+nb::object draw_if_plain(Generator& generator, std::string_view name, const nb::dict& keywords,
+                         nb::handle array) {
+  const Generator::State before = generator.state();
+  try {
+    nb::object drawn = plan_and_fill(name, keywords, array, 0, [&](Parameters parameters) {
+      return generator.next(name, std::move(parameters));
+    });
+    if (drawn.is_none()) {
+      generator.set_state(before);
+    }
+    return drawn;
+  } catch (...) {
+    generator.set_state(before);
+    throw;
+  }
 }
 
 void fill_range(const Recipe& recipe, nb::handle array, std::int64_t first, unsigned threads) {
@@ -162,7 +200,9 @@ void bind_recipes(nb::module_& module) {
       },
       "out"_a, "recipe"_a, "keywords"_a);
   module.def("generate_if_plain", generate_if_plain, "recipe"_a, "keywords"_a, "out"_a.none(),
-             "threads"_a, "generator"_a.none() = nb::none());
+             "threads"_a);
+  module.def("draw_if_plain", draw_if_plain, "generator"_a, "recipe"_a, "keywords"_a,
+             "out"_a.none());
   module.def("recipes", recipe_rows);
   module.def("inputs_of", input_rows, "recipe"_a);
   module.def(

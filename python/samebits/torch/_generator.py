@@ -40,6 +40,9 @@ class Options(TypedDict, total=False):
     threads: int
 
 
+_PLAIN_OPTIONS = frozenset(("dtype", "out"))
+
+
 def _size_of(extents: tuple[Any, ...], size: _Size) -> Any:
     """PyTorch takes `rand(2, 3)`, `rand((2, 3))` and `rand(size=(2, 3))`."""
     if extents and size is not None:
@@ -407,30 +410,37 @@ class Generator:
     def _draw(
         self, recipe: str, size: Any, options: Options, inputs: Inputs = None, **parameters: Any
     ) -> Array:
-        if options and (unknown := options.keys() - Options.__annotations__.keys()):
+        out = options.get("out")
+        if size is not None:
+            parameters["shape"] = shape_of(size)
+        if inputs is None and (size is not None or out is not None) and options.keys() <= _PLAIN_OPTIONS:
+            if "dtype" in options:
+                parameters["dtype"] = options["dtype"]
+            with self._lock:
+                drawn = _core.draw_if_plain(self._generator, recipe, parameters, out)
+            if drawn is not None:
+                return drawn
+        return self._draw_any(recipe, parameters, options, inputs)
+
+    def _draw_any(
+        self, name: str, parameters: dict[str, Any], options: Options, inputs: Inputs
+    ) -> Array:
+        if unknown := options.keys() - Options.__annotations__.keys():
             choices = ", ".join(Options.__annotations__)
             raise TypeError(f"unexpected keyword {min(unknown)!r}; the options are {choices}")
         out, shard = options.get("out"), options.get("shard")
-        if size is None and out is None and inputs is None:
+        if "shape" not in parameters and out is None and inputs is None:
             raise TypeError("give a size, or out")
-        parameters |= {
-            "shape": None if size is None else shape_of(size),
-            "dtype": options.get("dtype"),
-        }
+        parameters["dtype"] = options.get("dtype")
         if options.get("strides") is not None:
             parameters["strides"] = options["strides"]
+        parameters = completed(name, parameters, out, shard, inputs)
         with self._lock:
             before = self._generator.rng_state()
             try:
-                if shard is None and inputs is None and "threads" not in options:
-                    filled = _core.generate_if_plain(recipe, parameters, out, 0, self._generator)
-                    if filled is not None:
-                        return filled
-                    self._generator.set_rng_state(before)
-                parameters = completed(recipe, parameters, out, shard, inputs)
-                drawn = Recipe._around(self._generator.next(recipe, parameters))
+                recipe = Recipe._around(self._generator.next(name, parameters))
                 threads = options.get("threads", 0)
-                return drawn.generate(shard=shard, out=out, threads=threads, inputs=inputs)
+                return recipe.generate(shard=shard, out=out, threads=threads, inputs=inputs)
             except BaseException:
                 self._generator.set_rng_state(before)
                 raise

@@ -6,12 +6,31 @@
 
 namespace samebits {
 
+const Value* Arguments::find(std::string_view name) const {
+  for (const auto& [each, value] : values) {
+    // The first letter spares most calls of memcmp.
+    if (each.size() == name.size() && each.front() == name.front() && each == name) {
+      return &value;
+    }
+  }
+  return nullptr;
+}
+
 const Value& Arguments::value(std::string_view name) const {
-  const auto found = values.find(name);
-  if (found == values.end()) {
+  const Value* const found = find(name);
+  if (found == nullptr) {
     throw detail::ParameterError(detail::spelled(name) + " is required");
   }
-  return found->second;
+  return *found;
+}
+
+void Arguments::set(std::string_view name, Value value) {
+  erase(name);
+  values.emplace_back(name, std::move(value));
+}
+
+void Arguments::erase(std::string_view name) {
+  std::erase_if(values, [name](const auto& each) { return each.first == name; });
 }
 
 std::uint64_t Arguments::word(std::string_view name) const {

@@ -64,14 +64,16 @@ Generator::State Generator::reserve(std::uint64_t increment) {
 }
 
 Recipe Generator::next(std::string_view recipe, Parameters parameters) {
-  const std::vector<const detail::Setting*> settings = detail::settings_of(recipe);
+  const auto takes = [recipe](const detail::Setting& setting) {
+    return std::ranges::count(own_parameters(recipe_row(recipe)), setting.name, &Parameter::name) > 0;
+  };
   supply(parameters, "seed", state_.seed);
   supply(parameters, "offset", state_.offset);
-  if (gpu_ && std::ranges::count(settings, &detail::kGpuSetting) > 0) {
+  if (gpu_ && takes(detail::kGpuSetting)) {
     supply(parameters, "sm-count", gpu_->sm_count);
     supply(parameters, "threads-per-sm", gpu_->threads_per_sm);
   }
-  if (!torch_.empty() && std::ranges::count(settings, &detail::kTorchSetting) > 0) {
+  if (!torch_.empty() && takes(detail::kTorchSetting)) {
     supply(parameters, "torch", torch_);
   }
   Recipe drawn(recipe, parameters);

@@ -39,6 +39,32 @@ std::vector<T> concatenated(std::initializer_list<std::span<const T>> groups) {
   return all;
 }
 
+bool lists(const RecipeRow& row, const Parameter& parameter) {
+  return std::ranges::count(row.parameters, parameter.name, &Parameter::name) > 0;
+}
+
+/// A row and what it takes, worked out once, since that is much of the cost of a small call.
+struct Signature {
+  explicit Signature(const RecipeRow& listed)
+      : row(listed), known(concatenated<Parameter>({kCommonParameters, row.parameters})) {
+    if (row.traits.system == System::torch && !lists(row, kTorchVersion)) {
+      known.push_back(kTorchVersion);
+    }
+    if (row.traits.system == System::flaggems && !lists(row, kFlagGemsVersion)) {
+      known.push_back(kFlagGemsVersion);
+    }
+    for (const Parameter& parameter : known) {
+      if (!parameter.default_value.empty()) {
+        defaults.emplace_back(parameter.name, parameter.read(parameter.default_value));
+      }
+    }
+  }
+
+  RecipeRow row;
+  std::vector<Parameter> known;
+  Arguments::Values defaults;
+};
+
 const std::vector<RecipeRow>& all_rows() {
   static const std::vector<RecipeRow> kAll = concatenated(
       {triton_rows(), flaggems_rows(), flaggems_operator_rows(), torch_rows(), torch_random_rows(),
@@ -48,40 +74,38 @@ const std::vector<RecipeRow>& all_rows() {
   return kAll;
 }
 
-/// What a row takes, worked out once, since it is much of the cost of a small call.
-struct Signature {
-  std::vector<Parameter> known;
-  Parameters defaults;
-};
-
-const Signature& signature_of(const RecipeRow& row) {
-  static const std::unordered_map<std::string_view, Signature> kSignatures = [] {
+const Signature& signature_of(std::string_view name) {
+  static const auto kSignatures = [] {
     std::unordered_map<std::string_view, Signature> signatures;
-    for (const RecipeRow& each : all_rows()) {
-      auto& [known, defaults] = signatures[each.name];
-      known = concatenated<Parameter>({kCommonParameters, own_parameters(each)});
-      for (const Parameter& parameter : known) {
-        if (!parameter.default_value.empty()) {
-          defaults.emplace(parameter.name, parameter.read(parameter.default_value));
-        }
-      }
+    for (const RecipeRow& row : all_rows()) {
+      signatures.emplace(row.name, row);
     }
     return signatures;
   }();
-  return kSignatures.at(row.name);
+  const auto found = kSignatures.find(name);
+  if (found == kSignatures.end()) {
+    throw std::invalid_argument("unknown recipe " + in_quotes(name) + "; " +
+                                advice_on_unknown(name));
+  }
+  return found->second;
 }
 
-Parameters read_parameters(const RecipeRow& row, const Parameters& given) {
-  const std::vector<Parameter>& known = signature_of(row).known;
-  Parameters values = signature_of(row).defaults;
+Arguments::Values read_parameters(const Signature& signature, const Parameters& given) {
+  Arguments::Values values;
+  values.reserve(given.size() + signature.defaults.size());
   for (const auto& [name, value] : given) {
-    const auto parameter = std::ranges::find(known, name, &Parameter::name);
-    if (parameter == known.end()) {
-      throw detail::ParameterError(std::string(row.name) + " has no parameter " +
+    const auto parameter = std::ranges::find(signature.known, name, &Parameter::name);
+    if (parameter == signature.known.end()) {
+      throw detail::ParameterError(std::string(signature.row.name) + " has no parameter " +
                                    detail::spelled(in_quotes(name)) + "; it takes " +
-                                   detail::spelled(joined(known, &Parameter::name)));
+                                   detail::spelled(joined(signature.known, &Parameter::name)));
     }
-    values.insert_or_assign(name, parameter->read(value));
+    values.emplace_back(parameter->name, parameter->read(value));
+  }
+  for (const auto& each : signature.defaults) {
+    if (std::ranges::count(values, each.first, &Arguments::Values::value_type::first) == 0) {
+      values.push_back(each);
+    }
   }
   return values;
 }
@@ -155,10 +179,6 @@ void check_count(const RecipeRow& row, const Arguments& arguments) {
   }
 }
 
-bool lists(const RecipeRow& row, const Parameter& parameter) {
-  return std::ranges::count(row.parameters, parameter.name, &Parameter::name) > 0;
-}
-
 Planned planned_by(const RecipeRow& row, const Arguments& arguments) {
   const auto plan = [&](const Arguments& given) {
     Planned planned = row.plan(given);
@@ -177,30 +197,15 @@ Planned planned_by(const RecipeRow& row, const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Parameter> own_parameters(const RecipeRow& row) {
-  std::vector<Parameter> own(row.parameters.begin(), row.parameters.end());
-  if (row.traits.system == System::torch && !lists(row, kTorchVersion)) {
-    own.push_back(kTorchVersion);
-  }
-  if (row.traits.system == System::flaggems && !lists(row, kFlagGemsVersion)) {
-    own.push_back(kFlagGemsVersion);
-  }
-  return own;
+std::span<const Parameter> own_parameters(const RecipeRow& row) {
+  return std::span(signature_of(row.name).known).subspan(kCommonParameters.size());
 }
 
-RecipeRow recipe_row(std::string_view name) {
-  const auto& rows = all_rows();
-  const auto row = std::ranges::find(rows, name, &RecipeRow::name);
-  if (row == rows.end()) {
-    throw std::invalid_argument("unknown recipe " + in_quotes(name) + "; " +
-                                advice_on_unknown(name));
-  }
-  return *row;
-}
+const RecipeRow& recipe_row(std::string_view name) { return signature_of(name).row; }
 
 Arguments arguments_for(const RecipeRow& row, const Parameters& parameters) {
   Arguments arguments;
-  arguments.values = read_parameters(row, parameters);
+  arguments.values = read_parameters(signature_of(row.name), parameters);
   arguments.shape = shape_of(arguments);
   arguments.count = element_count(arguments.shape);
   arguments.dtype = chosen_dtype(row, arguments);
@@ -214,18 +219,21 @@ Arguments arguments_for(const RecipeRow& row, const Parameters& parameters) {
 
 Recipe::Recipe(std::string_view name, const Parameters& parameters) {
   const DefaultFloatMode mode;
-  const RecipeRow row = recipe_row(name);
+  const RecipeRow& row = recipe_row(name);
   Arguments arguments = arguments_for(row, parameters);
   Planned planned = planned_by(row, arguments);
   *this = detail::from_state({row, std::move(arguments), std::move(planned)});
 }
 
 std::string_view Recipe::name() const { return state_->row.name; }
-const Parameters& Recipe::parameters() const { return state_->arguments.values; }
 const Dims& Recipe::shape() const { return state_->arguments.shape; }
 std::int64_t Recipe::count() const { return static_cast<std::int64_t>(state_->arguments.count); }
 const Distribution& Recipe::distribution() const { return state_->planned.distribution; }
 const RecipeTraits& Recipe::traits() const { return state_->row.traits; }
+
+const Parameters& Recipe::parameters() const {
+  return state_->parameters.get([&] { return state_->arguments.parameters(); });
+}
 
 std::optional<std::uint64_t> Recipe::next_offset() const {
   if (state_->planned.next_offset_needs_gpu) {

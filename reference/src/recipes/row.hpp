@@ -6,6 +6,8 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "recipes/parameter.hpp"
 #include "samebits/detail/plan.hpp"
@@ -15,14 +17,20 @@ namespace samebits {
 
 /// A recipe's parameters once each has been read, checked alone, and defaulted.
 struct Arguments {
-  Parameters values;
+  /// A list, which is quicker than a map for so few. Each name is that of a Parameter.
+  using Values = std::vector<std::pair<std::string_view, Value>>;
+
+  Values values;
   Dims shape;
   std::uint64_t count = 0;
   /// The one asked for, or else the row's first.
   DType dtype = DType::float32;
 
-  bool has(std::string_view name) const { return values.contains(name); }
+  bool has(std::string_view name) const { return find(name) != nullptr; }
   const Value& value(std::string_view name) const;
+  void set(std::string_view name, Value value);
+  void erase(std::string_view name);
+  Parameters parameters() const { return {values.begin(), values.end()}; }
   /// Two's complement.
   std::uint64_t word(std::string_view name) const;
   std::int64_t integer(std::string_view name) const { return get<std::int64_t>(name); }
@@ -38,6 +46,8 @@ struct Arguments {
   }
 
  private:
+  const Value* find(std::string_view name) const;
+
   template <typename T>
   const T& get(std::string_view name) const {
     return std::get<T>(value(name).variant());
@@ -88,6 +98,7 @@ struct detail::RecipeState {
   RecipeRow row;
   Arguments arguments;
   Planned planned;
+  detail::Memo<Parameters> parameters{};
 };
 
 /// Byte offsets into the largest tensor of the widest type still fit a std::int64_t.
@@ -100,13 +111,13 @@ constexpr std::int64_t at_most(DType /*dtype*/) {
 }
 
 /// Throws std::invalid_argument, listing the choices, if there is none.
-RecipeRow recipe_row(std::string_view name);
+const RecipeRow& recipe_row(std::string_view name);
 
 /// Reads and checks each parameter by itself.
 Arguments arguments_for(const RecipeRow& row, const Parameters& parameters);
 
 /// The row's parameters, and those of its system.
-std::vector<Parameter> own_parameters(const RecipeRow& row);
+std::span<const Parameter> own_parameters(const RecipeRow& row);
 
 /// For the rows whose upstream fills a tensor in the order of its memory.
 inline constexpr Parameter kStrides{"strides", "the strides of the tensor on the GPU, in elements",

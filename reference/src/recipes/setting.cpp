@@ -78,7 +78,7 @@ bool Setting::is_given(const Parameters& parameters) const {
 }
 
 std::vector<const Setting*> settings_of(std::string_view recipe) {
-  const std::vector<Parameter> own = own_parameters(recipe_row(recipe));
+  const std::span<const Parameter> own = own_parameters(recipe_row(recipe));
   std::vector<const Setting*> taken;
   std::ranges::copy_if(kSettings, std::back_inserter(taken), [&](const Setting* setting) {
     return std::ranges::count(own, setting->name, &Parameter::name) > 0;

@@ -48,6 +48,9 @@ void check_uniform_bounds(const Arguments& arguments) {
 
 /// The least and the greatest float that narrow to `x`, which is a value of `dtype`.
 std::pair<float, float> narrowing_to(float x, DType dtype) {
+  if (size_of(dtype) > 2) {
+    return {x, x};
+  }
   const auto first_magnitude = [&](auto reached) {
     std::uint32_t low = 0;
     for (std::uint32_t high = scalar::kInfinityBits; low < high;) {
@@ -195,7 +198,7 @@ int randperm_key_bits(std::uint64_t count) {
 /// randperm_out_cuda (PyTorch 2.11), whose keys are a call of random_ over all of their type.
 Planned plan_randperm(const Arguments& arguments) {
   const int bits = randperm_key_bits(arguments.count);
-  Parameters parameters = arguments.values;
+  Parameters parameters = arguments.parameters();
   parameters.erase("shape");
   parameters["count"] = arguments.count;
   parameters["dtype"] = bits <= 32 ? DType::int32 : DType::int64;

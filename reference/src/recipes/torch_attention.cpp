@@ -36,8 +36,8 @@ std::uint64_t offset_after(const Arguments& arguments, std::uint64_t words) {
 
 /// _scaled_dot_product_attention_math, which calls dropout on the weights.
 Planned plan_math_attention(const Arguments& arguments) {
-  const std::vector<Parameter> taken = own_parameters(recipe_row("torch.attention_math"));
-  Parameters given = arguments.values;
+  const std::span<const Parameter> taken = own_parameters(recipe_row("torch.attention_math"));
+  Parameters given = arguments.parameters();
   std::erase_if(given, [&](const auto& entry) {
     return entry.first != "seed" && entry.first != "offset" &&
            std::ranges::count(taken, entry.first, &Parameter::name) == 0;
@@ -203,10 +203,10 @@ std::string_view attention_backend(const Parameters& call) {
     detail::torch_release(arguments.text(kTorchVersion.name));
     return name_of(chosen_backend(arguments));
   }
-  arguments.values[std::string(kTorchVersion.name)] = detail::kTorchReleases.back();
+  arguments.set(kTorchVersion.name, detail::kTorchReleases.back());
   const AttentionBackend newest = chosen_backend(arguments);
   for (const std::string_view release : detail::kTorchReleases) {
-    arguments.values[std::string(kTorchVersion.name)] = release;
+    arguments.set(kTorchVersion.name, release);
     try {
       if (chosen_backend(arguments) == newest) {
         continue;

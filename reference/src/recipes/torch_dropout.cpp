@@ -94,7 +94,7 @@ Dims dense_like(const Dims& shape, const Dims& strides) {
 TorchLayout noise_layout(const Arguments& arguments, MaskKernel kernel) {
   const Dims& shape = arguments.shape;
   Arguments noise = arguments;
-  noise.values.erase(std::string(kStrides.name));
+  noise.erase(kStrides.name);
   Dims steps = row_major_strides(shape);
   if (kernel == MaskKernel::each_channel) {
     if (shape.size() < 2) {
@@ -106,7 +106,7 @@ TorchLayout noise_layout(const Arguments& arguments, MaskKernel kernel) {
     const Dims dense =
         dense_like(shape, detail::checked_strides(shape, arguments.dims(kStrides.name)));
     if (!detail::is_row_major(shape, dense) && torch_has(arguments, kNoiseInMemoryOrder)) {
-      noise.values.emplace(kStrides.name, dense);
+      noise.set(kStrides.name, dense);
       steps = dense;
     }
   }

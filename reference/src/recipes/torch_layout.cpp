@@ -105,20 +105,19 @@ std::uint64_t reach_of(const std::vector<MergedDim>& axes) {
 }
 
 std::vector<MergedDim> memory_axes(const Arguments& arguments, std::uint64_t parts) {
-  const Dims strides = strides_of(arguments);
-  std::vector<MergedDim> axes;
-  for (const std::size_t dim : memory_order(arguments)) {
-    axes.push_back({static_cast<std::uint64_t>(arguments.shape[dim]),
-                    static_cast<std::uint64_t>(strides[dim])});
+  std::vector<MergedDim> axes{{arguments.count * parts, 1}};
+  if (arguments.has(kStrides.name)) {
+    const Dims strides = strides_of(arguments);
+    axes = {{parts, 1}};
+    for (const std::size_t dim : memory_order(arguments)) {
+      axes.push_back({static_cast<std::uint64_t>(arguments.shape[dim]), strides[dim] * parts});
+    }
+    axes = merged(axes);
   }
-  if (reach_of(axes) >= kMaxTensorBytes / size_of(arguments.dtype)) {
+  if (reach_of(axes) / parts >= kMaxTensorBytes / size_of(arguments.dtype)) {
     throw std::invalid_argument("a PyTorch tensor must span at most 2^48 bytes");
   }
-  for (MergedDim& axis : axes) {
-    axis.stride *= parts;
-  }
-  axes.insert(axes.begin(), {parts, 1});
-  return merged(axes);
+  return axes;
 }
 
 /// Halves the outermost axis until every piece's byte offsets fit, and launches on each piece.
@@ -212,14 +211,14 @@ void ask_for_gpu(std::string_view what) {
 TorchLayout distribution_layout(const Arguments& arguments, std::uint32_t outputs, int parts) {
   Launches launches(arguments);
   if (arguments.count > 0) {
-    const std::vector<MergedDim> axes = memory_axes(arguments, parts);
+    std::vector<MergedDim> axes = memory_axes(arguments, parts);
     const std::uint64_t count = arguments.count * parts;
     const std::uint64_t max_reach = kMaxByteOffset / (size_of(arguments.dtype) / parts);
     if (reach_of(axes) > max_reach) {
       launches.reserve(count, outputs, 1,
                        kWideAdvance);  // PyTorch reserves before it finds that it must split.
     }
-    launch_pieces(launches, axes, count, max_reach, outputs);
+    launch_pieces(launches, std::move(axes), count, max_reach, outputs);
   }
   return std::move(launches).finish();
 }

@@ -32,7 +32,7 @@ std::vector<Attempt> attempts_of(Arguments arguments,
                                  const std::function<Planned(const Arguments&)>& plan) {
   std::vector<Attempt> attempts;
   for (const std::string_view release : kTorchReleases) {
-    arguments.values[std::string(kTorchVersion.name)] = release;
+    arguments.set(kTorchVersion.name, release);
     try {
       attempts.push_back({release, plan(arguments)});
     } catch (const NotInRelease&) {

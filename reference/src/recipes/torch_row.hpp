@@ -50,12 +50,12 @@ inline int parts_of(const Arguments& arguments) {
   return value_type(arguments) == arguments.dtype ? 1 : 2;
 }
 
-inline Planned planned(const Arguments& arguments, const detail::Transform& transform, DType dtype,
+inline Planned planned(const Arguments& arguments, detail::Transform transform, DType dtype,
                        TorchLayout layout, Distribution distribution) {
   Planned result{detail::BlockPlan{{dtype, parts_of(arguments), std::move(layout.steps)},
                                    arguments.word("seed"),
                                    kDefaultRounds,
-                                   transform,
+                                   std::move(transform),
                                    std::move(layout.pieces)},
                  std::move(distribution), layout.next_offset};
   result.next_offset_needs_gpu = layout.next_offset_needs_gpu;
@@ -64,9 +64,9 @@ inline Planned planned(const Arguments& arguments, const detail::Transform& tran
 
 /// A transform whose draws are `Draw`s, in the kernel that the samplers share.
 template <typename Draw>
-Planned sampled(const Arguments& arguments, const detail::Transform& transform,
+Planned sampled(const Arguments& arguments, detail::Transform transform,
                 Distribution distribution) {
-  return planned(arguments, transform, value_type(arguments),
+  return planned(arguments, std::move(transform), value_type(arguments),
                  distribution_layout(arguments, 16 / sizeof(Draw), parts_of(arguments)),
                  std::move(distribution));
 }

@@ -29,7 +29,7 @@ Real bound_of(const Arguments& arguments, std::string_view name) {
 
 /// The call of another recipe on the same tensor and generator.
 Recipe sampler_for(const Arguments& arguments, std::string_view name, Parameters own) {
-  Parameters given = arguments.values;
+  Parameters given = arguments.parameters();
   for (const char* each : {"mean", "std", "low", "high"}) {
     given.erase(each);
   }
