@@ -71,14 +71,16 @@ std::vector<std::int64_t> differing(const ConstView& a, const ConstView& b, std:
   const std::int64_t parts = parts_of(a.dtype());
   const auto* const left = static_cast<const std::byte*>(a.data());
   const auto* const right = static_cast<const std::byte*>(b.data());
-  detail::visit_bits(part_size(a.dtype()), [&]<typename Word>(Word) {
-    const auto flipped = [&](std::int64_t at) {
+  detail::visit_bits(part_size(a.dtype()), [=, &indices, &found]<typename Word>(Word) {
+    const auto flipped = [=](std::int64_t at) {
       return word_at<Word>(left, at) ^ word_at<Word>(right, at);
     };
+    std::int64_t* next = indices.data();
     for (std::int64_t i = first; i < last; ++i) {
-      indices[found] = i;
-      found += (flipped(i * parts) | flipped(i * parts + parts - 1)) != 0 ? 1 : 0;
+      *next = i;
+      next += (parts == 1 ? flipped(i) : flipped(2 * i) | flipped(2 * i + 1)) != 0 ? 1 : 0;
     }
+    found = next - indices.data();
   });
   indices.resize(found);
   return indices;

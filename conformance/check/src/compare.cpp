@@ -22,6 +22,8 @@ namespace {
 constexpr std::size_t kMismatchesKept = 8;
 /// The indices of their mismatches stay in the cache.
 constexpr std::int64_t kJudgedAtOnce = std::int64_t{1} << 16;
+/// Larger arrays would each take fresh pages from the system.
+constexpr std::size_t kMeasuredAtOnce = std::size_t{1} << 13;
 
 bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {
   return a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0;
@@ -118,9 +120,12 @@ void BitComparison::add(const ConstView& expected, const ConstView& answer, std:
     }
     comparison_.mismatches += mismatches;
     if (bound) {
-      const auto ulps = count_ulps(expected, answer, wrong, comparison_.ulp_histogram);
-      if (operands.empty()) {
-        pictures_.merge({.errors = profile_by_value(expected, wrong, ulps)});
+      for (std::size_t n = 0; n < mismatches; n += kMeasuredAtOnce) {
+        const std::span some = std::span(wrong).subspan(n, std::min(kMeasuredAtOnce, mismatches - n));
+        const auto ulps = count_ulps(expected, answer, some, comparison_.ulp_histogram);
+        if (operands.empty()) {
+          pictures_.merge({.errors = profile_by_value(expected, some, ulps)});
+        }
       }
       keep_first(first_inexact_);
       bound(answer, wrong);

@@ -12,6 +12,7 @@
 #include "recipes/row.hpp"
 #include "samebits/detail/inputs.hpp"
 #include "samebits/detail/region.hpp"
+#include "samebits/detail/visit_bits.hpp"
 #include "samebits/execution.hpp"
 #include "vector/forms.hpp"
 
@@ -104,9 +105,11 @@ void gather_region(const detail::BlockPlan& plan, const Region& region, Executio
         places[i] = region.out + distance_of(index, region.axes, &Axis::stride) * size;
       }
       vector::gather(execution.target, plan, std::span(indices).first(count), staged.data());
-      for (std::size_t i = 0; i < count; ++i) {
-        std::memcpy(places[i], &staged[i * size], size);
-      }
+      detail::visit_bits(size, [&]<typename Bits>(Bits) {
+        for (std::size_t i = 0; i < count; ++i) {
+          std::memcpy(places[i], &staged[i * sizeof(Bits)], sizeof(Bits));
+        }
+      });
     }
   };
   share_out(count_of(region.axes), kValuesPerThread / 16, execution.threads, gather);

@@ -136,26 +136,24 @@ void read_runs(const detail::Input& input, std::uint64_t first, std::span<Real> 
 
 constexpr std::size_t kCheckedAtOnce = 1024;
 
-/// Whether all these elements are within the input's limits. It compares as `Real`s, without a
-/// branch, so that the loop is vectorised.
+/// Whether all these elements are surely within the input's limits. It compares as `Real`s, without
+/// a branch, so that the loop is vectorised.
 template <typename Real>
 bool are_within(const detail::Input& input, std::uint64_t first, std::size_t count) {
   constexpr double kLargest = std::numeric_limits<Real>::max();
   const auto least = static_cast<Real>(std::max(input.limits->least, -kLargest));
   const auto greatest = static_cast<Real>(std::min(input.limits->greatest, kLargest));
-  std::array<Real, kCheckedAtOnce> elements;
-  read_input(input, first, std::span(elements).first(count));
+  std::array<Real, kCheckedAtOnce> staged;
+  const Real* elements = packed_input<Real>(input, first, count);
+  if (elements == nullptr) {
+    read_input(input, first, std::span(staged).first(count));
+    elements = staged.data();
+  }
   unsigned admitted = 0;
   for (std::size_t i = 0; i < count; ++i) {
     admitted += unsigned{least <= elements[i]} & unsigned{elements[i] <= greatest};
   }
   return admitted == count && input.limits->admit(least) && input.limits->admit(greatest);
-}
-
-/// False may also mean that the limits are no floats, or that an element is infinite.
-bool are_well_within(const detail::Input& input, std::uint64_t first, std::size_t count) {
-  return input.view.dtype() == DType::float64 ? are_within<double>(input, first, count)
-                                              : are_within<float>(input, first, count);
 }
 
 Dims shape_of(const Recipe& recipe, const InputRow& input) {
@@ -204,7 +202,8 @@ void check_inputs(const Recipe& recipe, std::uint64_t first, std::uint64_t last)
   for (; first < last; first += kCheckedAtOnce) {
     const std::size_t count = std::min<std::uint64_t>(kCheckedAtOnce, last - first);
     for (std::size_t n = 0; n < inputs.size(); ++n) {
-      if (!inputs[n].limits || are_well_within(inputs[n], first, count)) {
+      const auto all_pass = inputs[n].view.dtype() == DType::float64 ? are_within<double> : are_within<float>;
+      if (!inputs[n].limits || all_pass(inputs[n], first, count)) {
         continue;
       }
       for (std::uint64_t index = first; index < first + count; ++index) {

@@ -20,6 +20,17 @@ double input_at(const detail::Input& input, std::uint64_t index);
 template <typename Real>
 void read_input(const detail::Input& input, std::uint64_t first, std::span<Real> elements);
 
+/// Where those elements are, if they are `Real`s that lie side by side. Otherwise null.
+template <typename Real>
+const Real* packed_input(const detail::Input& input, std::uint64_t first, std::size_t count) {
+  const auto* const data = static_cast<const Real*>(input.view.data());
+  const bool is_packed = input.view.dtype() == dtype_of<Real> && input.axes.size() == 1 &&
+                         input.axes[0].step == 1 && input.axes[0].stride == 1 &&
+                         std::cmp_less_equal(first + count, input.axes[0].extent) &&
+                         reinterpret_cast<std::uintptr_t>(input.view.data()) % sizeof(Real) == 0;
+  return is_packed ? data + first : nullptr;
+}
+
 /// Calls `use` with the elements of the first `kCount` inputs that belong to value `index`.
 template <std::size_t kCount, typename Use>
 auto with_inputs_at(const detail::Tensor& tensor, std::uint64_t index, Use use) {

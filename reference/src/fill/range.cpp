@@ -122,7 +122,7 @@ void fill_values(const detail::WholePlan& plan, std::uint64_t first, std::uint64
   if (first < last) {
     const auto& values = plan.memo.get([&] { return scalar::values_of(plan, execution); });
     const std::size_t size = size_of(plan.dtype);
-    std::memcpy(out, &values[first * size], (last - first) * size);
+    std::memcpy(out, &std::as_bytes(std::span(values))[first * size], (last - first) * size);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "samebits/detail/plan.hpp"
+#include "samebits/philox.hpp"
 
 namespace samebits::scalar {
 
@@ -17,6 +18,11 @@ constexpr Block<Word> counter_words(std::array<std::uint64_t, 2> halves) {
     return {detail::low_half(low), detail::high_half(low), detail::low_half(high),
             detail::high_half(high)};
   }
+}
+
+template <typename Word>
+constexpr Key<Word> key_of(std::uint64_t seed) {
+  return {static_cast<Word>(seed), sizeof(Word) == 4 ? detail::high_half(seed) : 0};
 }
 
 /// Writes the values of `window`, one at a time.

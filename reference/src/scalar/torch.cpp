@@ -11,11 +11,6 @@ namespace samebits::scalar {
 using Words = Block<std::uint32_t>;
 
 template <>
-float curand_uniform(const Words& block, unsigned j) {
-  return fma(static_cast<float>(block[j]), 0x1p-32F, 0x1p-33F);
-}
-
-template <>
 double curand_uniform(const Words& block, unsigned j) {
   const std::uint64_t draw = block[j << 1] ^ std::uint64_t{block[j << 1 | 1]} << 21;
   return fma(static_cast<double>(draw), 0x1p-53, 0x1p-54);

@@ -10,6 +10,7 @@
 #include "scalar/ieee.hpp"
 #include "scalar/math.hpp"
 #include "scalar/math64.hpp"
+#include "scalar/triton.hpp"
 
 namespace samebits::scalar {
 
@@ -26,7 +27,9 @@ inline constexpr Real kLastStep = sizeof(Real) == 4 ? 0x1p-24 : 0x1p-53;
 template <typename Real>
 Real curand_uniform(const Block<std::uint32_t>& block, unsigned j);
 template <>
-float curand_uniform(const Block<std::uint32_t>& block, unsigned j);
+inline float curand_uniform(const Block<std::uint32_t>& block, unsigned j) {
+  return centred_word(block[j]);
+}
 template <>
 double curand_uniform(const Block<std::uint32_t>& block, unsigned j);
 
@@ -144,7 +147,7 @@ inline std::uint64_t output(const detail::TorchRandint<std::uint32_t>& randint,
 inline std::uint64_t output(const detail::TorchRandint<std::uint64_t>& randint,
                             const Block<std::uint32_t>& block, unsigned j) {
   const std::uint64_t draw = std::uint64_t{block[j << 1]} << 32 | block[j << 1 | 1];
-  return randint.low + (randint.range == 0 ? draw : draw % randint.range);
+  return randint.low + (draw <= randint.range - 1 ? draw : draw % randint.range);
 }
 
 template <typename Draw, typename Real>

@@ -1,35 +1,12 @@
 #include "scalar/triton.hpp"
 
-#include <type_traits>
-
 #include "scalar/math.hpp"
 #include "scalar/math_constants.hpp"
 #include "scalar/sfu.hpp"
 
 namespace samebits::scalar {
-namespace {
 
 using detail::UniformRule;
-
-/// Maps a word and its complement to one non-negative integer.
-template <typename Word>
-auto fold_sign(Word word) {
-  const auto as_signed = static_cast<std::make_signed_t<Word>>(word);
-  return as_signed < 0 ? ~as_signed : as_signed;
-}
-
-}  // namespace
-
-float uint_to_uniform_float(std::uint32_t word, UniformRule rule) {
-  if (rule == UniformRule::mantissa) {
-    return static_cast<float>(word & kFractionMask) * 0x1p-23F;
-  }
-  if (rule == UniformRule::curand_complement) {
-    return 1 - fma(static_cast<float>(word), 0x1p-32F, 0x1p-33F);
-  }
-  const float scale = rule == UniformRule::folded ? kUniformScale : 0x1p-31F;
-  return static_cast<float>(fold_sign(word)) * scale;
-}
 
 float centred_uniform(std::uint32_t word) {
   return fma(static_cast<float>(fold_sign(word)), kUniformScale, -0.5F);

@@ -3,6 +3,7 @@
 // The transforms of Triton and FlagGems. `output(transform, block, j)` is a block's j-th value.
 
 #include <cstdint>
+#include <type_traits>
 
 #include "samebits/detail/transform.hpp"
 #include "samebits/philox.hpp"
@@ -17,10 +18,32 @@ inline constexpr float kUniformScale64 = 0x1.fffffcp-64F;
 inline constexpr float kLowestUniform = float_from(0x33D6BF95);
 inline constexpr float kHighestUniform = float_from(0x3F7FFFFE);
 
+/// Maps a word and its complement to one non-negative integer.
+template <typename Word>
+auto fold_sign(Word word) {
+  const auto as_signed = static_cast<std::make_signed_t<Word>>(word);
+  return as_signed < 0 ? ~as_signed : as_signed;
+}
+
+/// cuRAND's uniform. The product is exact, so it may be fused or not.
+inline float centred_word(std::uint32_t word) {
+  return static_cast<float>(word) * 0x1p-32F + 0x1p-33F;
+}
+
 /// Triton's uint_to_uniform_float (1.1 to 3.6, by `rule`), in [0, 1). 0 can occur; 1 can only under
 /// `folded_to_one` and `curand_complement`.
-float uint_to_uniform_float(std::uint32_t word,
-                            detail::UniformRule rule = detail::UniformRule::folded);
+inline float uint_to_uniform_float(std::uint32_t word,
+                            detail::UniformRule rule = detail::UniformRule::folded) {
+  if (rule == detail::UniformRule::mantissa) {
+    return static_cast<float>(word & kFractionMask) * 0x1p-23F;
+  }
+  if (rule == detail::UniformRule::curand_complement) {
+    return 1 - centred_word(word);
+  }
+  const float scale = rule == detail::UniformRule::folded ? kUniformScale : 0x1p-31F;
+  return static_cast<float>(fold_sign(word)) * scale;
+}
+
 /// Triton's uniform less 1/2, where the compiler fuses the scaling with the difference.
 float centred_uniform(std::uint32_t word);
 /// Triton's uint_to_uniform_float (2.2 to 3.3) on a word of Philox4x64. 0 can occur; the largest

@@ -79,13 +79,13 @@ bool is_above_density(const detail::TorchRejection& rejection, DType dtype, Real
 }
 
 template <typename Real>
-std::vector<std::byte> draw_rounds(const detail::TorchRejection& rejection,
+std::vector<std::uint64_t> draw_rounds(const detail::TorchRejection& rejection,
                                    const detail::WholePlan& plan, Execution execution) {
   const bool has_uniforms = plan.sources.size() == 2;
   Redrawn candidates(plan.sources.front(), plan);
   Redrawn uniforms(plan.sources.back(), plan);
   std::uint64_t offset = detail::state_of(plan.sources.front()).arguments.word("offset");
-  std::vector<std::byte> values(plan.count * size_of(plan.dtype) + sizeof offset);
+  std::vector<std::uint64_t> values(words_for(plan) + 1);
   std::vector<std::uint32_t> pending(plan.count);
   std::iota(pending.begin(), pending.end(), 0U);
   const auto accept = [&](std::uint32_t index) {
@@ -94,7 +94,7 @@ std::vector<std::byte> draw_rounds(const detail::TorchRejection& rejection,
                      : x < rejection.low || x > rejection.high) {
       return false;
     }
-    candidates.copy(index, values.data());
+    candidates.copy(index, reinterpret_cast<std::byte*>(values.data()));
     return true;
   };
   for (std::uint64_t tries = 0; !pending.empty();) {
@@ -111,13 +111,13 @@ std::vector<std::byte> draw_rounds(const detail::TorchRejection& rejection,
     tries += pending.size();
     std::erase_if(pending, accept);
   }
-  std::memcpy(&values[values.size() - sizeof offset], &offset, sizeof offset);
+  values.back() = offset;
   return values;
 }
 
 }  // namespace
 
-std::vector<std::byte> draw_with_rejections(const detail::TorchRejection& rejection,
+std::vector<std::uint64_t> draw_with_rejections(const detail::TorchRejection& rejection,
                                             const detail::WholePlan& plan, Execution execution) {
   return plan.dtype == DType::float64 ? draw_rounds<double>(rejection, plan, execution)
                                       : draw_rounds<float>(rejection, plan, execution);
@@ -125,10 +125,7 @@ std::vector<std::byte> draw_with_rejections(const detail::TorchRejection& reject
 
 std::uint64_t offset_after_rejections(const detail::Plan& plan) {
   const auto& whole = std::get<detail::WholePlan>(plan);
-  const auto& bytes = whole.memo.get([&] { return values_of(whole, {1, resolve(Target::best)}); });
-  std::uint64_t offset = 0;
-  std::memcpy(&offset, &bytes[bytes.size() - sizeof offset], sizeof offset);
-  return offset;
+  return whole.memo.get([&] { return values_of(whole, {1, resolve(Target::best)}); }).back();
 }
 
 }  // namespace samebits::scalar

@@ -13,7 +13,7 @@ namespace samebits::scalar {
 
 /// The stream's values, and then the generator's next offset. Throws std::invalid_argument if
 /// hardly any draw is accepted, where PyTorch might never return.
-std::vector<std::byte> draw_with_rejections(const detail::TorchRejection& rejection,
+std::vector<std::uint64_t> draw_with_rejections(const detail::TorchRejection& rejection,
                                             const detail::WholePlan& plan, Execution execution);
 
 /// It computes the tensor, on one thread, and the plan keeps that.

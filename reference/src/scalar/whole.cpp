@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "fill/inputs.hpp"
 #include "fill/parallel.hpp"
@@ -16,10 +17,17 @@ namespace samebits::scalar {
 namespace {
 
 template <typename Function>
-std::vector<std::byte> all_values(const Function& function, const detail::WholePlan& plan,
+std::vector<std::uint64_t> all_values(const Function& function, const detail::WholePlan& plan,
                                   Execution execution) {
-  std::vector<std::byte> bytes(plan.count * size_of(plan.dtype));
   const std::uint64_t rows = plan.count / plan.row_length;
+  using Values = decltype(compute(function, plan, {}, execution));
+  if constexpr (std::is_same_v<Values, std::vector<std::uint64_t>>) {
+    if (rows == 1 && plan.dtype == DType::int64) {  // Fresh memory costs as much as a sort.
+      return compute(function, plan, {0, 1}, execution);
+    }
+  }
+  std::vector<std::uint64_t> words(words_for(plan));
+  const std::span bytes = std::as_writable_bytes(std::span(words));
   // A row costs as much as its inputs do, and a few rows at a time keep those in the cache.
   const std::uint64_t cost = std::max<std::uint64_t>(
       plan.row_length, plan.inputs.empty() ? 0 : plan.inputs[0].view.count() / rows);
@@ -39,10 +47,10 @@ std::vector<std::byte> all_values(const Function& function, const detail::WholeP
       }
     }
   });
-  return bytes;
+  return words;
 }
 
-std::vector<std::byte> all_values(const detail::TorchRejection& rejection,
+std::vector<std::uint64_t> all_values(const detail::TorchRejection& rejection,
                                   const detail::WholePlan& plan, Execution execution) {
   return draw_with_rejections(rejection, plan, execution);
 }
@@ -59,7 +67,7 @@ std::vector<double> drawn_rows(const Recipe& source, Rows rows, std::uint64_t le
   return values;
 }
 
-std::vector<std::byte> values_of(const detail::WholePlan& plan, Execution execution) {
+std::vector<std::uint64_t> values_of(const detail::WholePlan& plan, Execution execution) {
   const DefaultFloatMode mode;
   return std::visit([&](const auto& function) { return all_values(function, plan, execution); },
                     plan.function);

@@ -57,11 +57,18 @@ class Cursors {
  public:
   Cursors(std::uint64_t seed, std::uint64_t offset) : seed_(seed), offset_(offset) {}
 
-  /// Puts lane i at the plan's offset in subsequence `first + i`.
-  void start(std::uint64_t first) {
+  /// Puts lane i in subsequence `first + columns[i]`, `words_read[i]` words past the plan's offset.
+  HWY_INLINE void start(std::uint64_t first, U32 columns, U32 words_read) {
+    const U32 place = words_read + u32(offset_ % 4);
     first_ = first;
+    columns_ = columns;
+    blocks_before_ = hn::ShiftRight<2>(place);
+    places_ = from_floats<Real>(hn::ConvertTo(kF32, as_i32(place & u32(3))));
     drawn_ = 0;
-    places_ = all(static_cast<Real>(offset_ % 4));
+  }
+
+  HWY_INLINE U32 words_read() const {
+    return hn::ShiftLeft<2>(blocks_before_) + as_u32(integer_part(to_floats(places_))) - u32(offset_ % 4);
   }
 
   /// Each lane's next word. Only the `moving` lanes go on to the one after it.
@@ -77,18 +84,23 @@ class Cursors {
   HWY_INLINE F32 uniform(MaskOf<Real> moving) { return curand_uniform(word(moving)); }
 
  private:
+  struct Halves {
+    U32 low, high;
+  };
+
+  static HWY_INLINE Halves sum_in_halves(std::uint64_t base, U32 more) {
+    const U32 low = u32(detail::low_half(base)) + more;
+    return {low, u32(detail::high_half(base)) + hn::IfThenElseZero(low < more, u32(1))};
+  }
+
   HWY_NOINLINE void draw_blocks() {
-    using detail::high_half;
-    using detail::low_half;
     words_.resize(std::max(words_.size(), (drawn_ + 4) * kLanes));
-    const std::uint64_t counter = offset_ / 4 + drawn_ / 4;
-    const U32 low = u32(low_half(first_)) + hn::Iota(kU32, 0);
-    const U32 carry = hn::IfThenElseZero(low < u32(low_half(first_)), u32(1));
-    const BlockVector counters{u32(low_half(counter)), u32(high_half(counter)), low,
-                               u32(high_half(first_)) + carry};
+    const auto [c0, c1] = sum_in_halves(offset_ / 4 + drawn_ / 4, middle_swapped(blocks_before_));
+    const auto [c2, c3] = sum_in_halves(first_, columns_);
+    const BlockVector counters{c0, c1, c2, c3};
     philox_rounds<kDefaultRounds, 1>(
         [&](std::size_t /*i*/) HWY_ATTR { return counters; }, 0, kLanes,
-        {low_half(seed_), high_half(seed_)}, kDefaultRounds,
+        scalar::key_of<std::uint32_t>(seed_), kDefaultRounds,
         [&](std::size_t /*i*/, const BlockVector& b) HWY_ATTR {
           for (const U32 word : {middle_swapped(b.c0), middle_swapped(b.c1), b.c2, b.c3}) {
             hn::StoreU(word, kU32, &words_[drawn_++ * kLanes]);
@@ -96,6 +108,8 @@ class Cursors {
         });
   }
 
+  U32 columns_{};
+  U32 blocks_before_{};
   Reals<Real> places_{};
   std::uint64_t seed_;
   std::uint64_t offset_;

@@ -17,6 +17,7 @@
 #include "fill/stored_type.hpp"
 #include "samebits/detail/variation.hpp"
 #include "scalar/curand.hpp"
+#include "scalar/dealer.hpp"
 #include "scalar/flaggems.hpp"
 #include "scalar/inductor.hpp"
 #include "scalar/math64_constants.hpp"

@@ -94,6 +94,12 @@ HWY_INLINE V polynomial(const std::array<Float, kTerms>& coefficients, V x) {
   return sum;
 }
 
+/// Fetches the item `count` after `item`, which may lie outside any array.
+template <typename T>
+HWY_INLINE void prefetch_beyond(const T* item, std::size_t count) {
+  hwy::Prefetch(std::bit_cast<const T*>(std::bit_cast<std::uintptr_t>(item) + count * sizeof(T)));
+}
+
 /// to[i] = map(from[i]) for `count` items, rounded up to whole vectors. The two may be one array.
 template <typename From, typename To, typename Map>
 HWY_INLINE void map_lanes(const From* from, To* to, std::size_t count, Map map) {

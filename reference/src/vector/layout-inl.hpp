@@ -91,21 +91,17 @@ HWY_INLINE std::optional<CountingBlocks> as_counting(const detail::BlockPlan& pl
   return CountingBlocks{walk.counter<std::uint32_t>(),
                         walk.counts_in_lane(),
                         hwy::RoundUpTo(wanted, kLanes),
-                        {detail::low_half(plan.seed), detail::high_half(plan.seed)}};
+                        scalar::key_of<std::uint32_t>(plan.seed)};
 }
 
 /// In place: the layout's counters in, blocks out. `blocks` is a multiple of kLanes.
 template <typename Word>
 void draw_blocks(const detail::BlockPlan& plan, std::size_t blocks, Planes<Word>& planes) {
-  Key<Word> key{static_cast<Word>(plan.seed), 0};
-  if constexpr (sizeof(Word) == 4) {
-    key[1] = detail::high_half(plan.seed);
-  }
   if (plan.variation) {
     plan.variation->rewrite<Word>(
         {planes[0].data(), planes[1].data(), planes[2].data(), planes[3].data()}, blocks);
   }
-  philox_batch(planes, blocks, key, plan.rounds);
+  philox_batch(planes, blocks, scalar::key_of<Word>(plan.seed), plan.rounds);
 }
 
 /// Philox of any blocks from `walk` on.

@@ -272,5 +272,13 @@ V draw(const detail::TorchBinomial<Real>& binomial, Cursors<Real>& cursors, V co
                         successes);
 }
 
+/// Whether a value takes many more turns of a loop than most. A wrong answer only costs time.
+constexpr bool is_slow(const auto& /*sampler*/, auto /*element*/) { return false; }
+
+template <typename Real>
+constexpr bool is_slow(const detail::TorchBinomial<Real>& /*binomial*/, Real count, Real prob) {
+  return count * std::min(prob, 1 - prob) < scalar::kLeastRejectionMean;
+}
+
 }  // namespace samebits::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

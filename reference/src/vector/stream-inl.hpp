@@ -216,8 +216,9 @@ inline void fill_blocks(const detail::BlockPlan& plan, const detail::Window& win
     if constexpr (Transform::kInputs == 0) {
       draw(erased(transform), plan, window, first_block, last_block, {window, plan.dtype, out});
     } else {
-      const Combiner combiner(transform, plan, window, out);
-      const Sink<typename Combiner<Transform>::Variate> sink = std::cref(combiner);
+      using Variate = typename decltype(transform.variates)::Value;
+      const Combiner<Variate, typename Transform::Value> combiner(transform, plan, window, out);
+      const Sink<Variate> sink = std::cref(combiner);
       const detail::Window dealt = dealt_for(window);
       draw(erased(transform.variates), plan, dealt, first_block, last_block, {dealt, &sink});
     }
@@ -232,9 +233,10 @@ HWY_NOINLINE void draw_each(const AnyTransform<Word, Value>& transform,
   Planes<Value> values;
   std::array<unsigned, kBatchBlocks> outputs{};
   const std::size_t blocks = hwy::RoundUpTo(indices.size(), kLanes);
+  scalar::Dealer dealer(plan);
   for (std::size_t i = 0; i < blocks; ++i) {
     const detail::Source source =
-        i < indices.size() ? detail::source_of(plan, indices[i]) : detail::Source{};
+        i < indices.size() ? dealer.source_at(indices[i]) : detail::Source{};
     const Block<Word> counter = scalar::counter_words<Word>(source.counter);
     for (std::size_t j = 0; j < counter.size(); ++j) {
       words[j][i] = counter[j];

@@ -36,7 +36,7 @@ Recipe recipe_of(std::string_view name, Parameters parameters = {}) {
 }
 
 Interval allowed_interval(const Recipe& recipe, const Uniforms& uniforms) {
-  return allowed_intervals(recipe, std::span(&uniforms, 1)).at(0);
+  return allowed_interval(recipe, uniforms);
 }
 
 std::vector<Interval> allowed_at(const Recipe& recipe, std::int64_t index) {

@@ -65,15 +65,19 @@ void clear_within_bounds(const Recipe& recipe, const Slice& slice, std::int64_t 
       });
     }
     const std::vector<Interval> allowed = allowed_intervals(recipe, indices);
-    const std::vector<double> got = parts_at(values, share);
-    for (std::size_t n = 0; n < share.size(); ++n) {
-      const auto is_allowed = [&](std::int64_t part) {
-        const Interval& bound = allowed[n * parts + part];
-        const std::int64_t at = share[n] * parts + part;
-        return printed.empty() ? bound.contains(got[n * parts + part])
-                               : bound.overlaps({printed[at].low, printed[at].high});
-      };
-      share[n] = is_allowed(0) && (parts == 1 || is_allowed(1)) ? kCleared : share[n];
+    const auto clear_where = [share, parts](auto is_allowed) {
+      for (std::size_t n = 0; n < share.size(); ++n) {
+        const bool clears = parts == 1 ? is_allowed(n, share[n]) : is_allowed(2 * n, 2 * share[n]) && is_allowed(2 * n + 1, 2 * share[n] + 1);
+        share[n] = clears ? kCleared : share[n];
+      }
+    };
+    if (printed.empty()) {
+      const std::vector<double> got = parts_at(values, share);
+      clear_where([&](std::size_t n, std::int64_t /*part*/) { return allowed[n].contains(got[n]); });
+    } else {
+      clear_where([&](std::size_t n, std::int64_t part) {
+        return allowed[n].overlaps({printed[part].low, printed[part].high});
+      });
     }
   });
   std::erase(suspects, kCleared);

@@ -33,13 +33,22 @@ double stored_ulps(double ulps) { return reports::shortened(std::min(ulps, 0x1p6
 ErrorProfile profile_by_value(const ConstView& expected, std::span<const std::int64_t> indices,
                               std::span<const std::uint64_t> ulps) {
   std::array<std::uint64_t, 256> largest{};
-  const std::vector<double> values = parts_at(expected, indices);
-  const std::int64_t parts = parts_of(expected.dtype());
-  const bool are_words = is_integer(expected.dtype());
-  for (std::size_t n = 0; n < indices.size(); ++n) {
-    std::uint64_t& kept =
-        largest.at(are_words ? top_byte_of(expected, indices[n]) : top_byte_of(values[n * parts]));
-    kept = std::max(kept, ulps[n]);
+  const auto keep_largest = [&](auto top_byte_at) {
+    for (std::size_t n = 0; n < indices.size(); ++n) {
+      // It seldom grows, and a store each time would wait for the last.
+      if (std::uint64_t& kept = largest[top_byte_at(n)]; ulps[n] > kept) {
+        kept = ulps[n];
+      }
+    }
+  };
+  const DType dtype = expected.dtype();
+  if (dtype == DType::float32 || dtype == DType::bfloat16 || is_integer(dtype)) {
+    const std::size_t size = size_of(dtype);
+    const std::byte* const top = bytes_of(expected).data() + size - 1;
+    keep_largest([&](std::size_t n) { return static_cast<std::uint8_t>(top[indices[n] * size]); });
+  } else {
+    const std::vector<double> values = parts_at(expected, indices);
+    keep_largest([&, parts = parts_of(dtype)](std::size_t n) { return top_byte_of(values[n * parts]); });
   }
   ErrorProfile profile{ErrorProfile::Axis::value};
   for (std::size_t byte = 0; byte < largest.size(); ++byte) {

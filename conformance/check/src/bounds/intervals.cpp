@@ -7,30 +7,20 @@
 #include <stdexcept>
 
 #include "bounds/steps.hpp"
+#include "elements.hpp"
 #include "samebits/detail/interruption.hpp"
 
 namespace samebits::conformance {
 namespace {
 
-using detail::Uniforms;
+using detail::UniformColumns, detail::Uniforms;
 
 constexpr double kTritonLowest = 1e-7F;
 
 /// Rounding is monotonic, so the ends' roundings enclose that of every value between them. A 16-bit
 /// result may be rounded once or twice.
-inline double narrowed(double end, DType dtype) {
-  const auto single = static_cast<float>(end);
-  if (dtype == DType::float16) {
-    return to_float(to_float16(single));
-  }
-  if (dtype == DType::bfloat16) {
-    return to_float(to_bfloat16(single));
-  }
-  return dtype == DType::float64 ? end : single;
-}
-
 inline Interval narrowed(Interval x, DType dtype) {
-  return {narrowed(x.low, dtype), narrowed(x.high, dtype)};
+  return {float_of(nearest_bits(x.low, dtype), dtype), float_of(nearest_bits(x.high, dtype), dtype)};
 }
 
 /// The transforms. Each has the steps that it has on the GPU.
@@ -186,14 +176,9 @@ class Transforms {
 template <typename Transform>
 concept Bounded = Transform::kTraits.tolerance == detail::Tolerance::interval;
 
-/// Uniforms and their intervals, field by field, as vector code needs them.
-struct Columns {
-  static constexpr std::size_t kLength = 256;
-  std::array<double, kLength> first;
-  std::array<double, kLength> second;
-  std::array<double, kLength> sine;
-  std::array<double, kLength> low;
-  std::array<double, kLength> high;
+struct IntervalColumns {
+  std::array<double, UniformColumns::kLength> low;
+  std::array<double, UniformColumns::kLength> high;
 };
 
 #ifdef __x86_64__
@@ -226,22 +211,38 @@ template <typename Loop>
 #endif
 
 template <Bounded Transform>
-void bound_columns(const Transform& transform, Columns& u, std::size_t count) {
+IntervalColumns bound_columns(const Transform& transform, const UniformColumns& u, std::size_t count) {
+  IntervalColumns ends;
   // NOLINTNEXTLINE(readability-redundant-typename): Clang 14 needs it.
   using Real = typename Transform::Real;
   // Copies, since the compiler must see that no store changes them.
-  const auto loop = [transforms = Transforms::of_this_thread(), transform, count, &u] {
+  const auto loop = [transforms = Transforms::of_this_thread(), transform, count, &u, &ends] {
     for (std::size_t i = 0; i < count; ++i) {
       const Interval allowed = transforms.precise<Real>().stored(
-          transforms.range_of(transform, {u.first[i], u.second[i], u.sine[i] > 0}));
-      u.low[i] = allowed.low;
-      u.high[i] = allowed.high;
+          transforms.range_of(transform, u.at(i)));
+      ends.low[i] = allowed.low;
+      ends.high[i] = allowed.high;
     }
   };
   if constexpr (std::is_same_v<Real, float>) {
     with_widest_vectors(loop);
   } else {
     loop();
+  }
+  return ends;
+}
+
+void bound(const detail::BlockPlan& plan, const UniformColumns& uniforms, std::span<Interval> allowed) {
+  const IntervalColumns ends = plan.transform.visit([&]<typename Transform>(const Transform& transform) {
+    if constexpr (Bounded<Transform>) {
+      return bound_columns(transform, uniforms, allowed.size());
+    } else {
+      return IntervalColumns{};
+    }
+  });
+  const DType dtype = plan.dtype;
+  for (std::size_t i = 0; i < allowed.size(); ++i) {
+    allowed[i] = narrowed({ends.low[i], ends.high[i]}, dtype);
   }
 }
 
@@ -282,42 +283,32 @@ std::vector<Interval> allowed_intervals(const Recipe& recipe,
   detail::interruption_point(kDrawsPerBound * indices.size());
   const detail::BlockPlan& plan = bounded_plan_of(recipe);
   const bool is_row_major = plan.steps == row_major_strides(recipe.shape());
-  const std::int64_t count = recipe.count();
-  std::vector<std::uint64_t> positions(indices.size() * plan.parts);
-  std::uint64_t* next = positions.data();
-  for (const std::int64_t index : indices) {
-    if (index < 0 || index >= count) {
-      throw std::invalid_argument("index " + std::to_string(index) + " is outside the tensor");
-    }
-    const std::uint64_t position = is_row_major ? index : position_of(recipe, index);
-    for (int part = 0; part < plan.parts; ++part) {
-      *next++ = position * plan.parts + part;
-    }
+  const auto is_outside = [count = recipe.count()](std::int64_t index) { return index < 0 || index >= count; };
+  if (std::ranges::count_if(indices, is_outside) > 0) {
+    throw std::invalid_argument("index " + std::to_string(*std::ranges::find_if(indices, is_outside)) + " is outside the tensor");
   }
-  return allowed_intervals(recipe, uniforms_at(plan, positions));
+  const auto parts = static_cast<std::size_t>(plan.parts);
+  std::vector<Interval> allowed(indices.size() * parts);
+  std::array<std::uint64_t, UniformColumns::kLength> positions{};
+  for (std::size_t done = 0; done < allowed.size(); done += positions.size()) {
+    const std::size_t some = std::min(positions.size(), allowed.size() - done);
+    if (is_row_major && parts == 1) {
+      std::copy_n(&indices[done], some, positions.begin());
+    } else {
+      for (std::size_t n = 0; n < some; ++n) {
+        positions[n] = position_of(recipe, indices[(done + n) / parts]) * parts + n % parts;
+      }
+    }
+    bound(plan, uniforms_at(plan, std::span(positions).first(some)), std::span(allowed).subspan(done, some));
+  }
+  return allowed;
 }
 
-std::vector<Interval> allowed_intervals(const Recipe& recipe, std::span<const Uniforms> uniforms) {
-  const detail::BlockPlan& plan = bounded_plan_of(recipe);
-  std::vector<Interval> allowed(uniforms.size());
-  const DType dtype = plan.dtype;
-  Columns columns{};
-  for (std::size_t done = 0; done < uniforms.size(); done += Columns::kLength) {
-    const std::size_t count = std::min(Columns::kLength, uniforms.size() - done);
-    for (std::size_t i = 0; i < count; ++i) {
-      columns.first[i] = uniforms[done + i].first;
-      columns.second[i] = uniforms[done + i].second;
-      columns.sine[i] = static_cast<double>(uniforms[done + i].sine);
-    }
-    plan.transform.visit([&]<typename Transform>(const Transform& transform) {
-      if constexpr (Bounded<Transform>) {
-        bound_columns(transform, columns, count);
-      }
-    });
-    for (std::size_t i = 0; i < count; ++i) {
-      allowed[done + i] = narrowed({columns.low[i], columns.high[i]}, dtype);
-    }
-  }
+Interval allowed_interval(const Recipe& recipe, const Uniforms& uniforms) {
+  UniformColumns columns{};
+  columns.set(0, uniforms);
+  Interval allowed{};
+  bound(bounded_plan_of(recipe), columns, {&allowed, 1});
   return allowed;
 }
 

@@ -36,9 +36,8 @@ bool has_bound(const Recipe& recipe);
 std::vector<Interval> allowed_intervals(const Recipe& recipe,
                                         std::span<const std::int64_t> indices);
 
-/// The intervals allowed to whichever values start from these uniforms.
-std::vector<Interval> allowed_intervals(const Recipe& recipe,
-                                        std::span<const detail::Uniforms> uniforms);
+/// The interval allowed to whichever value starts from these uniforms.
+Interval allowed_interval(const Recipe& recipe, const detail::Uniforms& uniforms);
 
 /// The interval allowed to a primitive that is a piece of a Triton transform, given its word's
 /// uniform.

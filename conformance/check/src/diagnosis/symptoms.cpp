@@ -143,7 +143,7 @@ void describe_source(reports::Diagnosis& diagnosis, const Recipe& recipe, std::i
   const detail::Variate variate =
       plan.transform.visit([](const auto& each) { return each.kTraits.variate; });
   if (variate != detail::Variate::word) {
-    const detail::Uniforms uniforms = uniforms_at(plan, {&position, 1}).front();
+    const detail::Uniforms uniforms = uniforms_at(plan, {&position, 1}).at(0);
     const bool is_pair =
         variate == detail::Variate::triton_pair || variate == detail::Variate::curand_pair;
     particulars["uniforms"] = is_pair

@@ -74,7 +74,7 @@ constexpr bool repeats_blocks(CounterRule rule) { return rule >= CounterRule::on
 /// Maps an index to a counter and an output.
 ///
 /// Values are dealt to `lanes` lanes in turn, `run` at a time. Each lane draws one block a step
-/// and uses its first `outputs` outputs in order. `run` is 1, 2 or a multiple of `outputs`.
+/// and uses its first `outputs` outputs in order: 1, 2 or 4. `run` is 1, 2 or a multiple of `outputs`.
 struct Layout {
   CounterRule rule = CounterRule::carried;
   std::uint64_t offset = 0;
@@ -192,7 +192,7 @@ struct WholePlan : Tensor {
   std::uint64_t row_length = 0;
   std::vector<Recipe> sources;
   WholeFunction function;
-  Memo<std::vector<std::byte>> memo{};
+  Memo<std::vector<std::uint64_t>> memo{};
 };
 
 using Plan = std::variant<BlockPlan, TilePlan, LanePlan, StatePlan, WholePlan>;
@@ -228,12 +228,16 @@ struct Window {
   std::uint64_t position;
 };
 
+/// The piece that has value `index` of the stream.
+inline auto piece_at(const BlockPlan& plan, std::uint64_t index) {
+  return std::ranges::partition_point(
+      plan.pieces, [&](const Piece& before) { return before.first + before.count <= index; });
+}
+
 /// Calls `visit(Window)` for each piece that has some of the values `first` to `last - 1`.
 template <typename Visit>
 void for_each_window(const BlockPlan& plan, std::uint64_t first, std::uint64_t last, Visit visit) {
-  auto piece = std::ranges::partition_point(
-      plan.pieces, [&](const Piece& before) { return before.first + before.count <= first; });
-  for (; first < last; ++piece) {
+  for (auto piece = piece_at(plan, first); first < last; ++piece) {
     const std::uint64_t count = std::min(last, piece->first + piece->count) - first;
     const std::uint64_t start = first - piece->first + piece->layout.skip;
     visit(Window{&piece->layout, start, start + count, first});

@@ -2,9 +2,9 @@
 
 // What a value's transform starts from, for those who judge it by true maths.
 
+#include <array>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "samebits/detail/plan.hpp"
 
@@ -20,8 +20,24 @@ struct Uniforms {
   bool sine = false;
 };
 
-/// The uniforms behind these values of the stream, which cost least if they rise in small steps.
-/// Throws std::logic_error if its variate is a word.
-std::vector<Uniforms> uniforms_at(const BlockPlan& plan, std::span<const std::uint64_t> indices);
+/// Those of several values, field by field, as vector code needs them.
+struct UniformColumns {
+  static constexpr std::size_t kLength = 256;
+
+  Uniforms at(std::size_t i) const { return {first[i], second[i], sine[i] > 0}; }
+  void set(std::size_t i, const Uniforms& uniforms) {
+    first[i] = uniforms.first;
+    second[i] = uniforms.second;
+    sine[i] = static_cast<double>(uniforms.sine);
+  }
+
+  std::array<double, kLength> first;
+  std::array<double, kLength> second;
+  std::array<double, kLength> sine;
+};
+
+/// The uniforms behind up to kLength values of the stream, which cost least if they rise in equal
+/// strides. Throws std::logic_error if its variate is a word.
+UniformColumns uniforms_at(const BlockPlan& plan, std::span<const std::uint64_t> indices);
 
 }  // namespace samebits::detail

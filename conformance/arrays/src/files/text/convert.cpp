@@ -77,7 +77,7 @@ std::uint64_t integer_bits(const Number& number, DType dtype) {
   return negative ? -*magnitude : *magnitude;
 }
 
-PrintedFloat printed_float(const Number& number, DType dtype, double half_unit) {
+std::uint64_t magnitude_bits(const Number& number, DType dtype) {
   const std::uint64_t bits = nearest_magnitude(number, dtype);
   const double nearest = float_of(bits, dtype);
   const double magnitude = std::abs(number.value);
@@ -85,15 +85,19 @@ PrintedFloat printed_float(const Number& number, DType dtype, double half_unit) 
       (number.spelling == Spelling::exact && std::isfinite(nearest) && nearest != magnitude)) {
     refuse_misfit(number, dtype);
   }
-  if (size_of(dtype) == 2 && std::isfinite(nearest) && !can_print_as(number, nearest)) {
+  if ((dtype == DType::float16 || dtype == DType::bfloat16) && std::isfinite(nearest) && !can_print_as(number, nearest)) {
     refuse_misfit(number, dtype);
   }
   if (number.spelling == Spelling::integer && dtype == DType::float32 &&
       !can_be_printed_float(number, nearest)) {
     refuse("{} is no float32, and may be the bits of one; write bits in hex", excerpt(number.text));
   }
+  return bits;
+}
 
-  PrintedInterval interval{nearest, nearest};
+PrintedInterval printed_interval(const Number& number, std::uint64_t bits, DType dtype, double half_unit) {
+  const double magnitude = std::abs(number.value);
+  PrintedInterval interval{float_of(bits, dtype), float_of(bits, dtype)};
   if (half_unit > 0) {
     const double reach = half_unit * (1 + 0x1p-20);  // A tie may have been rounded either way.
     const double low = std::max(magnitude - reach, 0.0);
@@ -104,10 +108,7 @@ PrintedFloat printed_float(const Number& number, DType dtype, double half_unit) 
     greatest -= float_of(greatest, dtype) > high ? 1 : 0;
     interval = {float_of(std::min(least, bits), dtype), float_of(std::max(greatest, bits), dtype)};
   }
-  if (std::signbit(number.value)) {
-    return {bits | (all_ones(dtype) / 2 + 1), {-interval.high, -interval.low}};
-  }
-  return {bits, interval};
+  return std::signbit(number.value) ? PrintedInterval{-interval.high, -interval.low} : interval;
 }
 
 }  // namespace samebits::conformance

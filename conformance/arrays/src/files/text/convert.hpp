@@ -15,13 +15,11 @@ std::uint64_t word_bits(const Number& number, DType dtype);
 /// A word may be written with either sign.
 std::uint64_t integer_bits(const Number& number, DType dtype);
 
-struct PrintedFloat {
-  /// The bits of the nearest value.
-  std::uint64_t bits;
-  /// The nearest value and all those within the half unit.
-  PrintedInterval interval;
-};
+/// Those of the float that is nearest to the number's magnitude.
+std::uint64_t magnitude_bits(const Number& number, DType dtype);
 
-PrintedFloat printed_float(const Number& number, DType dtype, double half_unit);
+/// The values of `dtype` that print as the number, given its magnitude_bits() and how far a value
+/// can be from its decimal.
+PrintedInterval printed_interval(const Number& number, std::uint64_t bits, DType dtype, double half_unit);
 
 }  // namespace samebits::conformance

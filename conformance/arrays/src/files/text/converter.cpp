@@ -1,5 +1,6 @@
 #include "files/text/converter.hpp"
 
+#include <bit>
 #include <stdexcept>
 
 #include "elements.hpp"
@@ -42,15 +43,16 @@ void Converter::put_part(std::int64_t index, const Number& number, std::size_t p
   } else if (is_integer(part_)) {
     bits = integer_bits(number, part_);
   } else {
-    const PrintedFloat printed =
-        printed_float(number, part_, notation_.roundings.at(part).half_unit(number));
-    bits = printed.bits;
+    bits = magnitude_bits(number, part_);
     if (intervals_) {
-      intervals_->put(index, &printed.interval, sizeof printed.interval);
-      loose_.at(part) |= printed.interval.low < printed.interval.high;
+      const PrintedInterval interval =
+          printed_interval(number, bits, part_, notation_.roundings.at(part).half_unit(number));
+      intervals_->put(index, interval);
+      loose_.at(part) |= interval.low < interval.high;
     }
+    bits |= std::bit_cast<std::uint64_t>(number.value) >> 63 << (8 * size_ - 1);
   }
-  values_.put(index, &bits, size_);
+  values_.put(index, bits, size_);
 }
 
 }  // namespace samebits::conformance

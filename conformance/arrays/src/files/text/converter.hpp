@@ -4,8 +4,10 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
-#include <string>
+#include <utility>
+#include <vector>
 
 #include "files/file.hpp"
 #include "files/text/precision.hpp"
@@ -26,25 +28,27 @@ struct Notation {
 /// Writes to a temporary file, gathering what follows on into large writes.
 class Spool {
  public:
-  /// Sets item `index` of the file.
-  void put(std::int64_t index, const void* bytes, std::size_t size) {
+  /// Sets item `index` of the file to the first `size` bytes of `item`.
+  template <typename Item>
+  void put(std::int64_t index, const Item& item, std::size_t size = sizeof(Item)) {
     const std::int64_t position = index * static_cast<std::int64_t>(size);
-    if (position != start_ + std::ssize(buffer_) || buffer_.size() >= 1 << 20) {
+    if (position != start_ + static_cast<std::int64_t>(used_) || used_ + sizeof item > buffer_.size()) {
       flushed();
       start_ = position;
     }
-    buffer_.append(static_cast<const char*>(bytes), size);
+    std::memcpy(&buffer_[used_], &item, sizeof item);
+    used_ += size;
   }
   const File& flushed() {
-    file_.write(start_, std::as_bytes(std::span(buffer_)));
-    buffer_.clear();
+    file_.write(start_, std::span(buffer_).first(std::exchange(used_, 0)));
     return file_;
   }
 
  private:
   File file_ = File::temporary();
   std::int64_t start_ = 0;
-  std::string buffer_;
+  std::vector<std::byte> buffer_ = std::vector<std::byte>(1 << 18);
+  std::size_t used_ = 0;
 };
 
 class Converter {

@@ -180,7 +180,7 @@ std::size_t end_of_cell(std::string_view line, std::size_t start, char delimiter
 
 [[gnu::flatten]] const Row& Dialect::split(const Text& line, Row& row) const {
   row.clear();
-  if (trimmed(line.text).empty() && (delimiter != '\t' || !has(line.text, '\t'))) {
+  if (is_blank(line.text)) {
     return row;
   }
   const auto add = [&](std::string_view cell) {

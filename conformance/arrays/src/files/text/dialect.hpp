@@ -19,6 +19,9 @@ struct Dialect {
   /// Whether rows end as in "1, 2, 3,". pandas puts no space there, so it ends no empty cell.
   bool terminated = false;
 
+  bool is_blank(std::string_view line) const {
+    return trimmed(line).empty() && (delimiter != '\t' || !has(line, '\t'));
+  }
   /// Puts in `row` the cells without quotes and margins. A blank line has none.
   const Row& split(const Text& line, Row& row) const;
   /// With a decimal point.

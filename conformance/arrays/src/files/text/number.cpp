@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 namespace samebits::conformance {
 namespace {
@@ -37,36 +39,77 @@ std::optional<Number> parse_hex(std::string_view digits, bool negative) {
   return Number{digits, Spelling::exact, negative ? -*value : *value};
 }
 
+/// Takes the digits off the front of `text`, and appends them to `value`, modulo 2^64.
+[[gnu::always_inline]] inline int take_digits(std::string_view& text, std::uint64_t& value) {
+  std::size_t count = 0;
+  // Eight at a time: neighbours are joined into pairs, then fours, then all.
+  for (constexpr std::uint64_t kOnes = ~std::uint64_t{0} / 0xFF; count + 8 <= text.size(); count += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, &text[count], sizeof eight);
+    eight ^= '0' * kOnes;
+    if (((eight | (eight + 6 * kOnes)) & (0xF0 * kOnes)) != 0) {
+      break;
+    }
+    eight = (eight * 10 + (eight >> 8)) & 0x00FF00FF00FF00FF;
+    eight = (eight * 100 + (eight >> 16)) & 0x0000FFFF0000FFFF;
+    value = value * 100'000'000 + ((eight * 10'000 + (eight >> 32)) & 0xFFFFFFFF);
+  }
+  for (; count < text.size() && static_cast<unsigned>(text[count] - '0') < 10; ++count) {
+    value = 10 * value + static_cast<unsigned>(text[count] - '0');
+  }
+  text.remove_prefix(count);
+  return static_cast<int>(count);
+}
+
+/// Of an integer below 10^15, with no branch. 1233 / 4096 is just below log10(2).
+int digits_in(std::uint64_t value) {
+  const auto fewer = static_cast<int>(std::bit_width(value) * 1233 / 4096);
+  return fewer + (static_cast<double>(static_cast<std::int64_t>(value)) >= kExactPowersOfTen[fewer] ? 1 : 0);
+}
+
 /// Says whether `number.text` is a decimal, an infinity or a NaN, and fills in the rest. This is
 /// the hot path, on which copies of a Number would cost more than the parsing.
 bool measure_decimal(Number& number) {
   const std::string_view text = number.text;
-  const char* const start = text.data();
-  const char* const end = start + text.size();
-  const auto fixed = std::from_chars(start, end, number.value, std::chars_format::fixed);
-  const bool has_exponent = fixed.ptr != end;
-  if (has_exponent || fixed.ec != std::errc()) {
-    const auto [rest, error] = std::from_chars(start, end, number.value);
-    if (error != std::errc() || rest != end) {
-      return false;
+  if (text.empty()) {
+    return false;
+  }
+  // A branch on the sign would be mispredicted half of the time.
+  const auto minus = static_cast<std::uint64_t>(text.front() == '-');
+  std::string_view rest = text;
+  rest.remove_prefix(minus);
+  std::uint64_t significand = 0;
+  const int whole_digits = take_digits(rest, significand);
+  const bool has_point = rest.starts_with('.');
+  rest.remove_prefix(has_point ? 1 : 0);
+  const int places = take_digits(rest, significand);
+  const std::string_view digits(text.begin(), rest.begin());
+
+  const int length = whole_digits + places;
+  if (rest.empty() && length > 0 && length < std::ssize(kExactPowersOfTen)) {
+    // Both are exact, so the quotient is rounded correctly.
+    const double size = static_cast<double>(static_cast<std::int64_t>(significand)) / kExactPowersOfTen[places];
+    number.value = std::copysign(size, std::bit_cast<double>(minus << 63));
+    number.digits = digits_in(significand);
+  } else if (const std::optional<double> value = parse_all<double>(text, std::chars_format::general)) {
+    number.value = *value;
+    if (!std::isfinite(*value)) {
+      number.spelling = Spelling::exact;
+      return true;
     }
+    const auto lead = std::ranges::find_if(digits, [](char digit) { return digit > '0'; });
+    number.digits = length - static_cast<int>(std::count(digits.begin(), lead, '0'));
+  } else {
+    return false;
   }
-  if (!std::isfinite(number.value)) {
-    number.spelling = Spelling::exact;
-    return true;
-  }
-  const char* const point = std::find(start, fixed.ptr, '.');
-  const char* const lead = std::find_if(start, fixed.ptr, [](char digit) { return digit > '0'; });
-  number.digits = static_cast<int>(fixed.ptr - lead) - (lead < point && point < fixed.ptr ? 1 : 0);
-  if (point < fixed.ptr) {
+  number.last_place = -places;
+  if (has_point) {
     number.spelling = Spelling::positional;
-    number.last_place = static_cast<int>(point + 1 - fixed.ptr);
-    number.padded = fixed.ptr[-1] == '0' && number.last_place < -1;
+    number.padded = places > 1 && digits.back() == '0';
   }
-  if (has_exponent) {
+  if (!rest.empty()) {
     number.spelling = Spelling::scientific;
-    number.last_place +=
-        parse_all<std::int16_t>(trimmed({fixed.ptr + 1, end}, "+"), 10).value_or(0);
+    number.last_place += parse_all<std::int16_t>(trimmed(rest.substr(1), "+"), 10).value_or(0);
   }
   return true;
 }
@@ -143,16 +186,16 @@ std::string_view fault_of(std::string_view cell) {
 
 }  // namespace
 
-std::optional<Scalar> parse_scalar(std::string_view text) {
+bool parse_scalar(std::string_view text, Scalar& scalar) {
   if (text.size() > kMaxLength && has_only(text, "0123456789+-.eE")) {
     refuse("the number {} has more than {} characters", excerpt(text), kMaxLength);
   }
-  std::optional<Scalar> scalar = Scalar{};
-  if (text.size() > kMaxLength ||
-      !(parse_real(text, scalar->real) || parse_complex(text, *scalar))) {
-    scalar.reset();
-  }
-  return scalar;
+  return text.size() <= kMaxLength && (parse_real(text, scalar.real) || parse_complex(text, scalar));
+}
+
+std::optional<Scalar> parse_scalar(std::string_view text) {
+  Scalar scalar;
+  return parse_scalar(text, scalar) ? std::optional(scalar) : std::nullopt;
 }
 
 bool starts_like_a_number(std::string_view text) {

@@ -2,6 +2,7 @@
 
 // Numbers as they are spelled, before anything is known of their type.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -12,6 +13,8 @@ namespace samebits::conformance {
 
 inline constexpr std::string_view kDigits = "0123456789";
 inline constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
+/// A double holds these, and every integer below the last.
+inline constexpr std::array kExactPowersOfTen{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 enum class Spelling : std::uint8_t {
   /// 12, -3, True
@@ -48,6 +51,8 @@ struct Scalar {
 
 /// Refuses a number that passes the limit on its length.
 std::optional<Scalar> parse_scalar(std::string_view text);
+/// The same into a fresh `scalar`, which spares a copy.
+bool parse_scalar(std::string_view text, Scalar& scalar);
 
 /// Whether `text` has a digit first, after any sign and point.
 bool starts_like_a_number(std::string_view text);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cmath>
 #include <limits>
@@ -21,10 +20,7 @@ bool is_short_binary_fraction(const Number& number) {
 
 /// std::pow would take a fifth of the time of reading.
 double power_of_ten(int exponent) {
-  static constexpr std::array kExact{1e0, 1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
-                                     1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-  return exponent <= 0 && -exponent < std::ssize(kExact) ? 1 / kExact[-exponent]
-                                                         : std::pow(10.0, exponent);
+  return exponent <= 0 && -exponent < std::ssize(kExactPowersOfTen) ? 1 / kExactPowersOfTen[-exponent] : std::pow(10.0, exponent);
 }
 
 }  // namespace

@@ -28,6 +28,8 @@ class Spacing {
     length_ = row.size();
   }
 
+  bool is_fixed() const { return is_fixed_; }
+
   /// Whether every row has the same wider gap among single spaces, after its first `skipped` cells.
   bool has_empty_column(std::size_t skipped) const {
     if (!is_fixed_ || !widths_vary_ || skipped >= gaps_.size()) {

@@ -93,18 +93,20 @@ class Table {
     std::int64_t count = 0;
     const std::int64_t lines = for_each_row([&](const Text& line, const Row& row) {
       for (std::size_t i = begin_; i < std::min(end_, row.size()); i += paired_ ? 2 : 1) {
-        if (paired_ && i + 1 < row.size()) {
-          sink({complex_of(row, line), line.line}, count++);
+        const bool is_pair = paired_ && i + 1 < row.size();
+        if (is_pair || dialect_.decimal_comma) {
+          sink({is_pair ? complex_of(row, line) : dialect_.plain(row[i]), line.line}, count++);
         } else {
-          sink({dialect_.decimal_comma ? std::string_view(dialect_.plain(row[i])) : row[i],
-                line.line},
-               count++);
+          sink({row[i], line.line}, count++);
         }
+      }
+      if (row.size() == width_) {
+        return true;
       }
       // Values may be set out so many to a line, which leaves the last line short.
       const bool may_be_short = line.line == last_line_ && headings_.empty() && begin_ == 0 &&
                                 end_ == width_ && ends_with_newline(file_);
-      if (row.size() > width_ || (row.size() < width_ && !row.empty() && !may_be_short)) {
+      if (row.size() > width_ || (!row.empty() && !may_be_short)) {
         refuse("line {} has {} cells, but line {} has {}; it is truncated, or a value is missing",
                line.line, row.size(), first_line_, width_);
       }
@@ -265,17 +267,38 @@ class Table {
       }
       blank_lines = 0;
     };
-    for_each_row([&](const Text& line, const Row& row) {
-      require_no_empty_cells(line, row, width_);
-      if (row.empty()) {
-        first_blank = blank_lines++ == 0 ? line.line : first_blank;
-      } else {
-        note_blank(0);
-        survey_row(line, row);
+    Row row;
+    bool is_settled = false;
+    for_each_line(file_, [&](const Text& line) {
+      if (line.line < first_line_) {
+        return true;
       }
+      if (!is_settled) {
+        require_no_empty_cells(line, dialect_.split(line, row), width_);
+      }
+      if (dialect_.is_blank(line.text)) {
+        first_blank = blank_lines++ == 0 ? line.line : first_blank;
+        return true;
+      }
+      note_blank(0);
+      if (!is_settled) {
+        survey_row(line, row);
+        is_settled = rows_ % 1024 == 1023 && needs_only_count();
+      }
+      last_line_ = line.line;
+      ++rows_;
       return true;
     });
     note_blank(kMostBlankMargin);
+  }
+
+  /// Whether no further row's cells can change what the survey has found.
+  bool needs_only_count() const {
+    const auto is_open = [](ColumnContents each) { return each.all_empty || each.all_words; };
+    const bool spaces_tell = width_ > 1 && dialect_.delimiter == ' ' &&
+                             (spacing_.is_fixed() || !options_.expected_count);
+    return !index_.all_whole && !may_be_no_data_ && !spaces_tell &&
+           std::ranges::none_of(columns_, is_open);
   }
 
   void survey_row(const Text& line, const Row& row) {
@@ -303,8 +326,6 @@ class Table {
       has_long_values_ =
           has_long_values_ || (i != index_.column && (cell.size() > 8 || has_any(cell, ".,")));
     }
-    last_line_ = line.line;
-    ++rows_;
   }
 
   /// pandas heads unnamed columns 0, 1, 2, and programs print a count first. Either may be data.

@@ -15,10 +15,9 @@
 namespace samebits::conformance {
 namespace {
 
-/// Never empty: taking the number out would copy it.
-std::optional<Scalar> scalar_in(const Text& cell) {
-  std::optional<Scalar> scalar = parse_scalar(cell.text);
-  if (!scalar) {
+Scalar scalar_in(const Text& cell) {
+  Scalar scalar;
+  if (!parse_scalar(cell.text, scalar)) {
     refuse_as_no_number(cell);
   }
   return scalar;
@@ -237,7 +236,7 @@ class EarlyConversion {
     std::string_view rest = head_;
     for (std::int64_t index = 0; index < next_; ++index) {
       const Text held{take_word(rest, "\n"), 0};
-      converter_->put(index, *scalar_in(held), held);
+      converter_->put(index, scalar_in(held), held);
     }
   }
 
@@ -286,9 +285,9 @@ StoredArray read_text(const File& encoded, const ReadOptions& options) {
   TextSurvey survey;
   EarlyConversion early([&] { return notation_of(survey, {}, options, printout); });
   const TextLayout layout = scan(file, options, [&](const Text& cell, std::int64_t index) {
-    const std::optional<Scalar> scalar = scalar_in(cell);
-    survey.add(*scalar, cell.line);
-    early.put(index, *scalar, cell);
+    const Scalar scalar = scalar_in(cell);
+    survey.add(scalar, cell.line);
+    early.put(index, scalar, cell);
   });
   if (options.expected_count != element_count(layout.shape)) {
     require_titles(file, layout, survey.profile);
@@ -302,7 +301,7 @@ StoredArray read_text(const File& encoded, const ReadOptions& options) {
   if (!converter) {
     converter.emplace(notation);
     scan(file, options, [&](const Text& cell, std::int64_t index) {
-      converter->put(index, *scalar_in(cell), cell);
+      converter->put(index, scalar_in(cell), cell);
     });
   }
   const bool is_hex = notation.is_hex || survey.prefixed_words;
