@@ -2,7 +2,7 @@
 set(package ${CMAKE_CURRENT_BINARY_DIR}/samebits)
 
 # In a domain of its own, its way with exceptions reaches no other module's.
-nanobind_add_module(samebits_core NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN samebits STABLE_ABI)
+nanobind_add_module(samebits_core NB_SUPPRESS_WARNINGS NB_DOMAIN samebits STABLE_ABI)
 get_target_property(nanobind_library samebits_core LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
 set_target_properties(${nanobind_library} PROPERTIES

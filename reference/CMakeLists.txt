@@ -13,8 +13,7 @@ target_compile_definitions(samebits_reference PRIVATE SAMEBITS_VECTOR=$<BOOL:${S
 
 if(SAMEBITS_VECTOR)
   # Left on, GCC's pass moves each of Philox's shuffles down to its use, and the registers run out.
-  samebits_sources(samebits_reference src/vector/forms.cpp HOT
-    OPTIONS $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+  samebits_sources(samebits_reference src/vector/forms.cpp HOT OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
   target_link_libraries(samebits_reference PRIVATE hwy::hwy)
 endif()
 

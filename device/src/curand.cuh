@@ -5,41 +5,10 @@
 #include <cstdint>
 #include <span>
 
-#include "check.hpp"
+#include "scratch.cuh"
 #include "torch.cuh"
 
 namespace samebits::cuda {
-
-/// A copy on the device, which lasts until the work that is queued before its end has run.
-template <typename T>
-class Uploaded {
- public:
-  Uploaded(std::span<const T> items, Stream stream) : stream_(stream) {
-    if (!items.empty()) {
-      check(cudaMallocAsync(&data_, items.size_bytes(), stream), "allocating a table");
-      status_ =
-          cudaMemcpyAsync(data_, items.data(), items.size_bytes(), cudaMemcpyHostToDevice, stream);
-    }
-  }
-  Uploaded(const Uploaded&) = delete;
-  Uploaded& operator=(const Uploaded&) = delete;
-  ~Uploaded() {
-    if (data_ != nullptr) {
-      cudaFreeAsync(data_, stream_);
-    }
-  }
-
-  /// Null if there are no items.
-  const T* data() const {
-    check(status_, "copying a table");
-    return data_;
-  }
-
- private:
-  Stream stream_;
-  T* data_ = nullptr;
-  cudaError_t status_ = cudaSuccess;
-};
 
 struct UploadedPoisson : detail::Maps<std::uint32_t, std::uint32_t> {
   static constexpr detail::TransformTraits kTraits = detail::CurandAliasPoisson::kTraits;
@@ -55,7 +24,7 @@ void with_kernel_form(const Transform& transform, Stream /*stream*/, Use use) {
 
 template <typename Use>
 void with_kernel_form(const detail::CurandAliasPoisson& poisson, Stream stream, Use use) {
-  const Uploaded<detail::AliasColumn> table(*poisson.table, stream);
+  const Scratch<detail::AliasColumn> table(*poisson.table, stream);
   use(UploadedPoisson{{}, table.data(), static_cast<std::uint32_t>(poisson.table->size())});
 }
 

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "bernoulli.cuh"
 #include "box.cuh"
 #include "curand.cuh"
 #include "fill_tuned.cuh"
@@ -17,6 +18,7 @@
 #include "lanes.cuh"
 #include "launch.cuh"
 #include "philox.cuh"
+#include "samebits/detail/inputs.hpp"
 #include "samebits/detail/plan.hpp"
 #include "samebits/detail/region.hpp"
 #include "stateless.cuh"
@@ -154,26 +156,22 @@ void fill_blocks(const detail::BlockPlan& plan, const Region& region, Stream str
   for_each_window(plan, corner, corner + box.reach + 1, [&](const detail::Window& window) {
     const Source source{plan.seed, plan.rounds, *window.layout, window.first, window.last};
     const Destination out{region.out, plan.dtype, static_cast<int>(size_of(plan.dtype))};
+    const Layout& layout = source.layout;
+    const bool has_whole_blocks = region.is_packed() &&
+                                  (layout.run == 1 || layout.run >= layout.outputs) &&
+                                  window.last - window.first >= layout.lanes;
     const auto fill = [&]<typename Transform>(const Transform& transform) {
-      const Operands<Transform::kInputs> inputs(plan);
-      const Layout& layout = source.layout;
-      const bool is_spaced_evenly =
-          layout.repeat == 1 && (layout.run == 1 || layout.run >= layout.outputs);
-      if (region.is_packed() && is_spaced_evenly && window.last - window.first >= layout.lanes) {
-        const Destination rest = out.from(static_cast<std::int64_t>(window.position - corner));
-        const float* const floats =
-            inputs.packed_floats(window.position + window.last - window.first);
-        if (fill_tuned(plan.transform, source, rest,
-                       floats != nullptr ? floats + window.position : nullptr, stream)) {
-          return;
-        }
-        if constexpr (Transform::kInputs == 0) {
-          launch_by_block(transform, source, rest, stream);
+      if constexpr (Transform::kInputs == 0) {
+        if (has_whole_blocks) {
+          const Destination rest = out.from(static_cast<std::int64_t>(window.position - corner));
+          if (!fill_tuned(plan.transform, source, rest, stream)) {
+            launch_by_block(transform, source, rest, stream);
+          }
           return;
         }
       }
       launch("fill_by_value", fill_by_value<Transform>, box.count, stream, transform, source, out,
-             box, corner, window.position, inputs);
+             box, corner, window.position, Operands<Transform::kInputs>(plan));
     };
     plan.transform.visit([&](const auto& transform) { with_kernel_form(transform, stream, fill); });
   });
@@ -183,13 +181,19 @@ void fill_regions(const Recipe& recipe, const std::vector<Region>& regions, Stre
   if (!can_fill(recipe)) {
     throw Error(std::string(recipe.name()) + " has no CUDA kernel");
   }
-  check_inputs(recipe, regions, stream);
+  detail::require_inputs(recipe);
   const std::size_t alignment = size_of(detail::tensor_of(recipe).dtype);
   for (const Region& region : regions) {
     if (reinterpret_cast<std::uintptr_t>(region.out) % alignment != 0) {
       throw std::invalid_argument("the output must be aligned to " + std::to_string(alignment) +
                                   " bytes");
     }
+  }
+  if (regions.size() == 1 && fill_bernoulli(recipe, regions.front(), stream)) {
+    return;
+  }
+  check_inputs(recipe, regions, stream);
+  for (const Region& region : regions) {
     std::visit(
         [&]<typename Plan>(const Plan& plan) {
           if constexpr (std::is_same_v<Plan, detail::BlockPlan>) {

@@ -52,8 +52,8 @@ __device__ Quad<Value>* staging_of_warp() {
 /// For a misaligned output, and at the ends of a batch. The warp's threads first swap values, so
 /// that neighbours still store neighbours.
 template <Spread kSpread, typename T, typename Value>
-__device__ void store_singly(T* out, const Batch& batch, const Share<kSpread>& share,
-                             const Quads<kSpread, Value>& quads) {
+__device__ __noinline__ void store_singly(T* out, std::uint32_t first, std::uint32_t last,
+                                          Share<kSpread> share, Quads<kSpread, Value> quads) {
   const std::uint32_t thread = threadIdx.x % kWarpThreads;
   Quad<Value>* const staged = staging_of_warp<Value>();
   std::array<std::uint32_t, kQuad> starts;
@@ -71,7 +71,7 @@ __device__ void store_singly(T* out, const Batch& batch, const Share<kSpread>& s
     for (std::uint32_t k = 0; k < kQuad; ++k) {
       const std::uint32_t index = starts[k] + q * share.spacing();
       const Value value = reinterpret_cast<const Value*>(staged)[k * kWarpThreads + thread];
-      if (index - batch.first < batch.last - batch.first) {
+      if (index - first < last - first) {
         out[index] = static_cast<T>(value);
       }
     }
@@ -85,7 +85,7 @@ __device__ void store(T* out, const Batch& batch, const Share<kSpread>& share,
   const std::uint32_t end = share.start() + (Share<kSpread>::kQuads - 1) * share.spacing() + kQuad;
   const bool aligned = reinterpret_cast<std::uintptr_t>(out) % alignof(Quad<T>) == 0;
   if (__any_sync(kWholeWarp, !aligned || share.start() < batch.first || end > batch.last)) {
-    store_singly(out, batch, share, quads);
+    store_singly(out, batch.first, batch.last, share, quads);
     return;
   }
   out += share.start();
@@ -101,8 +101,7 @@ __device__ void store(T* out, const Batch& batch, const Share<kSpread>& share,
 /// only, so the compiler computes much of the first two rounds once.
 template <Spread kSpread, bool kByLane, typename Transform>
 __global__ void __launch_bounds__(kBlockThreads)
-    tuned_kernel(Transform transform, RoundKeys keys, Batch batch, Destination out,
-                 const float* input) {
+    tuned_kernel(Transform transform, RoundKeys keys, Batch batch, Destination out) {
   const Share<kSpread> share(batch, blockIdx.x * kBlockThreads + threadIdx.x);
   std::array<tuned::Outputs<Transform>, kQuad> values;
 #pragma unroll
@@ -110,17 +109,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     const Words32 counter = kByLane
                                 ? Words32{batch.low + share.step(), batch.high, share.lane(b), 0}
                                 : Words32{batch.low + share.block(b), batch.high, 0, 0};
-    const Words32 block = philox_block(counter, keys);
-    if constexpr (Transform::kInputs == 0) {
-      values[b] = tuned::outputs(transform, block);
-    } else {
-#pragma unroll
-      for (std::uint32_t j = 0; j < kQuad; ++j) {
-        const std::uint32_t index = kQuad * share.block(b) + j;
-        const bool is_wanted = index - batch.first < batch.last - batch.first;
-        values[b][j] = output(transform, block, j, is_wanted ? input[batch.origin + index] : 0);
-      }
-    }
+    values[b] = tuned::outputs(transform, philox_block(counter, keys));
   }
   const auto quads = quads_of<kSpread>(values);
   out.visit<typename Transform::Value>([&](auto* first) { store(first, batch, share, quads); });
@@ -134,8 +123,7 @@ template <Spread kSpread, bool kByLane, typename Transform>
 constexpr bool is_used() {
   using namespace detail;
   if (kByLane && kSpread == Spread::together) {
-    return kIsOneOf<Transform, Bits<std::uint32_t>, CurandUniform, CurandNormal<float>, TorchMask,
-                    TorchBernoulliTensor<float>>;
+    return kIsOneOf<Transform, Bits<std::uint32_t>, CurandUniform, CurandNormal<float>, TorchMask>;
   }
   if (kByLane) {
     return kSpread == Spread::apart &&
@@ -154,15 +142,14 @@ constexpr bool is_used() {
 
 template <Spread kSpread, bool kByLane, typename Transform>
 bool launch_if_suited(const Transform& transform, const Source& source, const Destination& out,
-                      const float* input, Stream stream) {
+                      Stream stream) {
   if constexpr (is_used<kSpread, kByLane, Transform>()) {
     if (spread_of(source) == kSpread && tuned::serves(transform) &&
-        (Transform::kInputs == 0 || input != nullptr) &&
         (source.layout.rule == CounterRule::subsequence) == kByLane) {
       for (const Batch& batch : batches_of(source)) {
         launch_grid("the tuned fill", tuned_kernel<kSpread, kByLane, Transform>,
                     (batch.blocks - 1) / (kQuad * kBlockThreads) + 1, stream, transform,
-                    RoundKeys(source.seed), batch, out.from(batch.origin), input);
+                    RoundKeys(source.seed), batch, out.from(batch.origin));
       }
       return true;
     }
@@ -173,13 +160,13 @@ bool launch_if_suited(const Transform& transform, const Source& source, const De
 }  // namespace
 
 bool fill_tuned(const detail::Transform& transform, const Source& source, const Destination& out,
-                const float* input, Stream stream) {
+                Stream stream) {
   return transform.visit([&](const auto& chosen) {
-    return launch_if_suited<Spread::together, false>(chosen, source, out, input, stream) ||
-           launch_if_suited<Spread::together, true>(chosen, source, out, input, stream) ||
-           launch_if_suited<Spread::apart, false>(chosen, source, out, input, stream) ||
-           launch_if_suited<Spread::apart, true>(chosen, source, out, input, stream) ||
-           launch_if_suited<Spread::first_only, false>(chosen, source, out, input, stream);
+    return launch_if_suited<Spread::together, false>(chosen, source, out, stream) ||
+           launch_if_suited<Spread::together, true>(chosen, source, out, stream) ||
+           launch_if_suited<Spread::apart, false>(chosen, source, out, stream) ||
+           launch_if_suited<Spread::apart, true>(chosen, source, out, stream) ||
+           launch_if_suited<Spread::first_only, false>(chosen, source, out, stream);
   });
 }
 

@@ -7,9 +7,7 @@
 namespace samebits::cuda {
 
 /// Queues the source's values for packed memory, or returns false if no tuned kernel suits them.
-/// `input` is null, or has the packed elements of the transform's one input from the source's
-/// first.
 bool fill_tuned(const detail::Transform& transform, const Source& source, const Destination& out,
-                const float* input, Stream stream);
+                Stream stream);
 
 }  // namespace samebits::cuda

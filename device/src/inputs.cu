@@ -1,13 +1,14 @@
 #include "inputs.cuh"
 
 #include <algorithm>
-#include <span>
+#include <array>
 #include <stdexcept>
 #include <string>
 
 #include "box.cuh"
 #include "launch.cuh"
 #include "samebits/detail/inputs.hpp"
+#include "scratch.cuh"
 
 namespace samebits::cuda {
 namespace {
@@ -54,10 +55,8 @@ __global__ void read_outlier(Operand input, Outlier* outlier) {
 
 Outlier outlier_of(const detail::Input& input, const std::vector<detail::Region>& regions,
                    Stream stream) {
-  Outlier outlier;
-  const auto bytes = std::as_writable_bytes(std::span(&outlier, 1));
-  const Buffer buffer(bytes);
-  auto* const on_gpu = reinterpret_cast<Outlier*>(buffer.data());
+  const Scratch<Outlier> outlier(std::array<Outlier, 1>{}, stream);
+  Outlier* const on_gpu = outlier.data();
   const Operand operand(input);
   for (const detail::Region& region : regions) {
     const Box box(region);
@@ -73,9 +72,7 @@ Outlier outlier_of(const detail::Input& input, const std::vector<detail::Region>
     }
   }
   launch("read_outlier", read_outlier, 1, stream, operand, on_gpu);
-  synchronize(stream);
-  buffer.download(bytes);
-  return outlier;
+  return read_back(on_gpu, stream);
 }
 
 }  // namespace
@@ -100,7 +97,6 @@ Operand::Operand(const detail::Input& input)
 }
 
 void check_inputs(const Recipe& recipe, const std::vector<detail::Region>& regions, Stream stream) {
-  detail::require_inputs(recipe);
   const std::vector<detail::Input>& inputs = detail::tensor_of(recipe).inputs;
   for (std::size_t n = 0; n < inputs.size(); ++n) {
     if (inputs[n].limits && !regions.empty()) {

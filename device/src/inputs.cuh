@@ -102,8 +102,8 @@ class Operands {
   std::array<Operand, kCount> operands_;
 };
 
-/// Throws std::invalid_argument if the recipe lacks its inputs, or an element for the regions is
-/// outside its limits. Where an input has limits, this waits for the stream.
+/// Throws std::invalid_argument if an element for the regions is outside its limits. Where an input
+/// has limits, this waits for the stream.
 void check_inputs(const Recipe& recipe, const std::vector<detail::Region>& regions, Stream stream);
 
 }  // namespace samebits::cuda

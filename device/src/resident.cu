@@ -3,10 +3,12 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <array>
 #include <limits>
 
 #include "launch.cuh"
 #include "samebits/detail/visit_bits.hpp"
+#include "scratch.cuh"
 
 namespace samebits::cuda {
 namespace {
@@ -125,23 +127,11 @@ __global__ void fetch_kernel(Resident values, std::span<const double> edges,
 
 /// A copy on the GPU of an array.
 template <typename T>
-class OnGpu {
- public:
-  explicit OnGpu(std::size_t size) : buffer_(size * sizeof(T)) {}
-  explicit OnGpu(std::span<const T> values) : buffer_(std::as_bytes(values)) {}
-
-  T* data() const { return reinterpret_cast<T*>(buffer_.data()); }
-  std::span<const T> span() const { return {data(), buffer_.size() / sizeof(T)}; }
-
-  std::vector<T> download() const {
-    std::vector<T> values(span().size());
-    buffer_.download(std::as_writable_bytes(std::span(values)));
-    return values;
-  }
-
- private:
-  Buffer buffer_;
-};
+std::vector<T> all_of(const Scratch<T>& scratch, std::size_t count) {
+  std::vector<T> items(count);
+  read_back<T>(scratch.data(), items, nullptr);
+  return items;
+}
 
 }  // namespace
 
@@ -167,25 +157,25 @@ void add_digest(const std::byte* words, std::size_t word_size, std::uint64_t fir
 
 Tally tally(const Resident& values, std::span<const double> edges) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const OnGpu<double> own_edges(edges);
-  const OnGpu<Count> counts(std::vector<Count>(edges.size(), 0));
-  const OnGpu<double> extremes(std::vector{kInfinity, -kInfinity});
-  launch("tally", tally_kernel, values.count, nullptr, values, own_edges.span(), counts.data(),
-         extremes.data());
-  const std::vector<Count> found = counts.download();
-  const std::vector<double> ends = extremes.download();
+  const Scratch<double> own_edges(edges, nullptr);
+  const Scratch<Count> counts(std::vector<Count>(edges.size(), 0), nullptr);
+  const Scratch<double> extremes(std::array{kInfinity, -kInfinity}, nullptr);
+  launch("tally", tally_kernel, values.count, nullptr, values, {own_edges.data(), edges.size()},
+         counts.data(), extremes.data());
+  const std::vector<Count> found = all_of(counts, edges.size());
+  const std::vector<double> ends = all_of(extremes, 2);
   return {{found.begin(), found.end()}, ends[0], ends[1]};
 }
 
 std::vector<double> fetch(const Resident& values, std::span<const double> edges,
                           std::span<const std::uint8_t> wanted, std::uint64_t count) {
-  const OnGpu<double> own_edges(edges);
-  const OnGpu<std::uint8_t> own_wanted(wanted);
-  const OnGpu<double> fetched(count);
-  const OnGpu<Count> end(std::vector<Count>{0});
-  launch("fetch", fetch_kernel, values.count, nullptr, values, own_edges.span(), own_wanted.data(),
-         fetched.data(), end.data());
-  return fetched.download();
+  const Scratch<double> own_edges(edges, nullptr);
+  const Scratch<std::uint8_t> own_wanted(wanted, nullptr);
+  const Scratch<double> fetched(count, nullptr);
+  const Scratch<Count> end(std::array<Count, 1>{}, nullptr);
+  launch("fetch", fetch_kernel, values.count, nullptr, values, {own_edges.data(), edges.size()},
+         own_wanted.data(), fetched.data(), end.data());
+  return all_of(fetched, count);
 }
 
 }  // namespace samebits::cuda

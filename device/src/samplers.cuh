@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "curand.cuh"
+#include "samebits/detail/samplers.hpp"
 #include "sfu.cuh"
 #include "torch_operators.cuh"
 

@@ -120,8 +120,9 @@ __global__ void fill_from_states(Function function, Threads threads,
 
 void fill_region(const detail::StatePlan& plan, const detail::Region& region, Stream stream) {
   const bool is_xorwow = plan.generator == curand::Generator::xorwow;
-  const Uploaded<detail::XorwowJumps> jumps({&detail::xorwow_jumps(), is_xorwow ? 1U : 0U}, stream);
-  const Uploaded<std::uint64_t> spent(plan.spent, stream);
+  const Scratch<detail::XorwowJumps> jumps(std::span(&detail::xorwow_jumps(), is_xorwow ? 1 : 0),
+                                           stream);
+  const Scratch<std::uint64_t> spent(plan.spent, stream);
   const Threads threads{plan.seed,    plan.subsequence, plan.offset,       spent.data(),
                         plan.threads, plan.run,         plan.first_thread, jumps.data()};
   const Destination out{region.out, plan.dtype, static_cast<int>(size_of(plan.dtype))};

@@ -93,7 +93,8 @@ Parameters parameters_from(const nb::dict& keywords) {
   for (const auto [key, given] : keywords) {
     if (!given.is_none()) {
       const auto keyword = nb::cast<std::string_view>(key);
-      parameters.insert_or_assign(replaced(std::string(keyword), '_', '-'), value_from(keyword, given));
+      parameters.insert_or_assign(replaced(std::string(keyword), '_', '-'),
+                                  value_from(keyword, given));
     }
   }
   return parameters;

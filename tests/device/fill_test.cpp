@@ -10,6 +10,8 @@
 
 #include "gpu_test.hpp"
 #include "reference/stream_recordings.hpp"
+#include "samebits/cuda/detail/inputs.hpp"
+#include "samebits/detail/inputs.hpp"
 
 namespace samebits::cuda {
 namespace {
@@ -84,6 +86,50 @@ TEST_F(GpuFill, EveryRecipeAndDtypeMatchesTheReferenceAtEveryAlignment) {
             << info.name << " " << name_of(dtype) << " from " << first << " at " << margin;
       }
     }
+  }
+}
+
+std::vector<float> some_probabilities() {
+  std::vector<float> probabilities(10'007);
+  samebits::fill(probabilities, "triton.rand4x", {{"seed", 1}});
+  return probabilities;
+}
+
+Recipe bernoulli_of(const ConstView& probabilities, DType dtype) {
+  const Recipe recipe("torch.bernoulli_tensor", {{"seed", -7},
+                                                 {"offset", std::int64_t{1} << 40},
+                                                 {"count", probabilities.count()},
+                                                 {"dtype", dtype}});
+  return detail::with_inputs(recipe, {{"p", probabilities}});
+}
+
+TEST_F(GpuFill, PackedProbabilitiesMatchTheReferenceFromAnyStartToAnyEnd) {
+  const std::vector<float> probabilities = some_probabilities();
+  for (const DType dtype : recipe_info("torch.bernoulli_tensor").dtypes) {
+    const Recipe recipe = bernoulli_of(probabilities, dtype);
+    const Recipe on_gpu = with_inputs_on_gpu(recipe);
+    for (const auto& [first, count] :
+         {std::pair(0, 10'007), {1, 1}, {2, 3}, {3, 4097}, {4, 2048}}) {
+      Bytes expected(count * size_of(dtype));
+      samebits::fill_slice(View(expected.data(), dtype, {count}), recipe, first);
+      EXPECT_TRUE(filled_on_gpu(on_gpu, first, count, 1, 1) == expected)
+          << name_of(dtype) << " from " << first;
+    }
+  }
+}
+
+TEST_F(GpuFill, ABadProbabilityIsRefusedBeforeAnythingIsWritten) {
+  for (const std::size_t bad : {0, 5003, 10'006}) {
+    std::vector<float> probabilities = some_probabilities();
+    probabilities[bad] = 1.5F;
+    const Recipe recipe = with_inputs_on_gpu(bernoulli_of(probabilities, DType::float32));
+    const Bytes before(4 * probabilities.size(), 0xA5);
+    const Buffer buffer(std::as_bytes(std::span(before)));
+    EXPECT_THROW(cuda::fill(View(buffer.data(), DType::float32, recipe.shape()), recipe, nullptr),
+                 std::invalid_argument);
+    Bytes after(before.size());
+    buffer.download(std::as_writable_bytes(std::span(after)));
+    EXPECT_TRUE(after == before) << bad;
   }
 }
 

@@ -65,8 +65,7 @@ LawReader::LawReader(const Distribution& given, const Parameters& defaults, DTyp
     if (!defaults.contains(name)) {
       throw std::invalid_argument(fmt::format(
           "{} has no parameter {}; it takes {}", given.name, in_quotes(name),
-          defaults.empty() ? "none"
-                           : fmt::format("{}", fmt::join(std::views::keys(defaults), ", "))));
+          defaults.empty() ? "none" : joined(defaults, &Parameters::value_type::first)));
     }
     if (given.parameters.contains(name) && given.tensors.contains(name)) {
       throw std::invalid_argument(

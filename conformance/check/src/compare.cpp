@@ -121,7 +121,8 @@ void BitComparison::add(const ConstView& expected, const ConstView& answer, std:
     comparison_.mismatches += mismatches;
     if (bound) {
       for (std::size_t n = 0; n < mismatches; n += kMeasuredAtOnce) {
-        const std::span some = std::span(wrong).subspan(n, std::min(kMeasuredAtOnce, mismatches - n));
+        const std::span some =
+            std::span(wrong).subspan(n, std::min(kMeasuredAtOnce, mismatches - n));
         const auto ulps = count_ulps(expected, answer, some, comparison_.ulp_histogram);
         if (operands.empty()) {
           pictures_.merge({.errors = profile_by_value(expected, some, ulps)});

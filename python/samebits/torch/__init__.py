@@ -2,7 +2,8 @@
 
 from samebits import _public
 from samebits.torch._attention import attention_backend, attention_scale
-from samebits.torch._generator import Generator, Options
+from samebits.torch._generator import Generator
+from samebits.torch._options import Options
 from samebits.torch._programs import NotModelled, replay, trace
 
 __all__ = [

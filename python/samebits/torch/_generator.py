@@ -6,83 +6,28 @@ import threading
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Self, TypeAlias, TypedDict, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samebits import _core
 from samebits._arguments import integer, shape_of, word
-from samebits._arrays import Array, dtype_name, is_tensor, name_of, writable
-from samebits._inputs import Inputs, arrays_of, dtypes_of
+from samebits._arrays import Array, is_tensor, name_of
+from samebits._inputs import Inputs
 from samebits._memory_order import placement_of
 from samebits._recipes import Gpu, Recipe, completed, gpu_from, torch_from, with_gpu_spelled_out
-
-_Size: TypeAlias = int | Sequence[int] | None
-
-
-class Options(TypedDict, total=False):
-    """The keywords that every sampler takes.
-
-    dtype: A name, or a dtype of NumPy or PyTorch. The default is that of `out`, else PyTorch's.
-    out: A writable array or tensor on the CPU, which is returned. It may give the size too.
-    shard: An index such as `numpy.s_[2, 10:20]`. Only that box of the tensor is computed, and the
-        generator moves on as for the whole.
-    strides: Those of the tensor on the GPU, which PyTorch fills in the order of its memory. The
-        default is those of `out` if that is PyTorch's, and else row-major.
-    threads: A limit, 0 meaning one for each core. It never changes a bit.
-    """
-
-    dtype: Any
-    out: Any
-    shard: Any
-    strides: Sequence[int]
-    threads: int
-
-
-_PLAIN_OPTIONS = frozenset(("dtype", "out"))
-
-
-def _size_of(extents: tuple[Any, ...], size: _Size) -> Any:
-    """PyTorch takes `rand(2, 3)`, `rand((2, 3))` and `rand(size=(2, 3))`."""
-    if extents and size is not None:
-        raise TypeError("the size is given twice")
-    return extents[0] if len(extents) == 1 else extents or size
-
-
-def _is_array(value: Any) -> bool:
-    return isinstance(value, list | tuple) or is_tensor(value) or getattr(value, "ndim", 0) > 0
-
-
-def _shape_of(x: Any) -> tuple[int, ...]:
-    return tuple(arrays_of({"x": x})["x"].shape)
-
-
-def _dtype_asked(options: Options) -> str | None:
-    if options.get("dtype") is not None:
-        return dtype_name(options["dtype"])
-    return None if options.get("out") is None else name_of(writable(options["out"]))
-
-
-def _typed_like(x: Any, options: Options) -> Options:
-    """For a call whose stream depends on the dtype of `x`, whatever its other tensors have."""
-    stated = next(iter(dtypes_of({"x": x}, arrays_of({"x": x}))), None)
-    return {**options, "dtype": options.get("dtype") or stated}
-
-
-def _refuse_promotion(inputs: dict[str, Any], options: Options) -> None:
-    """With an input that the result's dtype cannot hold, PyTorch computes in a wider one."""
-    if options.get("dtype") is not None:
-        return
-    arrays = arrays_of({name: each for name, each in inputs.items() if _is_array(each)})
-    stated = dtypes_of(inputs, arrays)
-    result = _dtype_asked(options) or next(iter(stated), None)
-    for dtype in stated:
-        if result not in (dtype, "float64") and (result, dtype[-2:]) != ("float32", "16"):
-            raise ValueError(
-                f"an input is {dtype} and the result {result}, and samebits does not follow "
-                f"PyTorch's promotion: give dtype={result!r} to round the input first"
-            )
+from samebits.torch._options import (
+    PLAIN_OPTIONS,
+    Options,
+    Size,
+    dtype_asked,
+    is_array,
+    refuse_promotion,
+    shape_of_array,
+    size_of,
+    typed_like,
+)
 
 
 class Generator:
@@ -165,20 +110,20 @@ class Generator:
         with self._lock:
             return Recipe._around(self._generator.next(recipe, with_gpu_spelled_out(parameters)))
 
-    def rand(self, *extents: _Size, size: _Size = None, **options: Unpack[Options]) -> Array:
+    def rand(self, *extents: Size, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch.rand(*size)`."""
-        return self._draw("torch.uniform", _size_of(extents, size), options)
+        return self._draw("torch.uniform", size_of(extents, size), options)
 
-    def randn(self, *extents: _Size, size: _Size = None, **options: Unpack[Options]) -> Array:
+    def randn(self, *extents: Size, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch.randn(*size)`."""
-        return self._draw("torch.normal", _size_of(extents, size), options)
+        return self._draw("torch.normal", size_of(extents, size), options)
 
     def randint(
         self,
         *arguments: Any,
         low: int | None = None,
         high: int | None = None,
-        size: _Size = None,
+        size: Size = None,
         **options: Unpack[Options],
     ) -> Array:
         """`torch.randint(low, high, size)` or `torch.randint(high, size)`."""
@@ -193,33 +138,33 @@ class Generator:
             raise TypeError("randint takes (low, high, size) or (high, size), each of them once")
         return self._draw("torch.randint", size, options, low=low, high=high)
 
-    def random(self, *bounds: int | None, size: _Size = None, **options: Unpack[Options]) -> Array:
+    def random(self, *bounds: int | None, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch.empty(size).random_(*bounds)`, with the bounds `()`, `(high)`, `(low, high)` or
         `(low, None)`."""
         if len(bounds) > 2:
             raise TypeError("random takes at most two bounds, and its size as size=")
         low, high = (None, None, *bounds)[-2:]
-        is_uint64 = high is not None and _dtype_asked(options) == "uint64"
+        is_uint64 = high is not None and dtype_asked(options) == "uint64"
         recipe = "torch.randint" if is_uint64 else "torch.random"
         return self._draw(recipe, size, options, low=low, high=high)
 
     def uniform(
-        self, low: float = 0, high: float = 1, size: _Size = None, **options: Unpack[Options]
+        self, low: float = 0, high: float = 1, size: Size = None, **options: Unpack[Options]
     ) -> Array:
         """`torch.empty(size).uniform_(low, high)`."""
         return self._draw("torch.uniform", size, options, low=low, high=high)
 
     def normal(
-        self, mean: Any = 0, std: Any = 1, size: _Size = None, **options: Unpack[Options]
+        self, mean: Any = 0, std: Any = 1, size: Size = None, **options: Unpack[Options]
     ) -> Array:
         """`torch.normal(mean, std, size)` and `torch.empty(size).normal_(mean, std)`. Either may be
         an array or a tensor, which as in PyTorch gives other bits than a number."""
-        if _is_array(std):
+        if is_array(std):
             inputs = {"mean": mean, "std": std}
-            _refuse_promotion(inputs, options)
+            refuse_promotion(inputs, options)
             return self._draw("torch.normal_tensor", size, options, inputs)
-        if _is_array(mean):
-            _refuse_promotion({"mean": mean}, options)
+        if is_array(mean):
+            refuse_promotion({"mean": mean}, options)
             return self._draw("torch.normal_mean", size, options, {"mean": mean}, std=std)
         return self._draw("torch.normal", size, options, mean=mean, std=std)
 
@@ -229,62 +174,58 @@ class Generator:
         std: float = 1,
         a: float = -2,
         b: float = 2,
-        size: _Size = None,
+        size: Size = None,
         **options: Unpack[Options],
     ) -> Array:
         """`torch.nn.init.trunc_normal_(torch.empty(size), mean, std, a, b)`."""
         return self._draw("torch.trunc_normal", size, options, mean=mean, std=std, low=a, high=b)
 
     def log_normal(
-        self, mean: float = 1, std: float = 2, size: _Size = None, **options: Unpack[Options]
+        self, mean: float = 1, std: float = 2, size: Size = None, **options: Unpack[Options]
     ) -> Array:
         """`torch.empty(size).log_normal_(mean, std)`."""
         return self._draw("torch.log_normal", size, options, mean=mean, std=std)
 
     def cauchy(
-        self, median: float = 0, sigma: float = 1, size: _Size = None, **options: Unpack[Options]
+        self, median: float = 0, sigma: float = 1, size: Size = None, **options: Unpack[Options]
     ) -> Array:
         """`torch.empty(size).cauchy_(median, sigma)`."""
         return self._draw("torch.cauchy", size, options, median=median, sigma=sigma)
 
-    def exponential(
-        self, lambd: float = 1, size: _Size = None, **options: Unpack[Options]
-    ) -> Array:
+    def exponential(self, lambd: float = 1, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch.empty(size).exponential_(lambd)`."""
         return self._draw("torch.exponential", size, options, rate=lambd)
 
-    def geometric(self, p: float, size: _Size = None, **options: Unpack[Options]) -> Array:
+    def geometric(self, p: float, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch.empty(size).geometric_(p)`."""
         return self._draw("torch.geometric", size, options, p=p)
 
-    def bernoulli(self, p: Any = 0.5, size: _Size = None, **options: Unpack[Options]) -> Array:
+    def bernoulli(self, p: Any = 0.5, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch.empty(size).bernoulli_(p)`, or with no size `torch.bernoulli(p)`. The dtype may be
         bool. As in PyTorch, an array or tensor of probabilities has another stream than a number.
         """
-        if _is_array(p):
+        if is_array(p):
             return self._draw("torch.bernoulli_tensor", size, options, {"p": p})
         return self._draw("torch.bernoulli", size, options, p=p)
 
     def standard_gamma(
-        self, concentration: Any, size: _Size = None, **options: Unpack[Options]
+        self, concentration: Any, size: Size = None, **options: Unpack[Options]
     ) -> Array:
         """`torch._standard_gamma(concentration)`, which `torch.distributions.Gamma` divides by its
         rate. With a size, the concentration is first expanded to it."""
         return self._draw("torch.gamma", size, options, {"concentration": concentration})
 
-    def poisson(self, rate: Any, size: _Size = None, **options: Unpack[Options]) -> Array:
+    def poisson(self, rate: Any, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch.poisson(rate)`. With a size, the rate is first expanded to it."""
         return self._draw("torch.poisson", size, options, {"rate": rate})
 
     def binomial(
-        self, count: Any, prob: Any, size: _Size = None, **options: Unpack[Options]
+        self, count: Any, prob: Any, size: Size = None, **options: Unpack[Options]
     ) -> Array:
         """`torch.binomial(count, prob)`. With a size, both are first expanded to it."""
         return self._draw("torch.binomial", size, options, {"count": count, "prob": prob})
 
-    def dirichlet(
-        self, concentration: Any, size: _Size = None, **options: Unpack[Options]
-    ) -> Array:
+    def dirichlet(self, concentration: Any, size: Size = None, **options: Unpack[Options]) -> Array:
         """`torch._sample_dirichlet(concentration)`, behind `distributions.Dirichlet` and `Beta`.
         With a size, the concentration is first expanded to it."""
         return self._draw("torch.dirichlet", size, options, {"concentration": concentration})
@@ -295,7 +236,7 @@ class Generator:
         """`torch.multinomial(weights, num_samples, replacement)`. `dtype` is that of the weights,
         whose strides count if they are PyTorch's. The samples are int64."""
         inputs = {"weights": weights}
-        shape = _shape_of(weights)
+        shape = shape_of_array(weights)
         if len(shape) not in (1, 2):
             raise ValueError(f"weights must have 1 or 2 dimensions, not {len(shape)}")
         *rows, categories = shape
@@ -303,7 +244,7 @@ class Generator:
         return self._draw(
             "torch.multinomial",
             (*rows, integer(num_samples, "num_samples", 1, 2**31 - 1)),
-            _typed_like(weights, options),
+            typed_like(weights, options),
             inputs,
             categories=categories,
             replacement=int(replacement),
@@ -318,14 +259,16 @@ class Generator:
         self, x: Any, lower: float = 1 / 8, upper: float = 1 / 3, **options: Unpack[Options]
     ) -> Array:
         """`torch.nn.functional.rrelu(x, lower, upper, training=True)`."""
-        return self._draw("torch.rrelu", _shape_of(x), options, {"x": x}, lower=lower, upper=upper)
+        return self._draw(
+            "torch.rrelu", shape_of_array(x), options, {"x": x}, lower=lower, upper=upper
+        )
 
     def rrelu_noise(
         self, x: Any, lower: float = 1 / 8, upper: float = 1 / 3, **options: Unpack[Options]
     ) -> Array:
         """The slopes by which that call multiplies `x`, and later its gradient."""
         slopes = {"lower": lower, "upper": upper}
-        return self._draw("torch.rrelu_noise", _shape_of(x), options, {"x": x}, **slopes)
+        return self._draw("torch.rrelu_noise", shape_of_array(x), options, {"x": x}, **slopes)
 
     def dropout(
         self, x: Any, p: float = 0.5, *, operator: str = "dropout", **options: Unpack[Options]
@@ -333,8 +276,10 @@ class Generator:
         """`torch.dropout(x, p, True)`, or another `operator` of that kind, such as "dropout_" or
         "feature_alpha_dropout". The strides and storage offset of `x` count if it is PyTorch's."""
         parameters = {"p": p, "operator": operator} | placement_of(x)
-        options = _typed_like(x, options)
-        return self._draw("torch.dropout_output", _shape_of(x), options, {"x": x}, **parameters)
+        options = typed_like(x, options)
+        return self._draw(
+            "torch.dropout_output", shape_of_array(x), options, {"x": x}, **parameters
+        )
 
     def dropout_gradient(
         self,
@@ -348,13 +293,15 @@ class Generator:
         """The gradient of `x` in that call, from the `gradient` of its output. The generator must
         be where it was before that call, and moves on in the same way."""
         parameters = {"p": p, "operator": operator} | placement_of(x)
-        inputs, options = {"gradient": gradient}, _typed_like(x, options)
-        return self._draw("torch.dropout_gradient", _shape_of(x), options, inputs, **parameters)
+        inputs, options = {"gradient": gradient}, typed_like(x, options)
+        return self._draw(
+            "torch.dropout_gradient", shape_of_array(x), options, inputs, **parameters
+        )
 
     def dropout_mask(
         self,
         p: float = 0.5,
-        size: _Size = None,
+        size: Size = None,
         *,
         operator: str | None = None,
         storage_offset: int | None = None,
@@ -368,7 +315,7 @@ class Generator:
         return mask if mask is options.get("out") else mask.view(np.bool_)
 
     def attention_mask(
-        self, p: float, size: _Size = None, *, backend: str = "auto", **call: Any
+        self, p: float, size: Size = None, *, backend: str = "auto", **call: Any
     ) -> Array:
         """True where `scaled_dot_product_attention(..., dropout_p=p)` keeps a weight. `size` is
         (batches, heads, queries, keys), and `dtype` is the query's. Beside `Options`, it takes the
@@ -413,7 +360,11 @@ class Generator:
         out = options.get("out")
         if size is not None:
             parameters["shape"] = shape_of(size)
-        if inputs is None and (size is not None or out is not None) and options.keys() <= _PLAIN_OPTIONS:
+        if (
+            inputs is None
+            and (size is not None or out is not None)
+            and options.keys() <= PLAIN_OPTIONS
+        ):
             if "dtype" in options:
                 parameters["dtype"] = options["dtype"]
             with self._lock:

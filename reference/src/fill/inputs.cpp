@@ -202,7 +202,8 @@ void check_inputs(const Recipe& recipe, std::uint64_t first, std::uint64_t last)
   for (; first < last; first += kCheckedAtOnce) {
     const std::size_t count = std::min<std::uint64_t>(kCheckedAtOnce, last - first);
     for (std::size_t n = 0; n < inputs.size(); ++n) {
-      const auto all_pass = inputs[n].view.dtype() == DType::float64 ? are_within<double> : are_within<float>;
+      const auto all_pass =
+          inputs[n].view.dtype() == DType::float64 ? are_within<double> : are_within<float>;
       if (!inputs[n].limits || all_pass(inputs[n], first, count)) {
         continue;
       }

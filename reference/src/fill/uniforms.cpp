@@ -43,7 +43,8 @@ template <typename Word>
 class SharedBlocks {
  public:
   /// Flattened, so that the dealer stays in registers.
-  [[gnu::flatten, gnu::noinline]] SharedBlocks(const detail::BlockPlan& plan, std::span<const std::uint64_t> indices) {
+  [[gnu::flatten, gnu::noinline]] SharedBlocks(const detail::BlockPlan& plan,
+                                               std::span<const std::uint64_t> indices) {
     Dealer dealer(plan);
     std::array<std::uint64_t, 2> last{};
     std::size_t count = 0;
@@ -77,7 +78,8 @@ class SharedBlocks {
   }
 
   [[gnu::noinline]] void encrypt(const detail::BlockPlan& plan, std::size_t count) {
-    const std::array columns{words_[0].data(), words_[1].data(), words_[2].data(), words_[3].data()};
+    const std::array columns{words_[0].data(), words_[1].data(), words_[2].data(),
+                             words_[3].data()};
     if (plan.variation) {
       plan.variation->rewrite<Word>(columns, count);
     }
@@ -102,7 +104,8 @@ class SharedBlocks {
 
 template <detail::Variate kVariate, typename Real, typename Word>
 detail::UniformColumns uniforms_of(const detail::BlockPlan& plan,
-                                  std::span<const std::uint64_t> indices, detail::UniformRule rule) {
+                                   std::span<const std::uint64_t> indices,
+                                   detail::UniformRule rule) {
   const auto outputs = plan.variation ? plan.variation->outputs : detail::Variation{}.outputs;
   const SharedBlocks<Word> blocks(plan, indices);
   detail::UniformColumns uniforms;

@@ -65,7 +65,8 @@ Generator::State Generator::reserve(std::uint64_t increment) {
 
 Recipe Generator::next(std::string_view recipe, Parameters parameters) {
   const auto takes = [recipe](const detail::Setting& setting) {
-    return std::ranges::count(own_parameters(recipe_row(recipe)), setting.name, &Parameter::name) > 0;
+    return std::ranges::count(own_parameters(recipe_row(recipe)), setting.name, &Parameter::name) >
+           0;
   };
   supply(parameters, "seed", state_.seed);
   supply(parameters, "offset", state_.offset);

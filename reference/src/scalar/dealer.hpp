@@ -55,7 +55,8 @@ class Dealer {
     }
     index_ = index;
     const bool ends_run = add(deal_.in_run, stride_digits_.in_run, layout_.run);
-    const bool ends_round = add(deal_.lane, stride_digits_.lane + (ends_run ? 1 : 0), layout_.lanes);
+    const bool ends_round =
+        add(deal_.lane, stride_digits_.lane + (ends_run ? 1 : 0), layout_.lanes);
     deal_.round += stride_digits_.round + (ends_round ? 1 : 0);
     detail::Source source = source_of(layout_, deal_);
     source.layout = &piece_->layout;

@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "samebits/curand.hpp"
-#include "samebits/detail/transform.hpp"
+#include "samebits/detail/samplers.hpp"
 #include "scalar/math.hpp"
 #include "scalar/math64.hpp"
 #include "scalar/torch.hpp"

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "samebits/detail/transform.hpp"
+#include "samebits/detail/samplers.hpp"
 #include "scalar/torch.hpp"
 
 namespace samebits::scalar {

@@ -33,7 +33,7 @@ inline float centred_word(std::uint32_t word) {
 /// Triton's uint_to_uniform_float (1.1 to 3.6, by `rule`), in [0, 1). 0 can occur; 1 can only under
 /// `folded_to_one` and `curand_complement`.
 inline float uint_to_uniform_float(std::uint32_t word,
-                            detail::UniformRule rule = detail::UniformRule::folded) {
+                                   detail::UniformRule rule = detail::UniformRule::folded) {
   if (rule == detail::UniformRule::mantissa) {
     return static_cast<float>(word & kFractionMask) * 0x1p-23F;
   }

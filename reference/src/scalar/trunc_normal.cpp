@@ -80,7 +80,7 @@ bool is_above_density(const detail::TorchRejection& rejection, DType dtype, Real
 
 template <typename Real>
 std::vector<std::uint64_t> draw_rounds(const detail::TorchRejection& rejection,
-                                   const detail::WholePlan& plan, Execution execution) {
+                                       const detail::WholePlan& plan, Execution execution) {
   const bool has_uniforms = plan.sources.size() == 2;
   Redrawn candidates(plan.sources.front(), plan);
   Redrawn uniforms(plan.sources.back(), plan);
@@ -118,7 +118,8 @@ std::vector<std::uint64_t> draw_rounds(const detail::TorchRejection& rejection,
 }  // namespace
 
 std::vector<std::uint64_t> draw_with_rejections(const detail::TorchRejection& rejection,
-                                            const detail::WholePlan& plan, Execution execution) {
+                                                const detail::WholePlan& plan,
+                                                Execution execution) {
   return plan.dtype == DType::float64 ? draw_rounds<double>(rejection, plan, execution)
                                       : draw_rounds<float>(rejection, plan, execution);
 }

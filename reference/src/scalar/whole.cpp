@@ -18,7 +18,7 @@ namespace {
 
 template <typename Function>
 std::vector<std::uint64_t> all_values(const Function& function, const detail::WholePlan& plan,
-                                  Execution execution) {
+                                      Execution execution) {
   const std::uint64_t rows = plan.count / plan.row_length;
   using Values = decltype(compute(function, plan, {}, execution));
   if constexpr (std::is_same_v<Values, std::vector<std::uint64_t>>) {
@@ -51,7 +51,7 @@ std::vector<std::uint64_t> all_values(const Function& function, const detail::Wh
 }
 
 std::vector<std::uint64_t> all_values(const detail::TorchRejection& rejection,
-                                  const detail::WholePlan& plan, Execution execution) {
+                                      const detail::WholePlan& plan, Execution execution) {
   return draw_with_rejections(rejection, plan, execution);
 }
 

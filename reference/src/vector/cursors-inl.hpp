@@ -68,7 +68,8 @@ class Cursors {
   }
 
   HWY_INLINE U32 words_read() const {
-    return hn::ShiftLeft<2>(blocks_before_) + as_u32(integer_part(to_floats(places_))) - u32(offset_ % 4);
+    return hn::ShiftLeft<2>(blocks_before_) + as_u32(integer_part(to_floats(places_))) -
+           u32(offset_ % 4);
   }
 
   /// Each lane's next word. Only the `moving` lanes go on to the one after it.
@@ -98,7 +99,7 @@ class Cursors {
     const auto [c0, c1] = sum_in_halves(offset_ / 4 + drawn_ / 4, middle_swapped(blocks_before_));
     const auto [c2, c3] = sum_in_halves(first_, columns_);
     const BlockVector counters{c0, c1, c2, c3};
-    philox_rounds<kDefaultRounds, 1>(
+    philox_rounds<kDefaultRounds>(
         [&](std::size_t /*i*/) HWY_ATTR { return counters; }, 0, kLanes,
         scalar::key_of<std::uint32_t>(seed_), kDefaultRounds,
         [&](std::size_t /*i*/, const BlockVector& b) HWY_ATTR {

@@ -10,22 +10,19 @@ struct Sum {
   I32 fine;
 };
 
-/// Each lane's lowest byte, in all four of its bytes.
-HWY_INLINE I32 spread_byte(I32 v) {
-  return hn::TableLookupBytes(v, (hn::Iota(kI32, 0) & i32(3)) * i32(0x04040404));
-}
-
-/// 64 times the unit's square of high·2^10 + 4l, and less than 64 more. That is high·(128·high + l)
-/// without those products of a bit of `high` and a bit of l that are worth less than 64. `l` is the
-/// lowest byte of its lanes.
-HWY_INLINE I32 truncated_square(I32 high, I32 l) {
-  // The top byte of a product of words is a dot product of their bytes, and here the bytes below
-  // it are too small to carry. It sums the products to leave out for bits 0 to 3 of l.
-  const I32 dot = (spread_byte(l) & i32(0x08040201)) * (spread_byte(high) & i32(0x3F1F0F07));
-  const I32 of_low_bits = as_i32(hn::ShiftRight<24>(as_u32(dot)));
-  // Those for bit 4 come to 48 at most.
-  const I32 of_bit_5 = hn::ShiftLeft<5>(high) & l & i32(32);
-  return dot_of_halves(high, hn::ShiftLeft<7>(high) + (l & i32(0xFF))) - of_bit_5 - of_low_bits;
+/// The unit's square of the variable high·2^10 + 4l, from a lane that has l in its low byte and
+/// `high` in the seven bits above. That is 2·high², and a 64th of high·l without those products of
+/// two bits that are worth less than 64.
+HWY_INLINE U16 truncated_square(U16 variable) {
+  const U16 low_bytes = (hn::Iota(kU16, 0) & u16(7)) * u16(0x0202);
+  const U16 l = hn::TableLookupBytes(variable, low_bytes);
+  const U16 high = hn::TableLookupBytes(variable, low_bytes + u16(0x0101));
+  // Each byte pairs some bits of l with the bits of `high` that they keep. What bit 4 should drop
+  // comes to 48 at most, and so goes in the shift.
+  const U16 cross = dot_of_bytes(l & u16(0x0201), high & u16(0x6040)) +
+                    dot_of_bytes(l & u16(0x0804), high & u16(0x7870)) +
+                    dot_of_bytes(l & u16(0xD020), high & u16(0x7F7E));
+  return dot_of_bytes(high & u16(0x7F7F), high & u16(0x7F7F)) + hn::ShiftRight<6>(cross);
 }
 
 struct Row {
@@ -34,16 +31,24 @@ struct Row {
 };
 
 #if HWY_TARGET == HWY_AVX3
+template <std::size_t kRows>
+HWY_INLINE auto is_among_32(I32 number, std::int32_t first) {
+  if constexpr (kRows == 64) {
+    return first == 0 ? number < i32(32) : number > i32(31);
+  } else {
+    return hn::ShiftRight<5>(number) == i32(first / 32);
+  }
+}
+
 /// A permute reads 32 rows from two registers, and its other lanes keep their numbers for the next.
 template <std::size_t kRows>
 HWY_INLINE Row rows_at(const PackedTable<kRows>& table, I32 argument,
                        const std::uint32_t* /*row_numbers*/) {
   const I32 number = hn::ShiftRight<kVariableBits>(argument);
-  const I32 group = hn::ShiftRight<5>(number);
   Row row{number, number};
   HWY_UNROLL(4)
   for (std::size_t first = 0; first < kRows; first += 32) {
-    const auto is_here = group == i32(static_cast<std::int32_t>(first / 32));
+    const auto is_here = is_among_32<kRows>(number, static_cast<std::int32_t>(first));
     const auto read = [&](const std::int32_t* column, I32 numbers) HWY_ATTR {
       return I32{_mm512_mask2_permutex2var_epi32(hn::Load(kI32, column).raw, numbers.raw,
                                                  is_here.raw, hn::Load(kI32, column + 16).raw)};
@@ -77,29 +82,30 @@ HWY_INLINE Row rows_at(const PackedTable<kRows>& table, I32 /*argument*/,
 }
 #endif
 
-/// What c1 and c2 multiply.
-struct Variable {
-  /// Its bits above the fine ones.
-  I32 high;
-  /// Its fine bits, and above them its square.
-  I32 low_and_square;
+/// What c1 and c2 multiply in the fine part: the variable's fine bits, and above them its square.
+struct Factors {
+  I32 of_a, of_b;
 };
 
-HWY_INLINE Variable variable_of(I32 argument) {
-  const I32 high =
-      hn::ShiftRight<kFineBits>(argument) & i32((1 << (kVariableBits - kFineBits)) - 1);
-  const I32 square = truncated_square(high, hn::ShiftRight<2>(argument));
-  return {high, hn::OrAnd(argument & i32(kFineMask), hn::ShiftLeft<10>(square), i32(-0x10000))};
+/// Two vectors' cost little more than one's, since a square has 16 bits.
+HWY_INLINE Factors factors_of(I32 a, I32 b) {
+  const U16 variables =
+      hn::OddEven(hn::BitCast(kU16, hn::ShiftLeft<14>(b)), hn::BitCast(kU16, hn::ShiftRight<2>(a)));
+  const I32 squares = as_i32(truncated_square(variables));
+  return {hn::OrAnd(hn::ShiftLeft<16>(squares), a, i32(kFineMask)),
+          hn::OrAnd(squares & i32(-0x10000), b, i32(kFineMask))};
 }
 
 /// `row_numbers` are those of the argument's lanes.
 template <const auto& kTable>
-HWY_INLINE Sum interpolate(I32 argument, Variable variable, const std::uint32_t* row_numbers) {
+HWY_INLINE Sum interpolate(I32 argument, I32 factors, const std::uint32_t* row_numbers) {
   constexpr int kSlopeBits = std::countr_zero(static_cast<std::uint32_t>(kTable.slope));
   const Row row = rows_at(kTable, argument, row_numbers);
   const I32 line = hn::ShiftLeft<kSlopeBits - kFineBits>(argument);
-  const I32 coarse = row.c0_coarse + dot_of_halves(row.c1_and_c2, variable.high);
-  const I32 fine = i32(kTable.c0_fine) + dot_of_halves(row.c1_and_c2, variable.low_and_square);
+  const I32 high =
+      hn::ShiftRight<kFineBits>(argument) & i32((1 << (kVariableBits - kFineBits)) - 1);
+  const I32 coarse = row.c0_coarse + dot_of_halves(row.c1_and_c2, high);
+  const I32 fine = i32(kTable.c0_fine) + dot_of_halves(row.c1_and_c2, factors);
   return {(kTable.slope > 0 ? coarse + line : coarse - line) + hn::ShiftRight<kFineBits>(fine),
           fine};
 }
@@ -115,8 +121,9 @@ HWY_INLINE auto evaluate(Operand x) {
   HWY_ALIGN std::array<std::uint32_t, kLanes> row_numbers;
   const I32 argument = Function::argument(x);
   store_row_numbers(argument, row_numbers.data());
-  return Function::result(
-      interpolate<Function::kTable>(argument, variable_of(argument), row_numbers.data()), x);
+  return Function::result(interpolate<Function::kTable>(
+                              argument, factors_of(argument, argument).of_a, row_numbers.data()),
+                          x);
 }
 
 /// Calls `use(i, function of operand(i))` for each vector of a plane. Each of its passes is short
@@ -126,24 +133,24 @@ HWY_INLINE void evaluate_plane(std::size_t count, Operand operand, Use use) {
   const hn::DFromV<decltype(operand(count))> d;
   HWY_ALIGN std::array<hn::TFromD<decltype(d)>, kBatchBlocks> operands;
   HWY_ALIGN std::array<std::int32_t, kBatchBlocks> arguments;
-  HWY_ALIGN std::array<std::int32_t, kBatchBlocks> highs;
   HWY_ALIGN std::array<std::int32_t, kBatchBlocks> factors;
   HWY_ALIGN std::array<std::uint32_t, kBatchBlocks> row_numbers;
   for (std::size_t i = 0; i < count; i += kLanes) {
-    hn::Store(operand(i), d, &operands[i]);
-  }
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    const I32 argument = Function::argument(hn::Load(d, &operands[i]));
-    const Variable variable = variable_of(argument);
+    const auto x = operand(i);
+    const I32 argument = Function::argument(x);
+    hn::Store(x, d, &operands[i]);
     hn::Store(argument, kI32, &arguments[i]);
-    hn::Store(variable.high, kI32, &highs[i]);
-    hn::Store(variable.low_and_square, kI32, &factors[i]);
     store_row_numbers(argument, &row_numbers[i]);
   }
+  for (std::size_t i = 0; i < count; i += 2 * kLanes) {
+    const std::size_t next = std::min(i + kLanes, count - kLanes);
+    const auto both = factors_of(hn::Load(kI32, &arguments[i]), hn::Load(kI32, &arguments[next]));
+    hn::Store(both.of_a, kI32, &factors[i]);
+    hn::Store(both.of_b, kI32, &factors[next]);
+  }
   for (std::size_t i = 0; i < count; i += kLanes) {
-    const Variable variable{hn::Load(kI32, &highs[i]), hn::Load(kI32, &factors[i])};
-    const Sum sum =
-        interpolate<Function::kTable>(hn::Load(kI32, &arguments[i]), variable, &row_numbers[i]);
+    const Sum sum = interpolate<Function::kTable>(hn::Load(kI32, &arguments[i]),
+                                                  hn::Load(kI32, &factors[i]), &row_numbers[i]);
     use(i, Function::result(sum, hn::Load(d, &operands[i])));
   }
 }

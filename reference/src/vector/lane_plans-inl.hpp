@@ -54,9 +54,12 @@ class LaneRunner {
     }
     for (std::size_t i = 0; i < width; i += kAtOnce) {
       const U32 columns = hn::LoadU(kU32, &order[i]);
-      cursors_.start(first_lane, columns, hn::GatherIndex(kU32, words_read_.data(), as_i32(columns)));
+      cursors_.start(first_lane, columns,
+                     hn::GatherIndex(kU32, words_read_.data(), as_i32(columns)));
       const auto in_order = [&](const Real* elements) HWY_ATTR {
-        return lane_by_lane(hn::Zero(kTag), [&](Real /*zero*/, std::size_t lane) { return elements[order[i + lane]]; });
+        return lane_by_lane(hn::Zero(kTag), [&](Real /*zero*/, std::size_t lane) {
+          return elements[order[i + lane]];
+        });
       };
       HWY_ALIGN std::array<Real, kAtOnce> values;
       HWY_ALIGN std::array<std::uint32_t, kLanes> words;
@@ -82,7 +85,8 @@ template <typename Sampler, std::size_t... kInput>
 void run_lanes(const Sampler& sampler, const detail::LanePlan& plan, std::uint64_t first,
                std::uint64_t last, std::byte* out, std::index_sequence<kInput...> /*inputs*/) {
   LaneRunner<Sampler, kInput...> runner(sampler, plan);
-  for (std::uint64_t start = first - first % (plan.width * plan.depth); start < last; start += kLaneSpan) {
+  for (std::uint64_t start = first - first % (plan.width * plan.depth); start < last;
+       start += kLaneSpan) {
     const std::uint64_t from = std::max(first, start);
     const auto values = runner.run(start, std::min<std::uint64_t>(kLaneSpan, last - start));
     store_all<typename Sampler::Value>(values.subspan(from - start), plan.dtype,

@@ -7,6 +7,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 inline constexpr hn::ScalableTag<float> kF32;
 inline constexpr hn::ScalableTag<double> kF64;
+inline constexpr hn::ScalableTag<std::uint16_t> kU16;
 inline constexpr hn::ScalableTag<std::int32_t> kI32;
 inline constexpr hn::ScalableTag<std::uint32_t> kU32;
 inline constexpr hn::ScalableTag<std::int64_t> kI64;
@@ -14,6 +15,7 @@ inline constexpr hn::ScalableTag<std::uint64_t> kU64;
 
 using F32 = hn::Vec<hn::ScalableTag<float>>;
 using F64 = hn::Vec<hn::ScalableTag<double>>;
+using U16 = hn::Vec<hn::ScalableTag<std::uint16_t>>;
 using I32 = hn::Vec<hn::ScalableTag<std::int32_t>>;
 using U32 = hn::Vec<hn::ScalableTag<std::uint32_t>>;
 using I64 = hn::Vec<hn::ScalableTag<std::int64_t>>;
@@ -23,6 +25,7 @@ using U64 = hn::Vec<hn::ScalableTag<std::uint64_t>>;
 inline constexpr std::size_t kLanes = hn::MaxLanes(kF32);
 
 HWY_INLINE F32 f32(float x) { return hn::Set(kF32, x); }
+HWY_INLINE U16 u16(std::uint16_t x) { return hn::Set(kU16, x); }
 HWY_INLINE I32 i32(std::int32_t x) { return hn::Set(kI32, x); }
 HWY_INLINE U32 u32(std::uint32_t x) { return hn::Set(kU32, x); }
 
@@ -80,6 +83,20 @@ HWY_INLINE I32 dot_of_halves(I32 a, I32 b) {
   const int16x8_t x = vreinterpretq_s16_s32(a.raw);
   const int16x8_t y = vreinterpretq_s16_s32(b.raw);
   return I32(vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+#endif
+}
+
+/// Each lane is a pair of bytes, and becomes their dot product with the other's. That, and each of
+/// b's, must be below half of its range.
+HWY_INLINE U16 dot_of_bytes(U16 a, U16 b) {
+#if HWY_TARGET == HWY_AVX2
+  return U16{_mm256_maddubs_epi16(a.raw, b.raw)};
+#elif HWY_TARGET == HWY_AVX3
+  return U16{_mm512_maddubs_epi16(a.raw, b.raw)};
+#else
+  const uint8x16_t x = vreinterpretq_u8_u16(a.raw);
+  const uint8x16_t y = vreinterpretq_u8_u16(b.raw);
+  return U16(vpaddq_u16(vmull_u8(vget_low_u8(x), vget_low_u8(y)), vmull_high_u8(x, y)));
 #endif
 }
 

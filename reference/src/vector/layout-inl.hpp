@@ -88,10 +88,8 @@ HWY_INLINE std::optional<CountingBlocks> as_counting(const detail::BlockPlan& pl
   if (plan.rounds != kDefaultRounds || plan.variation || wanted > walk.counting_blocks()) {
     return std::nullopt;
   }
-  return CountingBlocks{walk.counter<std::uint32_t>(),
-                        walk.counts_in_lane(),
-                        hwy::RoundUpTo(wanted, kLanes),
-                        scalar::key_of<std::uint32_t>(plan.seed)};
+  return CountingBlocks{walk.counter<std::uint32_t>(), walk.counts_in_lane(),
+                        hwy::RoundUpTo(wanted, kLanes), scalar::key_of<std::uint32_t>(plan.seed)};
 }
 
 /// In place: the layout's counters in, blocks out. `blocks` is a multiple of kLanes.

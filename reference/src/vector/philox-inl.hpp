@@ -10,8 +10,25 @@ struct BlockVector {
   U32 c0, c1, c2, c3;
 };
 
-/// Vectors that go through the rounds side by side, to hide the latency of the multiplies.
-inline constexpr std::size_t kInFlight = 3;
+/// How a loop over blocks is scheduled.
+struct Schedule {
+  /// Vectors that go through the rounds side by side, to hide the latency of the multiplies.
+  std::size_t in_flight = 1;
+  /// Whether loads do a round's two shifts. That saves a sixth on Intel's cores, which have two
+  /// ports for 512-bit arithmetic. AMD's have four, and would only wait for the loads.
+  bool shifts_by_load = false;
+};
+
+inline constexpr Schedule kUsualSchedule{HWY_TARGET == HWY_AVX3 ? 4 : 3};
+inline constexpr Schedule kScheduleWithLoads{6, true};
+
+HWY_INLINE bool gains_by_loads() {
+#if HWY_TARGET == HWY_AVX3 && defined(__GNUC__)
+  return __builtin_cpu_is("intel") != 0;
+#else
+  return false;
+#endif
+}
 
 HWY_INLINE U32 middle_swapped(U32 v) {
 #if HWY_TARGET == HWY_AVX2
@@ -28,9 +45,21 @@ struct Product {
   U32 high, low;
 };
 
-HWY_INLINE Product multiply(U32 words, std::uint32_t multiplier) {
+/// high_halves() by way of memory.
+HWY_INLINE U32 high_halves_by_load(U32 words) {
+#if HWY_TARGET == HWY_AVX3 && defined(__GNUC__)
+  __m512 stored = as_f32(words).raw;
+  asm("" : "+m"(stored));  // Or the compiler would keep it in its register.
+  return as_u32(F32{_mm512_movehdup_ps(stored)});
+#else
+  return high_halves(words);
+#endif
+}
+
+HWY_INLINE Product multiply(U32 words, std::uint32_t multiplier, bool by_load) {
   const U64 even = hn::MulEven(words, u32(multiplier));
-  const U64 odd = hn::MulEven(high_halves(words), u32(multiplier));
+  const U64 odd =
+      hn::MulEven(by_load ? high_halves_by_load(words) : high_halves(words), u32(multiplier));
   return {pack_halves<true>(even, odd), pack_halves<false>(even, odd)};
 }
 
@@ -41,24 +70,25 @@ HWY_INLINE U32 early_xor(U32 a, U32 b) {
   return HWY_TARGET == HWY_AVX2 ? as_u32(hn::Xor(as_f32(a), as_f32(b))) : a ^ b;
 }
 
-HWY_INLINE void philox_round(BlockVector& b, U32 k0, U32 k1) {
+HWY_INLINE void philox_round(BlockVector& b, U32 k0, U32 k1, bool by_load = false) {
   using Constants = detail::PhiloxConstants<std::uint32_t>;
-  const Product first = multiply(b.c0, Constants::kMultiplier[0]);
-  const Product second = multiply(b.c2, Constants::kMultiplier[1]);
+  const Product first = multiply(b.c0, Constants::kMultiplier[0], by_load);
+  const Product second = multiply(b.c2, Constants::kMultiplier[1], by_load);
   b = {second.high ^ early_xor(b.c1, k0), second.low, first.high ^ early_xor(b.c3, k1), first.low};
 }
 
-/// Calls `use(i, blocks)` for each vector from block `first` to `last - 1`, with `kVectors` of them
-/// in flight. `counters(i)` gives the counters. `kRounds` is `rounds` when that is known early
+/// Calls `use(i, blocks)` for each vector from block `first` to `last - 1`.
+/// `counters(i)` gives the counters. `kRounds` is `rounds` when that is known early
 /// enough to unroll, and 0 otherwise.
-template <int kRounds, std::size_t kVectors, typename Counters, typename Use>
+template <int kRounds, Schedule kSchedule = Schedule{}, typename Counters, typename Use>
 HWY_INLINE void philox_rounds(Counters counters, std::size_t first, std::size_t last,
                               Key<std::uint32_t> key, int rounds, Use use) {
   using Constants = detail::PhiloxConstants<std::uint32_t>;
+  constexpr std::size_t kVectors = kSchedule.in_flight;
   for (; first < last; first += kVectors * kLanes) {
     // Without the braces GCC makes a constructor that lacks the target, and on Arm that fails.
     std::array<BlockVector, kVectors> vectors{};
-    HWY_UNROLL(4)
+    HWY_UNROLL(6)
     for (std::size_t v = 0; v < kVectors; ++v) {
       vectors[v] = counters(first + v * kLanes);
     }
@@ -66,14 +96,15 @@ HWY_INLINE void philox_rounds(Counters counters, std::size_t first, std::size_t 
     U32 k1 = u32(key[1]);
     HWY_UNROLL(10)
     for (int round = 0; round < (kRounds > 0 ? kRounds : rounds); ++round) {
-      HWY_UNROLL(4)
+      HWY_UNROLL(6)
       for (BlockVector& b : vectors) {
-        philox_round(b, k0, k1);
+        // The first two rounds have constant words, whose shifts are hoisted.
+        philox_round(b, k0, k1, kSchedule.shifts_by_load && round >= 2);
       }
       k0 += u32(Constants::kKeyStep[0]);
       k1 += u32(Constants::kKeyStep[1]);
     }
-    HWY_UNROLL(4)
+    HWY_UNROLL(6)
     for (std::size_t v = 0; v < kVectors; ++v) {
       use(first + v * kLanes, vectors[v]);
     }
@@ -98,9 +129,9 @@ inline void philox_batch(Planes<std::uint32_t>& planes, std::size_t blocks, Key<
                        middle_swapped(hn::Load(kU32, &planes[1][i])), hn::Load(kU32, &planes[2][i]),
                        hn::Load(kU32, &planes[3][i])};
   };
-  philox_rounds<0, 1>(counters, 0, blocks, key, rounds,
-                      [&](std::size_t i, const BlockVector& b)
-                          HWY_ATTR { store_blocks(b, planes, i); });
+  philox_rounds<0>(counters, 0, blocks, key, rounds,
+                   [&](std::size_t i, const BlockVector& b)
+                       HWY_ATTR { store_blocks(b, planes, i); });
 }
 
 /// The usual blocks: the default rounds, on counters that go up from `first` in one word alone.
@@ -114,8 +145,9 @@ struct CountingBlocks {
 };
 
 /// Lane j of the vector from block i on holds block i + order[j]. The counters never touch memory,
-/// and the compiler hoists what their constant words do in the first rounds.
-template <std::size_t kWord, typename Use>
+/// and the compiler hoists what their constant words do in the first rounds. A direct loop stores
+/// straight to the output; one that fills planes gains nothing by loads.
+template <std::size_t kWord, bool kIsDirect, typename Use>
 HWY_INLINE void philox_counting(CountingBlocks blocks, U32 order, Use use) {
   const U32 lanes = u32(blocks.first[kWord]) + (kWord == 0 ? middle_swapped(order) : order);
   const auto counters = [&](std::size_t i) HWY_ATTR {
@@ -124,23 +156,38 @@ HWY_INLINE void philox_counting(CountingBlocks blocks, U32 order, Use use) {
                        kWord == 2 ? counting : u32(blocks.first[2]), u32(blocks.first[3])};
   };
   constexpr int kRounds = kDefaultRounds;
-  const std::size_t whole = blocks.count - blocks.count % (kInFlight * kLanes);
-  philox_rounds<kRounds, kInFlight>(counters, 0, whole, blocks.key, kRounds, use);
-  philox_rounds<kRounds, 1>(counters, whole, blocks.count, blocks.key, kRounds, use);
+  const bool with_loads = kIsDirect && gains_by_loads();
+  const std::size_t at_once = (with_loads ? kScheduleWithLoads : kUsualSchedule).in_flight * kLanes;
+  const std::size_t whole = blocks.count / at_once * at_once;
+  if (!with_loads) {
+    philox_rounds<kRounds, kUsualSchedule>(counters, 0, whole, blocks.key, kRounds, use);
+  } else if constexpr (kIsDirect && HWY_TARGET == HWY_AVX3) {
+    philox_rounds<kRounds, kScheduleWithLoads>(counters, 0, whole, blocks.key, kRounds, use);
+  }
+  philox_rounds<kRounds>(counters, whole, blocks.count, blocks.key, kRounds, use);
 }
 
+inline constexpr std::size_t kCacheLineBytes = 64;
+
 HWY_INLINE void prefetch(const std::byte* first, std::size_t bytes) {
-  constexpr std::size_t kCacheLineBytes = 64;
   for (std::size_t byte = 0; byte < bytes; byte += kCacheLineBytes) {
     hwy::Prefetch(first + byte);
   }
 }
 
-/// Fetches the part of `destination` that the vector of blocks from `i` on goes to.
+/// Fetches the part of `destination` that the vector of blocks from `i` on goes to. It comes only
+/// as far as L2, since the planes need L1.
 HWY_INLINE void prefetch(const Destination& destination, std::size_t i) {
   for (std::size_t row = 0; row < destination.rows; ++row) {
-    prefetch(destination.start + row * destination.row_bytes + i * destination.block_bytes,
-             kLanes * destination.block_bytes);
+    const std::byte* const first =
+        destination.start + row * destination.row_bytes + i * destination.block_bytes;
+    for (std::size_t byte = 0; byte < kLanes * destination.block_bytes; byte += kCacheLineBytes) {
+#ifdef __GNUC__
+      __builtin_prefetch(first + byte, 0, 2);
+#else
+      hwy::Prefetch(first + byte);
+#endif
+    }
   }
 }
 
@@ -149,11 +196,12 @@ HWY_INLINE void prefetch(const Destination& destination, std::size_t i) {
 template <std::size_t kWord, std::size_t kWords>
 HWY_NOINLINE void philox_to_planes(const CountingBlocks& blocks, Planes<std::uint32_t>& planes,
                                    const Destination& destination) {
-  philox_counting<kWord>(blocks, hn::Iota(kU32, 0),
-                         [&planes, destination](std::size_t i, const BlockVector& b) HWY_ATTR {
-                           prefetch(destination, i);
-                           store_blocks<kWords>(b, planes, i);
-                         });
+  philox_counting<kWord, false>(blocks, hn::Iota(kU32, 0),
+                                [&planes, destination](std::size_t i, const BlockVector& b)
+                                    HWY_ATTR {
+                                      prefetch(destination, i);
+                                      store_blocks<kWords>(b, planes, i);
+                                    });
 }
 
 inline void philox_to_planes(const CountingBlocks& blocks, bool first_pair_only,
@@ -177,7 +225,7 @@ HWY_NOINLINE void philox_to_blocks(const CountingBlocks& blocks, std::byte* out,
   const std::size_t bytes = blocks.count * kBlockBytes;
   const U32 lane = hn::Iota(kU32, 0);
   const U32 order = (lane & u32(3)) * u32(kLanes / 4) + hn::ShiftRight<2>(lane);
-  philox_counting<kWord>(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
+  philox_counting<kWord, true>(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
     prefetch(out + fetch_ahead(i * kBlockBytes, bytes), kLanes * kBlockBytes);
     const U64 front_0_2 = hn::BitCast(kU64, hn::InterleaveLower(kU32, b.c0, b.c1));
     const U64 front_1_3 = hn::BitCast(kU64, hn::InterleaveUpper(kU32, b.c0, b.c1));
@@ -200,7 +248,7 @@ template <std::size_t kWord, std::size_t kRows, typename Map>
 HWY_NOINLINE void philox_to_rows(const CountingBlocks& blocks, Destination to, Map map) {
   const std::size_t bytes = blocks.count * sizeof(std::uint32_t);
   const U32 order = middle_swapped(hn::Iota(kU32, 0));
-  philox_counting<kWord>(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
+  philox_counting<kWord, true>(blocks, order, [=](std::size_t i, const BlockVector& b) HWY_ATTR {
     const std::size_t ahead = fetch_ahead(i * sizeof(std::uint32_t), bytes, kRows);
     const auto store = [&](std::size_t j, U32 words) HWY_ATTR {
       if (j == 0 || (j < kRows && j < to.rows)) {

@@ -8,7 +8,7 @@ static_assert(kMostLanes % kLanes == 0);
 // Elements travel as bytes, which may alias anything and need no alignment.
 template <typename T>
 using BytesOf = hn::FixedTag<std::uint8_t, kLanes * sizeof(T)>;
-inline constexpr hn::FixedTag<std::uint16_t, kLanes> kU16;
+inline constexpr hn::FixedTag<std::uint16_t, kLanes> kHalfWords;
 
 /// Floats of any width load as F32, and integers as U32.
 template <typename T>
@@ -16,9 +16,9 @@ HWY_INLINE auto load(const std::byte* array, std::size_t i) {
   const auto bytes =
       hn::LoadU(BytesOf<T>(), reinterpret_cast<const std::uint8_t*>(array) + i * sizeof(T));
   if constexpr (std::is_same_v<T, Float16>) {
-    return widen_float16(hn::PromoteTo(kI32, hn::BitCast(kU16, bytes)));
+    return widen_float16(hn::PromoteTo(kI32, hn::BitCast(kHalfWords, bytes)));
   } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return as_f32(hn::ShiftLeft<16>(hn::PromoteTo(kI32, hn::BitCast(kU16, bytes))));
+    return as_f32(hn::ShiftLeft<16>(hn::PromoteTo(kI32, hn::BitCast(kHalfWords, bytes))));
   } else if constexpr (std::is_same_v<T, float>) {
     return as_f32(bytes);
   } else {
@@ -29,9 +29,9 @@ HWY_INLINE auto load(const std::byte* array, std::size_t i) {
 template <typename T, typename V>
 HWY_INLINE auto narrowed(V v) {
   if constexpr (std::is_same_v<T, Float16>) {
-    return hn::DemoteTo(kU16, float16_bits(canonical(v)));
+    return hn::DemoteTo(kHalfWords, float16_bits(canonical(v)));
   } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return hn::DemoteTo(kU16, bfloat16_bits(canonical(v)));
+    return hn::DemoteTo(kHalfWords, bfloat16_bits(canonical(v)));
   } else {
     return v;
   }

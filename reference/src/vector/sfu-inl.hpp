@@ -76,6 +76,16 @@ struct Lg2 {
   }
 };
 
+/// -2^39 times Lg2, for a normal x below 1. A negative logarithm is held as its complement.
+struct ScaledLg2BelowOne : Lg2 {
+  static HWY_INLINE F32 result(Sum sum, F32 x) {
+    const I32 binades = i32((127 << 16) - 1) - hn::ShiftRight<7>(exponent_field(as_i32(x)));
+    const SplitSum fraction = split(sum);
+    return cut(
+        SplitSum{binades - fraction.upper, hn::AndNot(fraction.lower, i32(kLowerMask & ~7))});
+  }
+};
+
 /// Ex2's operand, with 23 bits after the point. x is not a NaN.
 HWY_INLINE I32 fixed_power(F32 x) {
   const I32 magnitude = integer_part(hn::Min(hn::Abs(x), f32(255)) * f32(0x1p23F));

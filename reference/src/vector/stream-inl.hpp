@@ -35,37 +35,13 @@ HWY_INLINE void apply_any(const Transform& transform, const Planes<Word>& words,
   }
 }
 
-/// Half a vector of blocks, with its words 2 and 3 in the idle lanes of words 0 and 1. Every
-/// transform of 32-bit values treats the two pairs alike.
-template <typename Transform, typename Value>
-HWY_INLINE void apply_folded(const Transform& transform, Words& words, Planes<Value>& values) {
-  const hn::ScalableTag<Value> d;
-  for (unsigned j = 0; j < 2; ++j) {
-    hn::Store(hn::ConcatLowerLower(kU32, hn::Load(kU32, words[j + 2].data()),
-                                   hn::Load(kU32, words[j].data())),
-              kU32, words[j].data());
-  }
-  apply_any(transform, words, values, {kLanes, 2});
-  for (unsigned j = 0; j < 2; ++j) {
-    const auto both = hn::Load(d, values[j].data());
-    hn::Store(hn::ConcatUpperUpper(d, both, both), d, values[j + 2].data());
-  }
-}
-
-/// The first `outputs` values of each of `blocks` blocks.
 template <typename Transform, typename Word, typename Value>
-Planes<Value>& transformed(const Transform& transform, Planes<Word>& words, Planes<Value>& values,
-                           std::size_t blocks, unsigned outputs) {
+Planes<Value>& transformed_at(const void* self, Planes<Word>& words, Planes<Value>& values,
+                              Extent extent) {
   if constexpr (std::is_same_v<Transform, detail::Bits<Word>>) {
     return words;
   } else {
-    if constexpr (sizeof(Word) == 4 && sizeof(Value) == 4) {
-      if (blocks <= kLanes / 2 && outputs == 4) {
-        apply_folded(transform, words, values);
-        return values;
-      }
-    }
-    apply_any(transform, words, values, {hwy::RoundUpTo(blocks, kLanes), outputs});
+    apply_any(*static_cast<const Transform*>(self), words, values, extent);
     return values;
   }
 }
@@ -116,17 +92,38 @@ inline bool draw_directly(const detail::TorchUniform<float>& uniform, const Coun
 template <typename Word, typename Value>
 struct AnyTransform {
   const void* self;
-  Planes<Value>& (*transformed)(const void*, Planes<Word>&, Planes<Value>&, std::size_t, unsigned);
+  Planes<Value>& (*transformed)(const void*, Planes<Word>&, Planes<Value>&, Extent);
   /// Null if it has no such form.
   bool (*draw_directly)(const void*, const CountingBlocks&, const Destination&);
   /// Whether its first two outputs read only the first two words.
   bool reads_pairs;
 };
 
-template <typename Transform, typename Word, typename Value>
-Planes<Value>& transformed_at(const void* self, Planes<Word>& words, Planes<Value>& values,
-                              std::size_t blocks, unsigned outputs) {
-  return transformed(*static_cast<const Transform*>(self), words, values, blocks, outputs);
+/// The first `outputs` values of each of `blocks` blocks.
+template <typename Word, typename Value>
+HWY_INLINE Planes<Value>& transformed(const AnyTransform<Word, Value>& transform,
+                                      Planes<Word>& words, Planes<Value>& values,
+                                      std::size_t blocks, unsigned outputs) {
+  if constexpr (sizeof(Word) == 4 && sizeof(Value) == 4) {
+    // Every transform of 32-bit values treats the two pairs of words alike, so the second pair of
+    // half a vector of blocks can go in the idle lanes of the first.
+    if (blocks <= kLanes / 2 && outputs == 4) {
+      const hn::ScalableTag<Value> d;
+      for (unsigned j = 0; j < 2; ++j) {
+        hn::Store(hn::ConcatLowerLower(kU32, hn::Load(kU32, words[j + 2].data()),
+                                       hn::Load(kU32, words[j].data())),
+                  kU32, words[j].data());
+      }
+      Planes<Value>& results = transform.transformed(transform.self, words, values, {kLanes, 2});
+      for (unsigned j = 0; j < 2; ++j) {
+        const auto both = hn::Load(d, results[j].data());
+        hn::Store(hn::ConcatUpperUpper(d, both, both), d, results[j + 2].data());
+      }
+      return results;
+    }
+  }
+  return transform.transformed(transform.self, words, values,
+                               {hwy::RoundUpTo(blocks, kLanes), outputs});
 }
 
 template <typename Transform>
@@ -202,7 +199,7 @@ HWY_NOINLINE void draw(const AnyTransform<Word, Value>& transform, const detail:
     const unsigned outputs = plan.variation ? outputs_needed(*plan.variation, wanted) : wanted;
     draw_words(plan, walk, blocks, transform.reads_pairs && outputs <= 2,
                writer.destination(block, blocks), words);
-    auto& results = transform.transformed(transform.self, words, values, blocks, outputs);
+    auto& results = transformed(transform, words, values, blocks, outputs);
     if (plan.variation) {
       reorder(*plan.variation, wanted, results);
     }
@@ -245,7 +242,7 @@ HWY_NOINLINE void draw_each(const AnyTransform<Word, Value>& transform,
   }
   draw_blocks(plan, blocks, words);
   const unsigned wanted = 1 + std::ranges::max(std::span(outputs).first(indices.size()));
-  auto& results = transform.transformed(transform.self, words, values, blocks, wanted);
+  auto& results = transformed(transform, words, values, blocks, wanted);
   for (std::size_t i = 0; i < indices.size(); ++i) {
     results[0][i] = results[outputs[i]][i];
   }

@@ -104,18 +104,28 @@ HWY_INLINE F32 sampler_exp(F32 x) { return exp_of_number(x); }
 
 HWY_INLINE F64 sampler_exp(F64 x) { return math64::exp_of_number(x); }
 
-/// Replaces each uniform u of a plane with `map(u, log(u))`.
+/// Draws each uniform u, and maps it to `map(u, log(u))`. The logarithm of 1 is left open.
 template <typename Map>
-HWY_INLINE void map_with_log(float* plane, std::size_t count, Map map) {
-  const auto uniform = [=](std::size_t i) HWY_ATTR { return hn::Load(kF32, plane + i); };
-  sfu::evaluate_plane<sfu::Lg2>(count, uniform, [&](std::size_t i, F32 lg2) HWY_ATTR {
-    hn::Store(map(uniform(i), lg2 * f32(scalar::kLn2)), kF32, plane + i);
-  });
+HWY_INLINE void map_with_log(const Words& words, Planes<float>& values, Extent extent, Map map) {
+  for (unsigned j = 0; j < extent.outputs; ++j) {
+    float* const plane = values[j].data();
+    const auto uniform = [&](std::size_t i) HWY_ATTR {
+      const F32 u = curand_uniform(hn::Load(kU32, &words[j][i]));
+      hn::Store(u, kF32, plane + i);
+      return u;
+    };
+    sfu::evaluate_plane<sfu::ScaledLg2BelowOne>(
+        extent.blocks, uniform, [&](std::size_t i, F32 scaled) HWY_ATTR {
+          hn::Store(map(hn::Load(kF32, plane + i), scaled * f32(-0x1p-39F * scalar::kLn2)), kF32,
+                    plane + i);
+        });
+  }
 }
 
 template <typename Map>
-HWY_INLINE void map_with_log(double* plane, std::size_t count, Map map) {
-  map_lanes(plane, plane, count, [&](F64 u) HWY_ATTR { return map(u, math64::log_of_normal(u)); });
+HWY_INLINE void map_with_log(const Words& words, Planes<double>& values, Extent extent, Map map) {
+  map_uniforms(words, values, extent,
+               [&](F64 u) HWY_ATTR { return map(u, math64::log_of_normal(u)); });
 }
 
 /// Replaces each uniform of a plane with its standard Cauchy value.
@@ -189,10 +199,7 @@ void apply(const detail::TorchExponential<Real>& exponential, const Words& words
     constexpr Real kStep = scalar::kLastStep<Real>;
     return all(scale) * hn::IfThenElse(u >= all(1 - kStep), all(-kStep), log);
   };
-  draw_uniforms(words, values, extent);
-  for (unsigned j = 0; j < extent.outputs; ++j) {
-    map_with_log(values[j].data(), extent.blocks, value);
-  }
+  map_with_log(words, values, extent, value);
 }
 
 inline void apply(const detail::TorchFineExponential& exponential, const Words& words,
@@ -238,16 +245,13 @@ void apply(const detail::TorchGeometric<Real>& geometric, const Words& words, Pl
   } else {
     divisor = scalar::f64::log1p_of_negative(-geometric.p);
   }
-  const auto value = [divisor](auto /*u*/, auto log) HWY_ATTR {
-    const auto trials = hn::Ceil(log / all(divisor));
+  const auto value = [divisor](auto u, auto log) HWY_ATTR {
+    const auto trials = hn::Ceil(hn::IfThenZeroElse(u == all(Real{1}), log) / all(divisor));
     // Only float32's divisor can be 0.
     return hn::IfThenElse(hn::IsNaN(trials), all<Real>(scalar::float_from(scalar::kNanBits)),
                           trials);
   };
-  draw_uniforms(words, values, extent);
-  for (unsigned j = 0; j < extent.outputs; ++j) {
-    map_with_log(values[j].data(), extent.blocks, value);
-  }
+  map_with_log(words, values, extent, value);
 }
 
 /// A quotient of 32-bit integers is never close enough to the next integer to round up to it.

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include "array_files.hpp"
 
@@ -14,6 +15,38 @@ const ReadOptions kWords{.expected_dtype = DType::uint32};
 template <typename T>
 bool agrees(const std::string& text, std::int64_t index, T value) {
   return reader_of(text, {.expected_dtype = dtype_of<T>}).read(index, 1).agrees(0, &value);
+}
+
+TEST(TextReader, ReadsDecimalsOfEveryLengthAsTheCLibraryDoes) {
+  std::mt19937_64 random(1);
+  std::string text;
+  std::vector<double> expected;
+  for (int n = 0; n < 20'000; ++n) {
+    std::string number = n % 2 == 0 ? "" : "-";
+    for (int digit = 0, point = n % 11, length = 1 + n % 23; digit < length; ++digit) {
+      number += digit == point ? "." : "";
+      number += static_cast<char>('0' + random() % 10);
+    }
+    expected.push_back(std::strtod(number.c_str(), nullptr));
+    text += (n == 0 ? "0.5" : number) + '\n';
+  }
+  expected.front() = 0.5;
+  EXPECT_TRUE(elements_of<double>(reader_of(text, {.expected_dtype = DType::float64})) == expected);
+}
+
+TEST(TextReader, FindsAFlawFarDownALongTable) {
+  const auto with_flaw = [](const std::string& row, const std::string& flaw) {
+    std::string text;
+    for (int line = 1; line <= 5000; ++line) {
+      text += (line == 4000 ? flaw : row) + '\n';
+    }
+    return [text] { reader_of(text, kFloats); };
+  };
+  const auto names_line =
+      testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("line 4000"));
+  EXPECT_THAT(with_flaw("0.5", ""), names_line);
+  EXPECT_THAT(with_flaw("0.5,0.25", "0.5,"), names_line);
+  EXPECT_THAT(with_flaw("0.5 0.25", " "), names_line);
 }
 
 TEST(TextReader, ReadsEachLayout) {

@@ -67,13 +67,16 @@ void clear_within_bounds(const Recipe& recipe, const Slice& slice, std::int64_t 
     const std::vector<Interval> allowed = allowed_intervals(recipe, indices);
     const auto clear_where = [share, parts](auto is_allowed) {
       for (std::size_t n = 0; n < share.size(); ++n) {
-        const bool clears = parts == 1 ? is_allowed(n, share[n]) : is_allowed(2 * n, 2 * share[n]) && is_allowed(2 * n + 1, 2 * share[n] + 1);
+        const bool clears =
+            parts == 1 ? is_allowed(n, share[n])
+                       : is_allowed(2 * n, 2 * share[n]) && is_allowed(2 * n + 1, 2 * share[n] + 1);
         share[n] = clears ? kCleared : share[n];
       }
     };
     if (printed.empty()) {
       const std::vector<double> got = parts_at(values, share);
-      clear_where([&](std::size_t n, std::int64_t /*part*/) { return allowed[n].contains(got[n]); });
+      clear_where(
+          [&](std::size_t n, std::int64_t /*part*/) { return allowed[n].contains(got[n]); });
     } else {
       clear_where([&](std::size_t n, std::int64_t part) {
         return allowed[n].overlaps({printed[part].low, printed[part].high});

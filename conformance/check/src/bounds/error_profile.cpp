@@ -48,7 +48,8 @@ ErrorProfile profile_by_value(const ConstView& expected, std::span<const std::in
     keep_largest([&](std::size_t n) { return static_cast<std::uint8_t>(top[indices[n] * size]); });
   } else {
     const std::vector<double> values = parts_at(expected, indices);
-    keep_largest([&, parts = parts_of(dtype)](std::size_t n) { return top_byte_of(values[n * parts]); });
+    keep_largest(
+        [&, parts = parts_of(dtype)](std::size_t n) { return top_byte_of(values[n * parts]); });
   }
   ErrorProfile profile{ErrorProfile::Axis::value};
   for (std::size_t byte = 0; byte < largest.size(); ++byte) {

@@ -20,7 +20,8 @@ constexpr double kTritonLowest = 1e-7F;
 /// Rounding is monotonic, so the ends' roundings enclose that of every value between them. A 16-bit
 /// result may be rounded once or twice.
 inline Interval narrowed(Interval x, DType dtype) {
-  return {float_of(nearest_bits(x.low, dtype), dtype), float_of(nearest_bits(x.high, dtype), dtype)};
+  return {float_of(nearest_bits(x.low, dtype), dtype),
+          float_of(nearest_bits(x.high, dtype), dtype)};
 }
 
 /// The transforms. Each has the steps that it has on the GPU.
@@ -211,15 +212,16 @@ template <typename Loop>
 #endif
 
 template <Bounded Transform>
-IntervalColumns bound_columns(const Transform& transform, const UniformColumns& u, std::size_t count) {
+IntervalColumns bound_columns(const Transform& transform, const UniformColumns& u,
+                              std::size_t count) {
   IntervalColumns ends;
   // NOLINTNEXTLINE(readability-redundant-typename): Clang 14 needs it.
   using Real = typename Transform::Real;
   // Copies, since the compiler must see that no store changes them.
   const auto loop = [transforms = Transforms::of_this_thread(), transform, count, &u, &ends] {
     for (std::size_t i = 0; i < count; ++i) {
-      const Interval allowed = transforms.precise<Real>().stored(
-          transforms.range_of(transform, u.at(i)));
+      const Interval allowed =
+          transforms.precise<Real>().stored(transforms.range_of(transform, u.at(i)));
       ends.low[i] = allowed.low;
       ends.high[i] = allowed.high;
     }
@@ -232,14 +234,16 @@ IntervalColumns bound_columns(const Transform& transform, const UniformColumns& 
   return ends;
 }
 
-void bound(const detail::BlockPlan& plan, const UniformColumns& uniforms, std::span<Interval> allowed) {
-  const IntervalColumns ends = plan.transform.visit([&]<typename Transform>(const Transform& transform) {
-    if constexpr (Bounded<Transform>) {
-      return bound_columns(transform, uniforms, allowed.size());
-    } else {
-      return IntervalColumns{};
-    }
-  });
+void bound(const detail::BlockPlan& plan, const UniformColumns& uniforms,
+           std::span<Interval> allowed) {
+  const IntervalColumns ends =
+      plan.transform.visit([&]<typename Transform>(const Transform& transform) {
+        if constexpr (Bounded<Transform>) {
+          return bound_columns(transform, uniforms, allowed.size());
+        } else {
+          return IntervalColumns{};
+        }
+      });
   const DType dtype = plan.dtype;
   for (std::size_t i = 0; i < allowed.size(); ++i) {
     allowed[i] = narrowed({ends.low[i], ends.high[i]}, dtype);
@@ -283,9 +287,13 @@ std::vector<Interval> allowed_intervals(const Recipe& recipe,
   detail::interruption_point(kDrawsPerBound * indices.size());
   const detail::BlockPlan& plan = bounded_plan_of(recipe);
   const bool is_row_major = plan.steps == row_major_strides(recipe.shape());
-  const auto is_outside = [count = recipe.count()](std::int64_t index) { return index < 0 || index >= count; };
+  const auto is_outside = [count = recipe.count()](std::int64_t index) {
+    return index < 0 || index >= count;
+  };
   if (std::ranges::count_if(indices, is_outside) > 0) {
-    throw std::invalid_argument("index " + std::to_string(*std::ranges::find_if(indices, is_outside)) + " is outside the tensor");
+    throw std::invalid_argument("index " +
+                                std::to_string(*std::ranges::find_if(indices, is_outside)) +
+                                " is outside the tensor");
   }
   const auto parts = static_cast<std::size_t>(plan.parts);
   std::vector<Interval> allowed(indices.size() * parts);
@@ -299,7 +307,8 @@ std::vector<Interval> allowed_intervals(const Recipe& recipe,
         positions[n] = position_of(recipe, indices[(done + n) / parts]) * parts + n % parts;
       }
     }
-    bound(plan, uniforms_at(plan, std::span(positions).first(some)), std::span(allowed).subspan(done, some));
+    bound(plan, uniforms_at(plan, std::span(positions).first(some)),
+          std::span(allowed).subspan(done, some));
   }
   return allowed;
 }

@@ -29,6 +29,11 @@ class OneOf {
   std::size_t index() const { return index_; }
 
   template <typename T>
+  bool holds() const {
+    return index_ == index_of<T>();
+  }
+
+  template <typename T>
   const T& get() const {
     return std::any_cast<const T&>(held_);
   }

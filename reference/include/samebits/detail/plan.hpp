@@ -12,6 +12,7 @@
 #include "samebits/curand.hpp"
 #include "samebits/detail/memo.hpp"
 #include "samebits/detail/region.hpp"
+#include "samebits/detail/samplers.hpp"
 #include "samebits/detail/transform.hpp"
 #include "samebits/dtype.hpp"
 #include "samebits/philox.hpp"
@@ -74,7 +75,8 @@ constexpr bool repeats_blocks(CounterRule rule) { return rule >= CounterRule::on
 /// Maps an index to a counter and an output.
 ///
 /// Values are dealt to `lanes` lanes in turn, `run` at a time. Each lane draws one block a step
-/// and uses its first `outputs` outputs in order: 1, 2 or 4. `run` is 1, 2 or a multiple of `outputs`.
+/// and uses its first `outputs` outputs in order: 1, 2 or 4. `run` is 1, 2 or a multiple of
+/// `outputs`.
 struct Layout {
   CounterRule rule = CounterRule::carried;
   std::uint64_t offset = 0;

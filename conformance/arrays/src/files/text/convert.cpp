@@ -85,7 +85,8 @@ std::uint64_t magnitude_bits(const Number& number, DType dtype) {
       (number.spelling == Spelling::exact && std::isfinite(nearest) && nearest != magnitude)) {
     refuse_misfit(number, dtype);
   }
-  if ((dtype == DType::float16 || dtype == DType::bfloat16) && std::isfinite(nearest) && !can_print_as(number, nearest)) {
+  if ((dtype == DType::float16 || dtype == DType::bfloat16) && std::isfinite(nearest) &&
+      !can_print_as(number, nearest)) {
     refuse_misfit(number, dtype);
   }
   if (number.spelling == Spelling::integer && dtype == DType::float32 &&
@@ -95,7 +96,8 @@ std::uint64_t magnitude_bits(const Number& number, DType dtype) {
   return bits;
 }
 
-PrintedInterval printed_interval(const Number& number, std::uint64_t bits, DType dtype, double half_unit) {
+PrintedInterval printed_interval(const Number& number, std::uint64_t bits, DType dtype,
+                                 double half_unit) {
   const double magnitude = std::abs(number.value);
   PrintedInterval interval{float_of(bits, dtype), float_of(bits, dtype)};
   if (half_unit > 0) {

@@ -20,6 +20,7 @@ std::uint64_t magnitude_bits(const Number& number, DType dtype);
 
 /// The values of `dtype` that print as the number, given its magnitude_bits() and how far a value
 /// can be from its decimal.
-PrintedInterval printed_interval(const Number& number, std::uint64_t bits, DType dtype, double half_unit);
+PrintedInterval printed_interval(const Number& number, std::uint64_t bits, DType dtype,
+                                 double half_unit);
 
 }  // namespace samebits::conformance

@@ -32,7 +32,8 @@ class Spool {
   template <typename Item>
   void put(std::int64_t index, const Item& item, std::size_t size = sizeof(Item)) {
     const std::int64_t position = index * static_cast<std::int64_t>(size);
-    if (position != start_ + static_cast<std::int64_t>(used_) || used_ + sizeof item > buffer_.size()) {
+    if (position != start_ + static_cast<std::int64_t>(used_) ||
+        used_ + sizeof item > buffer_.size()) {
       flushed();
       start_ = position;
     }

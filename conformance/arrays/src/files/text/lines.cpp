@@ -124,7 +124,8 @@ std::int64_t for_each_line(const File& file, const std::function<bool(const Text
     const bool has_returns = is_present('\r');
     while (!rest.empty()) {
       const std::size_t end = has_returns ? line_end(rest) : std::min(rest.find('\n'), rest.size());
-      if (!(has_returns || returns > 0 ? pass_up_to(rest, end, returns, pass) : pass(rest.substr(0, end)))) {
+      if (!(has_returns || returns > 0 ? pass_up_to(rest, end, returns, pass)
+                                       : pass(rest.substr(0, end)))) {
         return false;
       }
       rest.remove_prefix(std::min(end + 1, rest.size()));

@@ -43,7 +43,8 @@ std::optional<Number> parse_hex(std::string_view digits, bool negative) {
 [[gnu::always_inline]] inline int take_digits(std::string_view& text, std::uint64_t& value) {
   std::size_t count = 0;
   // Eight at a time: neighbours are joined into pairs, then fours, then all.
-  for (constexpr std::uint64_t kOnes = ~std::uint64_t{0} / 0xFF; count + 8 <= text.size(); count += 8) {
+  for (constexpr std::uint64_t kOnes = ~std::uint64_t{0} / 0xFF; count + 8 <= text.size();
+       count += 8) {
     std::uint64_t eight = 0;
     std::memcpy(&eight, &text[count], sizeof eight);
     eight ^= '0' * kOnes;
@@ -64,7 +65,9 @@ std::optional<Number> parse_hex(std::string_view digits, bool negative) {
 /// Of an integer below 10^15, with no branch. 1233 / 4096 is just below log10(2).
 int digits_in(std::uint64_t value) {
   const auto fewer = static_cast<int>(std::bit_width(value) * 1233 / 4096);
-  return fewer + (static_cast<double>(static_cast<std::int64_t>(value)) >= kExactPowersOfTen[fewer] ? 1 : 0);
+  return fewer + (static_cast<double>(static_cast<std::int64_t>(value)) >= kExactPowersOfTen[fewer]
+                      ? 1
+                      : 0);
 }
 
 /// Says whether `number.text` is a decimal, an infinity or a NaN, and fills in the rest. This is
@@ -88,10 +91,12 @@ bool measure_decimal(Number& number) {
   const int length = whole_digits + places;
   if (rest.empty() && length > 0 && length < std::ssize(kExactPowersOfTen)) {
     // Both are exact, so the quotient is rounded correctly.
-    const double size = static_cast<double>(static_cast<std::int64_t>(significand)) / kExactPowersOfTen[places];
+    const double size =
+        static_cast<double>(static_cast<std::int64_t>(significand)) / kExactPowersOfTen[places];
     number.value = std::copysign(size, std::bit_cast<double>(minus << 63));
     number.digits = digits_in(significand);
-  } else if (const std::optional<double> value = parse_all<double>(text, std::chars_format::general)) {
+  } else if (const std::optional<double> value =
+                 parse_all<double>(text, std::chars_format::general)) {
     number.value = *value;
     if (!std::isfinite(*value)) {
       number.spelling = Spelling::exact;
@@ -190,7 +195,8 @@ bool parse_scalar(std::string_view text, Scalar& scalar) {
   if (text.size() > kMaxLength && has_only(text, "0123456789+-.eE")) {
     refuse("the number {} has more than {} characters", excerpt(text), kMaxLength);
   }
-  return text.size() <= kMaxLength && (parse_real(text, scalar.real) || parse_complex(text, scalar));
+  return text.size() <= kMaxLength &&
+         (parse_real(text, scalar.real) || parse_complex(text, scalar));
 }
 
 std::optional<Scalar> parse_scalar(std::string_view text) {

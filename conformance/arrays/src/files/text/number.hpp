@@ -14,7 +14,8 @@ namespace samebits::conformance {
 inline constexpr std::string_view kDigits = "0123456789";
 inline constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
 /// A double holds these, and every integer below the last.
-inline constexpr std::array kExactPowersOfTen{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+inline constexpr std::array kExactPowersOfTen{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                              1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 enum class Spelling : std::uint8_t {
   /// 12, -3, True

@@ -20,7 +20,9 @@ bool is_short_binary_fraction(const Number& number) {
 
 /// std::pow would take a fifth of the time of reading.
 double power_of_ten(int exponent) {
-  return exponent <= 0 && -exponent < std::ssize(kExactPowersOfTen) ? 1 / kExactPowersOfTen[-exponent] : std::pow(10.0, exponent);
+  return exponent <= 0 && -exponent < std::ssize(kExactPowersOfTen)
+             ? 1 / kExactPowersOfTen[-exponent]
+             : std::pow(10.0, exponent);
 }
 
 }  // namespace
