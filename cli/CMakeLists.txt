@@ -3,7 +3,7 @@
 add_library(samebits_parser STATIC)
 samebits_configure(samebits_parser)
 target_link_libraries(samebits_parser PRIVATE samebits::reference CLI11::CLI11 fmt::fmt)
-samebits_sources(samebits_parser parser.cpp OPTIONS -O0)
+samebits_sources(samebits_parser parser.cpp ALONE OPTIONS -O0)
 
 add_executable(samebits)
 add_executable(samebits::command ALIAS samebits)

@@ -39,17 +39,18 @@ function(samebits_configure target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endfunction()
 
-# samebits_sources(TARGET PATTERNS... [HOT | COLD] [OPTIONS options...]) adds the sources that match and
-# that the target does not have yet. OPTIONS are for GCC and Clang.
+# samebits_sources(TARGET PATTERNS... [HOT | COLD] [ALONE] [OPTIONS options...]) adds the sources that
+# match and that the target does not have yet. OPTIONS are for GCC and Clang.
 #
-# They are compiled as one batch, since most of a source's cost is the templates that it shares with
-# its neighbours. So the names that they keep to themselves must differ. A release build optimises
-# only HOT sources fully: those with a loop over elements. COLD ones only pass work on, and get least.
+# A release build optimises only HOT sources fully: those with a loop over elements. COLD ones only
+# pass work on, and get least. A target's sources of one level are compiled as one batch, unless they
+# are ALONE or have OPTIONS, since most of a source's cost is the templates that it shares with
+# others. So the names that they keep to themselves must differ.
 function(samebits_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT;COLD" "" OPTIONS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT;COLD;ALONE" "" OPTIONS)
   set(sources "")
   foreach(pattern IN LISTS arg_UNPARSED_ARGUMENTS)
-    file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
+    file(GLOB found CONFIGURE_DEPENDS ${pattern})
     if(NOT found)
       message(FATAL_ERROR "${target} has no source that matches ${pattern}")
     endif()
@@ -60,31 +61,39 @@ function(samebits_sources target)
   list(REMOVE_DUPLICATES sources)
   set_property(TARGET ${target} APPEND PROPERTY SAMEBITS_SOURCES ${sources})
 
-  set(options ${arg_OPTIONS})
-  if(arg_COLD)
-    list(PREPEND options $<$<CONFIG:Release>:-Og>)
-  elseif(arg_HOT)
-    list(PREPEND options $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>
-      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fvect-cost-model=dynamic>)
+  if(arg_HOT)
+    set(batch hot)
+    set(level -O2 $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  elseif(arg_COLD)
+    set(batch cold)
+    set(level -Og)
   else()
-    list(PREPEND options $<$<CONFIG:Release>:-O1>)
+    set(batch warm)
+    set(level -O1)
   endif()
-  list(LENGTH sources count)
-  if(SAMEBITS_BATCHES AND count GREATER 1)
-    list(GET arg_UNPARSED_ARGUMENTS 0 name)
-    string(REGEX REPLACE "[^a-z0-9]+" _ name "${target}/${name}")
+  set(options "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:${level}>" ${arg_OPTIONS})
+
+  if(SAMEBITS_BATCHES AND NOT arg_ALONE)
+    list(GET sources 0 first)
+    if(arg_OPTIONS)
+      cmake_path(GET first STEM batch)
+    endif()
+    cmake_path(GET first EXTENSION extension)
+    set(batch ${target}_${batch})
+    get_property(has_batch TARGET ${target} PROPERTY ${batch} SET)
     list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
-    list(JOIN sources "" includes)
-    string(REGEX MATCH "[a-z]+$" extension ${name})
-    set(sources ${CMAKE_CURRENT_BINARY_DIR}/batches/${name}.${extension})
-    file(CONFIGURE OUTPUT ${sources} CONTENT "${includes}" @ONLY)
-    set_property(SOURCE ${sources} APPEND PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR})
+    set_property(TARGET ${target} APPEND PROPERTY ${batch} ${sources})
+    if(has_batch)
+      return()
+    endif()
+    set(sources ${PROJECT_BINARY_DIR}/batches/${batch}${extension})
+    file(GENERATE OUTPUT ${sources} CONTENT "$<JOIN:$<TARGET_PROPERTY:${target},${batch}>,>")
     # GCC takes an included source for a header.
     list(APPEND options $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   endif()
   target_sources(${target} PRIVATE ${sources})
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
-    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS ${options})
+    set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS ${options})
   endif()
 endfunction()
 

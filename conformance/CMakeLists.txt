@@ -7,20 +7,27 @@ target_link_libraries(samebits_conformance
   PRIVATE samebits::device samebits::stats fmt::fmt libzip::zip OpenSSL::Crypto Threads::Threads
           ${CMAKE_DL_LIBS})
 
-# samebits_room(NAME DEPENDENCIES...) makes samebits_NAME from the current folder.
+# samebits_room(NAME DEPENDENCIES...) sets `room` to the target for the current folder. Only those who
+# work on the code need the walls. For others the rooms are one target, and share their batches.
 function(samebits_room name)
-  set(target samebits_${name})
-  add_library(${target} OBJECT)
-  samebits_configure(${target})
-  if(BUILD_SHARED_LIBS)
-    set_target_properties(${target} PROPERTIES
-      CXX_VISIBILITY_PRESET default)
+  set(room samebits_${name})
+  if(NOT SAMEBITS_TESTS)
+    set(room samebits_rooms)
+    list(FILTER ARGN EXCLUDE REGEX ^samebits_)
   endif()
-  target_include_directories(${target} PUBLIC include src)
-  target_link_libraries(${target} PUBLIC ${ARGN})
-  target_sources(samebits_conformance PRIVATE $<TARGET_OBJECTS:${target}>)
+  if(NOT TARGET ${room})
+    add_library(${room} OBJECT)
+    samebits_configure(${room})
+    if(BUILD_SHARED_LIBS)
+      set_target_properties(${room} PROPERTIES CXX_VISIBILITY_PRESET default)
+    endif()
+    target_sources(samebits_conformance PRIVATE $<TARGET_OBJECTS:${room}>)
+  endif()
+  target_include_directories(${room} PUBLIC include src)
+  target_link_libraries(${room} PUBLIC ${ARGN})
   target_include_directories(samebits_conformance
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  return(PROPAGATE room)
 endfunction()
 
 add_subdirectory(arrays)

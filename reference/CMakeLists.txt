@@ -1,6 +1,6 @@
 samebits_library(reference)
 # The tests put a copy with planted faults in this one's place.
-samebits_sources(samebits_reference src/scalar/sfu.cpp HOT)
+samebits_sources(samebits_reference src/scalar/sfu.cpp HOT ALONE)
 samebits_sources(samebits_reference src/scalar/*.cpp src/fill/*.cpp src/conj/*.cpp
   src/primitives/*.cpp src/dtype.cpp src/view.cpp
   # These are most of the cost of a small call.
@@ -13,7 +13,7 @@ target_compile_definitions(samebits_reference PRIVATE SAMEBITS_VECTOR=$<BOOL:${S
 
 if(SAMEBITS_VECTOR)
   # Left on, GCC's pass moves each of Philox's shuffles down to its use, and the registers run out.
-  samebits_sources(samebits_reference src/vector/forms.cpp HOT OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+  samebits_sources(samebits_reference src/vector/forms.cpp HOT ALONE OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
   target_link_libraries(samebits_reference PRIVATE hwy::hwy)
 endif()
 

@@ -1,5 +1,5 @@
 samebits_room(audit samebits_arrays samebits::stats)
-samebits_sources(samebits_audit src/sample/statistics.cpp src/sample/null_hypothesis.cpp
+samebits_sources(${room} src/sample/statistics.cpp src/sample/null_hypothesis.cpp
   src/sample/repetition.cpp src/sample/position.cpp src/sample/element_laws.cpp src/sample/quantiles.cpp
   src/live/driver.cpp src/live/twins.cpp HOT)
-samebits_sources(samebits_audit src/sample/*.cpp src/*.cpp src/live/*.cpp src/transform/*.cpp)
+samebits_sources(${room} src/sample/*.cpp src/*.cpp src/live/*.cpp src/transform/*.cpp)

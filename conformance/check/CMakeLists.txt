@@ -1,12 +1,12 @@
 samebits_room(check samebits_arrays samebits::stats)
-target_link_libraries(samebits_check PRIVATE Threads::Threads)
+target_link_libraries(${room} PRIVATE Threads::Threads)
 # Nothing reads errno or the exception flags, and without them these loops become vector code.
-samebits_sources(samebits_check src/bounds/accuracy.cpp src/bounds/bounds.cpp
+samebits_sources(${room} src/bounds/accuracy.cpp src/bounds/bounds.cpp
   src/bounds/intervals.cpp HOT
   OPTIONS $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
-samebits_sources(samebits_check src/compare.cpp src/bounds/*.cpp src/diagnosis/fit.cpp
+samebits_sources(${room} src/compare.cpp src/bounds/*.cpp src/diagnosis/fit.cpp
   src/diagnosis/offset_search.cpp src/diagnosis/permutation.cpp src/diagnosis/survey.cpp
   src/inference/dependence.cpp src/inference/formula.cpp
   src/inference/philox_call.cpp src/inference/rounding.cpp src/inference/affine_fit.cpp
   src/identify/sieve.cpp HOT)
-samebits_sources(samebits_check src/inference/*.cpp src/identify/*.cpp src/diagnosis/*.cpp src/*.cpp)
+samebits_sources(${room} src/inference/*.cpp src/identify/*.cpp src/diagnosis/*.cpp src/*.cpp)

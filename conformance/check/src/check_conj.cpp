@@ -128,7 +128,7 @@ void fill_conjugate(const ArrayReader& input, const ArrayReader& answer, std::in
 }
 
 /// A printed "nan" leaves its sign and payload open, however long the other decimals are.
-std::optional<std::string> precision_of(const ArrayReader& file) {
+std::optional<std::string> printed_precision_of(const ArrayReader& file) {
   if (file.precision() || file.read(0, 1).intervals.empty()) {
     return file.precision();
   }
@@ -185,8 +185,8 @@ reports::Report check_conj(const std::string& path, const std::string& input_pat
   std::vector<std::byte> by_columns;
   reports::Outcome outcome =
       judge_conj({input.shape(), expected, layouts_of(input, by_columns)}, data_of(reader));
-  std::optional<std::string> precision = precision_of(reader);
-  if (const std::optional<std::string> of_input = precision_of(input)) {
+  std::optional<std::string> precision = printed_precision_of(reader);
+  if (const std::optional<std::string> of_input = printed_precision_of(input)) {
     precision = fmt::format("{}{} in the input", precision ? *precision + ", and " : "", *of_input);
   }
   const Reading reading{how_read("the file", reader) + how_read("the input", input), precision,

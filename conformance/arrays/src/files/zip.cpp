@@ -13,7 +13,7 @@
 namespace samebits::conformance {
 namespace {
 
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+using ZipArchive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 constexpr std::string_view kSuffix = ".npy";
 
@@ -21,10 +21,10 @@ constexpr std::string_view kSuffix = ".npy";
   refuse("the zip archive is truncated or damaged ({}); save or copy it again", why);
 }
 
-Archive open_archive(const File& file) {
+ZipArchive open_archive(const File& file) {
   const int descriptor = ::fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0);
   int code = 0;
-  Archive archive(zip_fdopen(descriptor, 0, &code), zip_discard);
+  ZipArchive archive(zip_fdopen(descriptor, 0, &code), zip_discard);
   if (!archive) {
     ::close(descriptor);  // libzip takes it only on success.
     zip_error_t error;
@@ -64,7 +64,7 @@ File extracted(zip_t* archive, zip_uint64_t index) {
 }  // namespace
 
 StoredArray read_zip(const File& file, const ReadOptions& options) {
-  const Archive archive = open_archive(file);
+  const ZipArchive archive = open_archive(file);
   std::vector<std::string> names;
   std::vector<zip_uint64_t> indices;
   for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
