@@ -35,10 +35,6 @@ Recipe recipe_of(std::string_view name, Parameters parameters = {}) {
   return {name, parameters};
 }
 
-Interval allowed_interval(const Recipe& recipe, const Uniforms& uniforms) {
-  return allowed_interval(recipe, uniforms);
-}
-
 std::vector<Interval> allowed_at(const Recipe& recipe, std::int64_t index) {
   return allowed_intervals(recipe, std::span(&index, 1));
 }
