@@ -24,7 +24,7 @@ struct Box {
   };
 
   /// For a number from 0 to `count - 1`.
-  __device__ __noinline__ Distance distance_of(std::int64_t number) const {
+  __device__ Distance distance_of(std::int64_t number) const {
     Distance distance;
 #pragma unroll 1
     for (int dim = 0; dim < rank; ++dim) {

@@ -3,6 +3,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -10,6 +11,17 @@
 #include "samebits/dtype.hpp"
 
 namespace samebits::cuda {
+
+/// Four neighbours in memory, which one or two instructions move.
+template <typename T>
+struct alignas(std::min<std::size_t>(4 * sizeof(T), 16)) Quad {
+  T x, y, z, w;
+};
+
+template <typename T>
+__device__ bool starts_a_quad(const T* first) {
+  return reinterpret_cast<std::uintptr_t>(first) % alignof(Quad<T>) == 0;
+}
 
 /// Device memory for values of one dtype.
 struct Destination {
@@ -33,21 +45,32 @@ struct Destination {
     }
   }
 
-  /// A NaN keeps its sign and its leading bits, which a cast to 16 bits would lose.
   template <typename Value>
-  __device__ __noinline__ void store(std::int64_t index, Value value) const {
-    if constexpr (std::is_same_v<Value, float>) {
-      if (size == 2 && isnan(value)) {
-        const unsigned bits = __float_as_uint(value);
-        as<std::uint16_t>()[index] =
-            dtype == DType::float16 ? (bits >> 31 << 15) | (bits << 4 >> 17) : bits >> 16;
-        return;
-      }
+  __device__ void store(std::int64_t index, Value value) const {
+    if (size == sizeof value) {
+      as<Value>()[index] = value;
+    } else {
+      store_converted(*this, index, value);
     }
-    visit<Value>([&]<typename T>(T* elements) { elements[index] = static_cast<T>(value); });
   }
 
  private:
+  /// A NaN keeps its sign and its leading bits, which a cast to 16 bits would lose. It is out of
+  /// line, or it would be compiled again for every transform.
+  template <typename Value>
+  __device__ __noinline__ static void store_converted(Destination out, std::int64_t index,
+                                                      Value value) {
+    if constexpr (std::is_same_v<Value, float>) {
+      if (out.size == 2 && isnan(value)) {
+        const unsigned bits = __float_as_uint(value);
+        out.as<std::uint16_t>()[index] =
+            out.dtype == DType::float16 ? (bits >> 31 << 15) | (bits << 4 >> 17) : bits >> 16;
+        return;
+      }
+    }
+    out.visit<Value>([&]<typename T>(T* elements) { elements[index] = static_cast<T>(value); });
+  }
+
   template <typename T>
   __device__ T* as() const {
     return reinterpret_cast<T*>(data);

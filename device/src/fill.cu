@@ -36,8 +36,16 @@ using detail::Region;
 // What no transform changes is kept out of line, or it would be compiled again for each of them.
 
 template <typename Word>
-__device__ __noinline__ Words<Word> draw(const Source& source, std::uint64_t step,
-                                         std::uint64_t lane) {
+__device__ __noinline__ Words<Word> encrypted(Words<Word> counter, std::uint64_t seed, int rounds) {
+  const auto k0 = static_cast<Word>(seed);
+  const auto k1 = static_cast<Word>(sizeof(Word) == 4 ? seed >> 32 : 0);
+  // A constant lets the loop be unrolled.
+  return rounds == kDefaultRounds ? philox_block(counter, k0, k1, kDefaultRounds)
+                                  : philox_block(counter, k0, k1, rounds);
+}
+
+template <typename Word>
+__device__ Words<Word> draw(const Source& source, std::uint64_t step, std::uint64_t lane) {
   const Layout& layout = source.layout;
   const bool by_lane = layout.rule == CounterRule::subsequence;
   std::uint64_t position = layout.offset + (by_lane ? step : step * layout.lanes + lane);
@@ -47,13 +55,12 @@ __device__ __noinline__ Words<Word> draw(const Source& source, std::uint64_t ste
         (layout.rule == CounterRule::one_step ? lane : 4 * ((step + 1) / 2 * layout.lanes + lane));
   }
   if constexpr (sizeof(Word) == 8) {
-    return philox_block(Words<Word>{position, 0, 0, 0}, source.seed, 0, source.rounds);
+    return encrypted<Word>({position, 0, 0, 0}, source.seed, source.rounds);
   } else {
     const std::uint64_t high = wraps(layout.rule) ? layout.offset : position;
     const Words<Word> counter{static_cast<Word>(position), static_cast<Word>(high >> 32),
                               static_cast<Word>(by_lane ? lane : 0), 0};
-    return philox_block(counter, static_cast<Word>(source.seed),
-                        static_cast<Word>(source.seed >> 32), source.rounds);
+    return encrypted(counter, source.seed, source.rounds);
   }
 }
 
@@ -68,38 +75,30 @@ __device__ std::uint64_t index_of_block(const Layout& layout, std::uint64_t step
   return (in_lane - in_run) * layout.lanes + lane * layout.run + in_run;
 }
 
-/// Outputs j and j + 1 of a lane's block at a step, or those of them that are wanted.
-template <typename Value>
-__device__ __noinline__ void store_pair(const Source& source, const Destination& out,
-                                        std::uint64_t step, std::uint64_t lane, unsigned j,
-                                        Value even, Value odd) {
+template <typename Transform>
+__global__ void fill_by_block(Transform transform, Source source, Destination out,
+                              std::uint64_t first_step, std::int64_t blocks) {
   const Layout& layout = source.layout;
   const std::uint64_t spacing = layout.run == 1 ? layout.lanes : 1;
-  const auto store = [&](unsigned output, Value value) {
-    const std::uint64_t index = index_of_block(layout, step, lane) + output * spacing;
-    if (output < layout.outputs && index >= source.first && index < source.last) {
-      out.store(static_cast<std::int64_t>(index - source.first), value);
-    }
-  };
-  store(j, even);
-  store(j + 1, odd);
-}
-
-template <typename Transform>
-__global__ void fill_by_block(Transform transform, const __grid_constant__ Source source,
-                              const __grid_constant__ Destination out, std::uint64_t first_step,
-                              std::int64_t blocks) {
-  const Layout& layout = source.layout;
   for (const std::uint64_t i : GridStride(blocks)) {
     const std::uint64_t step = first_step + i / layout.lanes;
     const std::uint64_t lane = i % layout.lanes;
     const auto block = draw<typename Transform::Word>(source, step, lane);
+    // Modulo 2^64, since it may lie before the first.
+    std::uint64_t place = index_of_block(layout, step, lane) - source.first;
     // A pair shares the work of a Box-Muller transform.
 #pragma unroll 1
-    for (unsigned j = 0; j < layout.outputs; j += 2) {
-      const auto even = output(transform, block, j & 2);
-      store_pair(source, out, step, lane, j, even,
-                 layout.outputs > 1 ? output(transform, block, (j & 2) + 1) : even);
+    for (unsigned pair = 0; pair < layout.outputs; pair += 2) {
+#pragma unroll
+      for (unsigned k = 0; k < 2; ++k, place += spacing) {
+        const auto value = output(transform, block, (pair & 2) + k);
+        if (place < source.last - source.first) {
+          out.store(static_cast<std::int64_t>(place), value);
+        }
+        if (layout.outputs == 1) {
+          break;
+        }
+      }
     }
   }
 }
@@ -119,8 +118,7 @@ __device__ __noinline__ std::pair<Words<Word>, unsigned> block_of(const Source& 
 /// The box's corner is value `corner` of the stream, and the source's first is value `position`.
 template <typename Transform>
 __global__ void fill_by_value(Transform transform, const __grid_constant__ Source source,
-                              const __grid_constant__ Destination out,
-                              const __grid_constant__ Box box, std::uint64_t corner,
+                              Destination out, Box box, std::uint64_t corner,
                               std::uint64_t position, Operands<Transform::kInputs> inputs) {
   for (const std::int64_t number : GridStride(box.count)) {
     const Box::Distance distance = box.distance_of(number);

@@ -15,15 +15,6 @@
 namespace samebits::cuda {
 namespace {
 
-constexpr std::size_t quad_alignment(std::size_t size) {
-  return std::min<std::size_t>(kQuad * size, 16);
-}
-
-template <typename T>
-struct alignas(quad_alignment(sizeof(T))) Quad {
-  T x, y, z, w;
-};
-
 constexpr unsigned kWholeWarp = ~0U;
 
 template <Spread kSpread, typename Value>
@@ -83,8 +74,8 @@ template <Spread kSpread, typename T, typename Value>
 __device__ void store(T* out, const Batch& batch, const Share<kSpread>& share,
                       const Quads<kSpread, Value>& quads) {
   const std::uint32_t end = share.start() + (Share<kSpread>::kQuads - 1) * share.spacing() + kQuad;
-  const bool aligned = reinterpret_cast<std::uintptr_t>(out) % alignof(Quad<T>) == 0;
-  if (__any_sync(kWholeWarp, !aligned || share.start() < batch.first || end > batch.last)) {
+  if (__any_sync(kWholeWarp,
+                 !starts_a_quad(out) || share.start() < batch.first || end > batch.last)) {
     store_singly(out, batch.first, batch.last, share, quads);
     return;
   }

@@ -19,8 +19,8 @@ struct Outlier {
   double element = 0;
 };
 
-__global__ void find_outlier(Operand input, detail::Limits limits, const __grid_constant__ Box box,
-                             std::uint64_t first, Outlier* outlier) {
+__global__ void find_outlier(Operand input, detail::Limits limits, Box box, std::uint64_t first,
+                             Outlier* outlier) {
   for (const std::int64_t number : GridStride(box.count)) {
     const std::uint64_t index = first + box.distance_of(number).in_stream;
     if (!limits.admit(input.at(index))) {

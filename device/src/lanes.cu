@@ -25,9 +25,9 @@ __device__ std::uint64_t quotient(std::uint64_t x, std::uint64_t y) { return y =
 /// A packed box has a thread for each lane in its tiles, which stores all that lane's values. Any
 /// other has one for each value.
 template <typename Sampler>
-__global__ void fill_lanes(Sampler sampler, Lanes lanes, const __grid_constant__ Destination out,
-                           const __grid_constant__ Box box, std::uint64_t corner, bool is_packed,
-                           std::int64_t threads, Operands<Sampler::kInputs> inputs) {
+__global__ void fill_lanes(Sampler sampler, Lanes lanes, Destination out, Box box,
+                           std::uint64_t corner, bool is_packed, std::int64_t threads,
+                           Operands<Sampler::kInputs> inputs) {
   for (const std::int64_t number : GridStride(threads)) {
     const Box::Distance distance = is_packed ? Box::Distance{} : box.distance_of(number);
     const std::uint64_t first = corner + distance.in_stream;

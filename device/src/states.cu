@@ -93,9 +93,8 @@ __device__ auto value_in_thread(const Function& function, std::uint64_t number, 
 }
 
 template <typename Function>
-__global__ void fill_from_states(Function function, Threads threads,
-                                 const __grid_constant__ Destination out,
-                                 const __grid_constant__ Box box, std::uint64_t corner) {
+__global__ void fill_from_states(Function function, Threads threads, Destination out, Box box,
+                                 std::uint64_t corner) {
   for (const std::int64_t n : GridStride(box.count)) {
     const Box::Distance distance = box.distance_of(n);
     const std::uint64_t index = corner + distance.in_stream;

@@ -112,8 +112,10 @@ TEST_F(GpuFill, PackedProbabilitiesMatchTheReferenceFromAnyStartToAnyEnd) {
          {std::pair(0, 10'007), {1, 1}, {2, 3}, {3, 4097}, {4, 2048}}) {
       Bytes expected(count * size_of(dtype));
       samebits::fill_slice(View(expected.data(), dtype, {count}), recipe, first);
-      EXPECT_TRUE(filled_on_gpu(on_gpu, first, count, 1, 1) == expected)
-          << name_of(dtype) << " from " << first;
+      for (const int margin : {0, 1, 3}) {
+        EXPECT_TRUE(filled_on_gpu(on_gpu, first, count, margin, 1) == expected)
+            << name_of(dtype) << " from " << first << " after " << margin;
+      }
     }
   }
 }

@@ -92,7 +92,7 @@ constexpr auto parameters(Own... own) {
   return std::array{own..., kStrides, kGpu, kSmCount, kThreadsPerSm};
 }
 
-inline constexpr std::array kGpuSize{kGpu, kSmCount, kThreadsPerSm};
+inline constexpr auto kGpuSize = std::to_array({kGpu, kSmCount, kThreadsPerSm});
 
 template <typename... More>
 constexpr auto floats_and(More... more) {

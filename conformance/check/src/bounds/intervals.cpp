@@ -244,7 +244,8 @@ void bound(const detail::BlockPlan& plan, const UniformColumns& uniforms,
           return IntervalColumns{};
         }
       });
-  const DType dtype = plan.dtype;
+  // An integer is converted from a float32.
+  const DType dtype = is_integer(plan.dtype) ? DType::float32 : plan.dtype;
   for (std::size_t i = 0; i < allowed.size(); ++i) {
     allowed[i] = narrowed({ends.low[i], ends.high[i]}, dtype);
   }
