@@ -34,7 +34,8 @@ function(samebits_configure target)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
   # CMake 3.25 does not know CUDA's C++20, though nvcc does.
-  set(cuda_options -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra -Xfatbin=-compress-all
+  set(cuda_options -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra
+    -Xfatbin=-compress-all
     $<$<BOOL:${SAMEBITS_WERROR}>:-Werror=all-warnings>)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endfunction()

@@ -8,7 +8,7 @@ list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
 set_target_properties(${nanobind_library} PROPERTIES
   UNITY_BUILD ${SAMEBITS_BATCHES} UNITY_BUILD_BATCH_SIZE 0)
 # nanobind optimises its bindings for size.
-samebits_sources(samebits_core src/*.cpp HOT OPTIONS $<$<CONFIG:Release>:-Os>)
+samebits_sources(samebits_core src/*.cpp OPTIONS $<$<CONFIG:Release>:-Os>)
 samebits_configure(samebits_core)
 set_target_properties(samebits_core PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY $<1:${package}>)

@@ -2,18 +2,19 @@ samebits_library(reference)
 # The tests put a copy with planted faults in this one's place.
 samebits_sources(samebits_reference src/scalar/sfu.cpp HOT ALONE)
 samebits_sources(samebits_reference src/scalar/*.cpp src/fill/*.cpp src/conj/*.cpp
-  src/primitives/*.cpp src/dtype.cpp src/view.cpp
+  src/primitives/*.cpp src/*.cpp
   # These are most of the cost of a small call.
   src/recipes/recipe.cpp src/recipes/arguments.cpp src/recipes/parameter.cpp src/recipes/value.cpp
   src/recipes/generator.cpp src/recipes/torch.cpp src/recipes/torch_layout.cpp HOT)
-samebits_sources(samebits_reference src/recipes/*.cpp src/*.cpp COLD)
+samebits_sources(samebits_reference src/recipes/*.cpp COLD)
 target_link_libraries(samebits_reference PRIVATE Threads::Threads)
 target_compile_definitions(samebits_reference PRIVATE SAMEBITS_VECTOR=$<BOOL:${SAMEBITS_VECTOR}>
   SAMEBITS_VERSION="${PROJECT_VERSION}")
 
 if(SAMEBITS_VECTOR)
   # Left on, GCC's pass moves each of Philox's shuffles down to its use, and the registers run out.
-  samebits_sources(samebits_reference src/vector/forms.cpp HOT ALONE OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+  samebits_sources(samebits_reference src/vector/forms.cpp HOT ALONE
+    OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
   target_link_libraries(samebits_reference PRIVATE hwy::hwy)
 endif()
 

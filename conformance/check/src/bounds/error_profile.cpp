@@ -35,7 +35,7 @@ ErrorProfile profile_by_value(const ConstView& expected, std::span<const std::in
   std::array<std::uint64_t, 256> largest{};
   const auto keep_largest = [&](auto top_byte_at) {
     for (std::size_t n = 0; n < indices.size(); ++n) {
-      // It seldom grows, and a store each time would wait for the last.
+      // NOLINTNEXTLINE(readability-use-std-min-max): a store each time would wait for the last.
       if (std::uint64_t& kept = largest[top_byte_at(n)]; ulps[n] > kept) {
         kept = ulps[n];
       }

@@ -102,8 +102,9 @@ bool measure_decimal(Number& number) {
       number.spelling = Spelling::exact;
       return true;
     }
-    const auto lead = std::ranges::find_if(digits, [](char digit) { return digit > '0'; });
-    number.digits = length - static_cast<int>(std::count(digits.begin(), lead, '0'));
+    const std::string_view lead(digits.begin(),
+                                std::ranges::find_if(digits, Characters("123456789")));
+    number.digits = length - static_cast<int>(std::ranges::count(lead, '0'));
   } else {
     return false;
   }
