@@ -40,12 +40,12 @@ function(samebits_configure target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endfunction()
 
-# samebits_sources(TARGET PATTERNS... [HOT | COLD] [ALONE] [OPTIONS options...]) adds the sources that
+# samebits_sources(TARGET PATTERNS... [HOT | COLD] [ALONE [OPTIONS options...]]) adds the sources that
 # match and that the target does not have yet. OPTIONS are for GCC and Clang.
 #
 # A release build optimises only HOT sources fully: those with a loop over elements. COLD ones only
 # pass work on, and get least. A target's sources of one level are compiled as one batch, unless they
-# are ALONE or have OPTIONS, since most of a source's cost is the templates that it shares with
+# are ALONE, since most of a source's cost is the templates that it shares with
 # others. So the names that they keep to themselves must differ.
 function(samebits_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOT;COLD;ALONE" "" OPTIONS)
@@ -76,9 +76,6 @@ function(samebits_sources target)
 
   if(SAMEBITS_BATCHES AND NOT arg_ALONE)
     list(GET sources 0 first)
-    if(arg_OPTIONS)
-      cmake_path(GET first STEM batch)
-    endif()
     cmake_path(GET first EXTENSION extension)
     set(batch ${target}_${batch})
     get_property(has_batch TARGET ${target} PROPERTY ${batch} SET)

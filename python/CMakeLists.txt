@@ -7,8 +7,8 @@ get_target_property(nanobind_library samebits_core LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
 set_target_properties(${nanobind_library} PROPERTIES
   UNITY_BUILD ${SAMEBITS_BATCHES} UNITY_BUILD_BATCH_SIZE 0)
-# nanobind optimises its bindings for size.
-samebits_sources(samebits_core src/*.cpp OPTIONS $<$<CONFIG:Release>:-Os>)
+target_compile_options(${nanobind_library} PRIVATE $<$<CONFIG:Release>:-O1>)
+samebits_sources(samebits_core src/*.cpp)
 samebits_configure(samebits_core)
 set_target_properties(samebits_core PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY $<1:${package}>)

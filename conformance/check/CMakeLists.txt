@@ -1,12 +1,16 @@
 samebits_room(check samebits_arrays samebits::stats)
 target_link_libraries(${room} PRIVATE Threads::Threads)
-# Nothing reads errno or the exception flags, and without them these loops become vector code.
-samebits_sources(${room} src/bounds/accuracy.cpp src/bounds/bounds.cpp
-  src/bounds/intervals.cpp HOT
-  OPTIONS $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
+# Nothing reads errno or the exception flags, and without them the bounds' loops become vector code.
+target_compile_options(${room} PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-math-errno;-fno-trapping-math>")
 samebits_sources(${room} src/compare.cpp src/bounds/*.cpp src/diagnosis/fit.cpp
   src/diagnosis/offset_search.cpp src/diagnosis/permutation.cpp src/diagnosis/survey.cpp
   src/inference/dependence.cpp src/inference/formula.cpp
   src/inference/philox_call.cpp src/inference/rounding.cpp src/inference/affine_fit.cpp
   src/identify/sieve.cpp HOT)
-samebits_sources(${room} src/inference/*.cpp src/identify/*.cpp src/diagnosis/*.cpp src/*.cpp)
+samebits_sources(${room} src/check_data.cpp src/diagnosis/any_launch.cpp
+  src/diagnosis/conj_faults.cpp src/diagnosis/rarity.cpp src/diagnosis/shift.cpp
+  src/diagnosis/unwritten.cpp src/identify/cells.cpp src/identify/passes.cpp
+  src/inference/*_mistakes.cpp src/inference/*_search.cpp src/inference/evidence.cpp
+  src/inference/kernel.cpp src/inference/parameter_fit.cpp src/inference/unlisted.cpp)
+samebits_sources(${room} src/*/*.cpp src/*.cpp COLD)

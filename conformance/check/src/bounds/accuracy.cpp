@@ -68,7 +68,7 @@ void load(const ConstView& array, std::size_t start, std::span<Real> out) {
 }
 
 template <typename Real>
-Format<Real> format_of(DType dtype) {
+FloatType<Real> format_of(DType dtype) {
   switch (dtype) {
     case DType::float16:
       return {10, 15};
@@ -262,7 +262,7 @@ class Judge {
 
   TrueMaths truth_;
   Tolerance tolerance_;
-  Format<Real> format_;
+  FloatType<Real> format_;
 };
 
 }  // namespace

@@ -6,13 +6,14 @@
 #include <numbers>
 #include <sstream>
 
+#include "bounds/error_filter.hpp"
+
 namespace samebits::conformance {
 namespace {
 
 using enum DType;
 using enum Measure;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 // The figures of NVIDIA's and Khronos' documents were read in copies and quotations of them.
@@ -91,7 +92,7 @@ constexpr TrueMaths kInverseRoot = unary<[](auto x) { return 1 / std::sqrt(x); }
 template <auto kFunction>
 constexpr TrueMaths exponential() {
   constexpr auto kWithShortCut = [](auto x) {
-    const double saturated = std::signbit(x) ? 0 : kInfinity;
+    const double saturated = std::signbit(x) ? 0 : kInfinite;
     return std::fabs(x) > 1100 ? saturated : kFunction(x);
   };
   return unary<kWithShortCut>();
@@ -146,7 +147,7 @@ double inverse_erf(double y) {
     return y / kSlope;
   }
   if (!(size < 1)) {
-    return size == 1 ? y * kInfinity : kNan;
+    return size == 1 ? y * kInfinite : kNan;
   }
   const double log = std::log1p(-size * size);
   const double middle = 4.33 + log / 2;

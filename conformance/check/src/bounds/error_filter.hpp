@@ -16,8 +16,8 @@ inline constexpr double kInfinite = std::numeric_limits<double>::infinity();
 
 /// A float type, described in a wider one.
 template <typename Real>
-struct Format {
-  Format(int fraction_bits, int largest_exponent)
+struct FloatType {
+  FloatType(int fraction_bits, int largest_exponent)
       : epsilon(std::ldexp(Real{1}, -fraction_bits)),
         smallest_normal(std::ldexp(Real{1}, 1 - largest_exponent)),
         overflow(std::ldexp(Real{2}, largest_exponent)) {}
@@ -41,7 +41,7 @@ inline long double power_below(long double x) {
 /// loop over it becomes vector code, and it may doubt such an error but never passes another.
 class ErrorFilter {
  public:
-  ErrorFilter(const Tolerance& tolerance, const Format<double>& format, const Accuracy& so_far)
+  ErrorFilter(const Tolerance& tolerance, const FloatType<double>& format, const Accuracy& so_far)
       : format_(format),
         flushed_below_(tolerance.flushes ? format.smallest_normal : 0),
         ulps_(so_far.largest_ulps.error) {
@@ -83,7 +83,7 @@ class ErrorFilter {
     return format_.epsilon * power_below(greater(1.5 * format_.smallest_normal, size));
   }
 
-  Format<double> format_;
+  FloatType<double> format_;
   double flushed_below_;
   double ulps_;
   double steps_ = kInfinite;

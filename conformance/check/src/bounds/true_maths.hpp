@@ -33,6 +33,7 @@ inline double true_log(double x) {
   // ln(m) is 2 artanh(s).
   const double s = (m - 1) / (m + 1);
   double series = 0;
+#pragma GCC unroll 8
   for (int power = 15; power > 0; power -= 2) {
     series = series * (s * s) + 2.0 / power;
   }
@@ -53,6 +54,7 @@ inline SinCos<double> true_sin_cos(double angle) {
   };
   SinCos<double> at{x + x * terms(6, 120, 5040, 362880, 39916800),
                     1 + terms(2, 24, 720, 40320, 3628800)};
+#pragma GCC unroll 4
   for (int doubling = 0; doubling < 4; ++doubling) {
     const double twice = at.sin + at.sin;
     at = {twice * at.cos, 1 - twice * at.sin};

@@ -17,7 +17,7 @@ namespace samebits::conformance {
 namespace {
 
 /// Strides that are left out are row-major.
-struct Layout {
+struct ConjLayout {
   std::string_view name;
   Dims shape;
   Dims input{};
@@ -29,7 +29,7 @@ struct Layout {
   bool misaligned = false;
 };
 
-std::vector<Layout> complex_layouts() {
+std::vector<ConjLayout> complex_layouts() {
   return {
       {"flat.rank0", {}},
       {"flat.rank1", {1025}},
@@ -72,25 +72,25 @@ std::vector<Layout> complex_layouts() {
 }
 
 /// FlagGems changes kernel above 10^6 elements, and our grids start to loop above 2^20.
-std::vector<Layout> layouts_below_a_million() {
+std::vector<ConjLayout> layouts_below_a_million() {
   return {{"flat.999x1001", {999, 1001}},
           {"strided.999x1001", {999, 1001}, {1003, 1}},
           {"tiled.999x1001", {999, 1001}, {1, 999}}};
 }
-std::vector<Layout> layouts_above_a_million() {
+std::vector<ConjLayout> layouts_above_a_million() {
   return {{"flat.1023x1027", {1023, 1027}},
           {"strided.1023x1027", {1023, 1027}, {1029, 1}},
           {"tiled.1023x1027", {1023, 1027}, {1, 1023}}};
 }
 
-std::vector<Layout> real_layouts() {
+std::vector<ConjLayout> real_layouts() {
   return {{"flat.real", {301}},
           {"strided.real", {19, 37}, {-80, 2}},
           {"tiled.real", {33, 47}, {1, 33}}};
 }
 
 /// Each has room for every pair of edge values.
-std::vector<Layout> edge_layouts() {
+std::vector<ConjLayout> edge_layouts() {
   return {{"flat.edges", {16, 16}},
           {"flat.edges-parts", {16, 16}, {16, 1}, {-16, -1}},
           {.name = "flat.edges-flag-off", .shape = {16, 16}, .conjugate = Conjugate::no},
@@ -99,7 +99,7 @@ std::vector<Layout> edge_layouts() {
 }
 
 /// The second conjugation writes with the strides of the input.
-std::vector<Layout> twice_layouts() {
+std::vector<ConjLayout> twice_layouts() {
   return {{"flat.twice", {33, 33}},
           {"strided.twice", {33, 33}, {-33, 1}},
           {"tiled.twice", {33, 33}, {1, 33}}};
@@ -128,7 +128,7 @@ auto edge_bits(std::size_t index) {
 template <typename Real>
 class Arrays {
  public:
-  Arrays(const Layout& layout, DType dtype) : layout_(layout), dtype_(dtype) {
+  Arrays(const ConjLayout& layout, DType dtype) : layout_(layout), dtype_(dtype) {
     inputs_.push_back(array(layout.imag.empty() ? dtype : dtype_of<Real>, layout.input));
     if (!layout.imag.empty()) {
       inputs_.push_back(array(dtype_of<Real>, layout.imag));
@@ -182,7 +182,7 @@ class Arrays {
     }
   }
 
-  Layout layout_;
+  ConjLayout layout_;
   DType dtype_;
   std::vector<Output> inputs_;
 };
@@ -217,7 +217,7 @@ Rows<T> read_with_eigen(const ConstView& view) {
 }
 
 template <typename Real>
-reports::Outcome check_against_eigen(const Layout& layout, Backend& backend) {
+reports::Outcome check_against_eigen(const ConjLayout& layout, Backend& backend) {
   using Complex = std::complex<Real>;
   Arrays<Real> arrays(layout, dtype_of<Complex>);
   arrays.fill_distinct();
@@ -237,7 +237,7 @@ reports::Outcome check_against_eigen(const Layout& layout, Backend& backend) {
 }
 
 template <typename Real>
-reports::Outcome check_real(const Layout& layout, Backend& backend) {
+reports::Outcome check_real(const ConjLayout& layout, Backend& backend) {
   Arrays<Real> arrays(layout, dtype_of<Real>);
   arrays.fill_distinct();
   const Rows<Real> expected = read_with_eigen<Real>(arrays.inputs()[0].view());
@@ -248,23 +248,21 @@ reports::Outcome check_real(const Layout& layout, Backend& backend) {
 
 /// On integers, since C++ does not promise that a NaN's bits survive even a copy.
 template <typename Real>
-reports::Outcome check_edges(const Layout& layout, Backend& backend) {
+reports::Outcome check_edges(const ConjLayout& layout, Backend& backend) {
   using Word = decltype(edge_bits<Real>(0));
   constexpr DType kDType = dtype_of<std::complex<Real>>;
   Arrays<Real> arrays(layout, kDType);
   arrays.fill_edges();
-  const std::int64_t count = element_count(layout.shape);
-  Rows<Word> expected(count, 2);
-  const std::int64_t parts = 2 / std::ssize(arrays.inputs());
-  std::int64_t column = 0;
-  for (Output& input : arrays.inputs()) {
-    const auto* const words = static_cast<const Word*>(input.packed().data());
-    expected.middleCols(column++, parts) = Eigen::Map<const Rows<Word>>(words, count, parts);
-  }
-  if (layout.conjugate == Conjugate::yes) {
-    for (Word& imag : expected.col(1)) {
-      imag ^= std::bit_cast<Word>(-Real{0});
+  const std::span<Output> inputs = arrays.inputs();
+  std::vector<Word> expected(2 * element_count(layout.shape));
+  for (std::size_t n = 0; n < inputs.size(); ++n) {
+    const auto* words = static_cast<const Word*>(inputs[n].packed().data());
+    for (std::size_t i = n; i < expected.size(); i += inputs.size()) {
+      expected[i] = *words++;
     }
+  }
+  for (std::size_t i = 1; i < expected.size() && layout.conjugate == Conjugate::yes; i += 2) {
+    expected[i] ^= std::bit_cast<Word>(-Real{0});
   }
   Output out = arrays.answer_of(backend);
   return judge_conj(ConstView(expected.data(), kDType, layout.shape), out, arrays.inputs(),
@@ -272,7 +270,7 @@ reports::Outcome check_edges(const Layout& layout, Backend& backend) {
 }
 
 template <typename Real>
-reports::Outcome check_twice(const Layout& layout, Backend& backend) {
+reports::Outcome check_twice(const ConjLayout& layout, Backend& backend) {
   constexpr DType kDType = dtype_of<std::complex<Real>>;
   Arrays<Real> arrays(layout, kDType);
   arrays.fill_edges();
@@ -290,9 +288,9 @@ reports::Outcome check_twice(const Layout& layout, Backend& backend) {
   return outcome;
 }
 
-void add(std::vector<Case>& cases, const std::vector<Layout>& layouts, DType dtype,
-         reports::Outcome (*check)(const Layout&, Backend&)) {
-  for (const Layout& layout : layouts) {
+void add(std::vector<Case>& cases, const std::vector<ConjLayout>& layouts, DType dtype,
+         reports::Outcome (*check)(const ConjLayout&, Backend&)) {
+  for (const ConjLayout& layout : layouts) {
     cases.push_back({.id = fmt::format("conj.{}.{}", layout.name, name_of(dtype)),
                      .layer = Layer::conj,
                      .run = [=](const Trial& trial) { return check(layout, trial.backend); },
