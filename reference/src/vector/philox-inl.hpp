@@ -14,8 +14,8 @@ struct BlockVector {
 struct Schedule {
   /// Vectors that go through the rounds side by side, to hide the latency of the multiplies.
   std::size_t in_flight = 1;
-  /// Whether loads do a round's two shifts. That saves a sixth on Intel's cores, which have two
-  /// ports for 512-bit arithmetic. AMD's have four, and would only wait for the loads.
+  /// Whether loads do a round's two shifts. That spares the two ports for 512-bit arithmetic
+  /// that Intel's cores have. AMD's have four, and would only wait for the loads.
   bool shifts_by_load = false;
 };
 
