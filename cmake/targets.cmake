@@ -34,9 +34,9 @@ function(samebits_configure target)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
   # CMake 3.25 does not know CUDA's C++20, though nvcc does.
-  set(cuda_options -std=c++20 --expt-relaxed-constexpr -Xfatbin=-compress-all
-    "$<$<BOOL:${SAMEBITS_WERROR}>:-Xcompiler=-Wall$<COMMA>-Wextra;-Werror=all-warnings>"
-    $<$<CXX_COMPILER_ID:GNU>:-Xcompiler=--param=ggc-min-heapsize=1048576>)
+  set(cuda_options -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra
+    -Xfatbin=-compress-all
+    $<$<BOOL:${SAMEBITS_WERROR}>:-Werror=all-warnings>)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endfunction()
 
@@ -71,10 +71,6 @@ function(samebits_sources target)
   else()
     set(batch warm)
     set(level -O1)
-  endif()
-  if(NOT arg_HOT AND SAMEBITS_BATCHES AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # Each temporary would otherwise get a clean-up of its own, only to free its place on the stack.
-    list(APPEND level -fstack-reuse=none -fno-lifetime-dse)
   endif()
   set(options "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:${level}>" ${arg_OPTIONS})
 
