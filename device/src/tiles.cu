@@ -41,10 +41,14 @@ __device__ bool is_kept(const Tiles& tiles, std::uint64_t index) {
   const std::uint64_t row = index / tiles.columns % tiles.rows;
   const std::uint64_t warp = tiles.offset + (index / tiles.columns / tiles.rows << 5);
   const unsigned is_below = row >> 3 & 1;
-  if (tiles.rule == detail::TileRule::flash) {
-    const unsigned byte = (column >> 3 & 3) << 2 | is_below << 1 | (column & 1);
-    return field_of(tiles, warp + lane_of(row, column), (row >> 4) + (column >> 5 << 32), 8,
-                    byte) <= tiles.threshold;
+  switch (tiles.rule) {
+    case detail::TileRule::flash: {
+      const unsigned byte = (column >> 3 & 3) << 2 | is_below << 1 | (column & 1);
+      return field_of(tiles, warp + lane_of(row, column), (row >> 4) + (column >> 5 << 32), 8,
+                      byte) <= tiles.threshold;
+    }
+    case detail::TileRule::cudnn:
+      break;
   }
   const unsigned half_word = is_below << 2 | (column >> 3 & 1) << 1 | (row & 1);
   const std::uint64_t tile = (column >> 4) * ((tiles.rows + 15) >> 4) + (row >> 4);

@@ -10,6 +10,7 @@
 #include "scalar/arithmetic.hpp"
 #include "scalar/math_constants.hpp"
 #include "scalar/sfu.hpp"
+#include "scalar/stream.hpp"
 #include "scalar/torch_operators.hpp"
 #include "scalar/triton.hpp"
 
@@ -33,8 +34,7 @@ inline std::uint64_t repeated_counter(const detail::Layout& layout, std::uint64_
 /// The block of a counter whose high words are 0.
 inline Block<std::uint32_t> flaggems_block(std::uint64_t seed, std::uint32_t low,
                                            std::uint32_t high) {
-  return philox<std::uint32_t>({low, high, 0, 0},
-                               {detail::low_half(seed), detail::high_half(seed)});
+  return philox<std::uint32_t>({low, high, 0, 0}, key_of<std::uint32_t>(seed));
 }
 
 /// high_precision_fast_sin_cos of 2πu.

@@ -35,8 +35,7 @@ struct TileRow {
         words[3][i + t] = detail::high_half(tile);
       }
     }
-    philox_batch(words, blocks, {detail::low_half(plan.seed), detail::high_half(plan.seed)},
-                 plan.rounds);
+    philox_batch(words, blocks, scalar::key_of<std::uint32_t>(plan.seed), plan.rounds);
   }
 
   /// Writes `count` elements of one row. `keep(words, group, i)` gives a vector of threads' Kept.
@@ -74,19 +73,22 @@ inline void fill_row(const TilePlan& plan, Cell start, std::uint64_t count, std:
     const I32 bits = as_i32(hn::ShiftRightSame(word, static_cast<int>(shift)) & u32(mask));
     return hn::IfThenZeroElse(bits > i32(most), i32(1));
   };
-  if (plan.rule == detail::TileRule::flash) {
-    TileRow<std::uint16_t, 4>::fill(
-        plan, start, count, out, [&](const auto& words, std::size_t group, std::size_t i) HWY_ATTR {
-          const U32 word = hn::Load(kU32, &words[group][i]);
-          return bit(word, 16 * lower_half, 0xFF) |
-                 hn::ShiftLeft<8>(bit(word, 16 * lower_half + 8, 0xFF));
-        });
-  } else {
-    TileRow<std::uint8_t, 2>::fill(
-        plan, start, count, out, [&](const auto& words, std::size_t group, std::size_t i) HWY_ATTR {
-          return bit(hn::Load(kU32, &words[2 * lower_half + group][i]), 16 * (start.row % 2),
-                     0xFFFF);
-        });
+  switch (plan.rule) {
+    case detail::TileRule::flash:
+      return TileRow<std::uint16_t, 4>::fill(
+          plan, start, count, out,
+          [&](const auto& words, std::size_t group, std::size_t i) HWY_ATTR {
+            const U32 word = hn::Load(kU32, &words[group][i]);
+            return bit(word, 16 * lower_half, 0xFF) |
+                   hn::ShiftLeft<8>(bit(word, 16 * lower_half + 8, 0xFF));
+          });
+    case detail::TileRule::cudnn:
+      return TileRow<std::uint8_t, 2>::fill(
+          plan, start, count, out,
+          [&](const auto& words, std::size_t group, std::size_t i) HWY_ATTR {
+            return bit(hn::Load(kU32, &words[2 * lower_half + group][i]), 16 * (start.row % 2),
+                       0xFFFF);
+          });
   }
 }
 
