@@ -62,7 +62,7 @@ Outlier outlier_of(const detail::Input& input, const std::vector<detail::Region>
     const Box box(region);
     const auto first = static_cast<std::uint64_t>(region.first);
     const std::uint64_t last = first + box.count;
-    if (const float* const floats = region.is_packed() ? operand.packed_floats(last) : nullptr) {
+    if (const float* const floats = region.is_packed() ? input.packed<float>(last) : nullptr) {
       launch_grid("find_outlier", find_packed_outlier,
                   blocks_for((box.count + kLoads - 1) / kLoads), stream, floats, *input.limits,
                   first, last, on_gpu);
@@ -80,7 +80,8 @@ Outlier outlier_of(const detail::Input& input, const std::vector<detail::Region>
 Operand::Operand(const detail::Input& input)
     : data_(input.view.data()),
       dtype_(input.view.dtype()),
-      rank_(static_cast<int>(input.axes.size())) {
+      rank_(static_cast<int>(input.axes.size())),
+      packed_(input.packed_count()) {
   if (reinterpret_cast<std::uintptr_t>(data_) % size_of(dtype_) != 0) {
     throw std::invalid_argument("an input must be aligned to its " +
                                 std::to_string(size_of(dtype_)) + " bytes");
@@ -91,9 +92,6 @@ Operand::Operand(const detail::Input& input)
                                 " dimensions that its strides keep apart");
   }
   std::ranges::copy(input.axes, axes_.begin());
-  if (rank_ == 1 && axes_[0].step == 1 && axes_[0].stride == 1) {
-    packed_ = static_cast<std::uint64_t>(axes_[0].extent);
-  }
 }
 
 void check_inputs(const Recipe& recipe, const std::vector<detail::Region>& regions, Stream stream) {

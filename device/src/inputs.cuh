@@ -45,12 +45,6 @@ class Operand {
                : x;
   }
 
-  /// Null unless the stream's first `count` values have neighbouring float32 elements.
-  const float* packed_floats(std::uint64_t count) const {
-    return dtype_ == DType::float32 && count <= packed_ ? static_cast<const float*>(data_)
-                                                        : nullptr;
-  }
-
  private:
   __device__ unsigned widened(std::uint16_t narrow) const {
     const unsigned bits = narrow;
@@ -79,11 +73,6 @@ class Operands {
     for (Operand& operand : operands_) {
       operand = Operand(*input++);
     }
-  }
-
-  /// The only input's, if there is just one.
-  const float* packed_floats(std::uint64_t count) const {
-    return kCount == 1 ? operands_.data()->packed_floats(count) : nullptr;
   }
 
   /// Calls `use` with the elements that belong to value `index` of the stream.

@@ -23,12 +23,8 @@ void read_input(const detail::Input& input, std::uint64_t first, std::span<Real>
 /// Where those elements are, if they are `Real`s that lie side by side. Otherwise null.
 template <typename Real>
 const Real* packed_input(const detail::Input& input, std::uint64_t first, std::size_t count) {
-  const auto* const data = static_cast<const Real*>(input.view.data());
-  const bool is_packed = input.view.dtype() == dtype_of<Real> && input.axes.size() == 1 &&
-                         input.axes[0].step == 1 && input.axes[0].stride == 1 &&
-                         std::cmp_less_equal(first + count, input.axes[0].extent) &&
-                         reinterpret_cast<std::uintptr_t>(input.view.data()) % sizeof(Real) == 0;
-  return is_packed ? data + first : nullptr;
+  const Real* const data = input.packed<Real>(first + count);
+  return data != nullptr ? data + first : nullptr;
 }
 
 /// Calls `use` with the elements of the first `kCount` inputs that belong to value `index`.

@@ -37,6 +37,21 @@ struct Input {
   std::vector<Axis> axes;
   /// None if an element may be anything, even a NaN.
   std::optional<Limits> limits;
+
+  /// Below this index of the stream, an element's place is its index.
+  std::uint64_t packed_count() const {
+    const bool is_packed = axes.size() == 1 && axes[0].step == 1 && axes[0].stride == 1;
+    return is_packed ? static_cast<std::uint64_t>(axes[0].extent) : 0;
+  }
+
+  /// Null unless the stream's first `count` values have aligned `Real`s that lie side by side.
+  template <typename Real>
+  const Real* packed(std::uint64_t count) const {
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(view.data()) % sizeof(Real) == 0;
+    return view.dtype() == dtype_of<Real> && is_aligned && count <= packed_count()
+               ? static_cast<const Real*>(view.data())
+               : nullptr;
+  }
 };
 
 /// What every kind of plan says of the tensor that it fills.
