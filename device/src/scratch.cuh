@@ -7,13 +7,26 @@
 
 namespace samebits::cuda {
 
+/// Some virtual GPUs have none.
+inline bool has_memory_pools() {
+  int device = 0;
+  int has_pools = 0;
+  check(cudaGetDevice(&device), "cudaGetDevice");
+  check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device),
+        "cudaDeviceGetAttribute");
+  return has_pools != 0;
+}
+
 /// Device memory that lasts until the work that is queued before its end has run.
 template <typename T>
 class Scratch {
  public:
   Scratch(std::size_t count, Stream stream) : stream_(stream) {
     if (count > 0) {
-      check(cudaMallocAsync(&data_, count * sizeof(T), stream), "allocating scratch memory");
+      is_pooled_ = has_memory_pools();
+      check(is_pooled_ ? cudaMallocAsync(&data_, count * sizeof(T), stream)
+                       : cudaMalloc(&data_, count * sizeof(T)),
+            "allocating scratch memory");
     }
   }
   /// A copy of `items`.
@@ -27,8 +40,10 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() {
-    if (data_ != nullptr) {
+    if (is_pooled_) {
       cudaFreeAsync(data_, stream_);
+    } else if (data_ != nullptr) {
+      cudaFree(data_);  // It waits for the GPU's work.
     }
   }
 
@@ -38,6 +53,7 @@ class Scratch {
  private:
   Stream stream_;
   T* data_ = nullptr;
+  bool is_pooled_ = false;
 };
 
 /// Items on the device, once the stream's work has run.
