@@ -26,7 +26,7 @@ std::string parameter_lines(const std::vector<ParameterInfo>& parameters) {
   std::string text;
   for (const ParameterInfo& each : parameters) {
     text += fmt::format("  --{:15} {}{}{}\n", each.name, each.help,
-                        each.limits == "text" ? "" : ": " + each.limits,
+                        each.is_text && each.choices.empty() ? "" : ": " + each.limits,
                         default_note(each.default_value));
   }
   return text;

@@ -150,11 +150,13 @@ Action Parser::parse(std::span<const std::string> words) const {
     throw std::invalid_argument("unknown argument " + in_quotes(app_->remaining(true).at(0)) +
                                 "; see --help");
   } catch (const CLI::RequiredError& error) {
-    const std::string text = error.what();
-    const std::string name = text.substr(0, text.find(' '));
-    throw std::invalid_argument(
-        name.starts_with('-') ? text
-                              : fmt::format("the argument '{}' is required; see --help", name));
+    const auto missing = named_command(*app_).get_options([](const CLI::Option* option) {
+      return option->get_positional() && option->get_required() && option->empty();
+    });
+    throw std::invalid_argument(missing.empty()
+                                    ? error.what()
+                                    : fmt::format("the argument '{}' is required; see --help",
+                                                  missing.front()->get_name()));
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(error.what());
   }

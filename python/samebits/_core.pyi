@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from enum import Enum
 from os import PathLike
 from typing import Any, overload
 
@@ -50,6 +51,14 @@ def draw_if_plain(generator: Generator, recipe: str, keywords: dict[str, Any], o
 def recipes() -> list[tuple[str, str, list[tuple[str, str, str, str]], list[str]]]: ...
 def inputs_of(recipe: str) -> list[tuple[str, str, str]]: ...
 def is_audited(recipe: str) -> bool: ...
+def is_text(parameter: str) -> bool: ...
+
+class Order(Enum):
+    of_output = 0
+    of_input = 1
+    of_both = 2
+
+def order_of(recipe: str) -> Order: ...
 
 BASELINE_TORCH: str
 NEWEST_TORCH: str
@@ -226,6 +235,7 @@ class Finding:
     @property
     def calls(self) -> list[Call]: ...
 
+def usual_dtype(distribution: str) -> str: ...
 def audit_sampler(
     draw: Callable[[Any, int, Call], tuple[int, int]],
     default_generator: Callable[[], tuple[int, int]],

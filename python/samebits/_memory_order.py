@@ -1,6 +1,7 @@
 """PyTorch draws in the order of a tensor's memory, so a call on one of its tensors follows that."""
 
 import contextlib
+import functools
 import itertools
 import sys
 from collections.abc import Mapping
@@ -8,8 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from samebits import _core
 from samebits._arrays import is_tensor, stored, writable
 from samebits._inputs import Inputs, arrays_of
+
+order_of = functools.cache(_core.order_of)
 
 
 def placement_of(x: Any) -> dict[str, Any]:
@@ -44,11 +48,10 @@ def _shared_order(out: Any, inputs: Inputs) -> list[int]:
     return strides
 
 
-def memory_order_for(
-    name: str, is_dropout: bool, shape: tuple[int, ...], out: Any, inputs: Inputs
-) -> dict[str, Any]:
+def memory_order_for(name: str, shape: tuple[int, ...], out: Any, inputs: Inputs) -> dict[str, Any]:
     """The parameters that a call's tensors stand for. `shape` is the whole tensor's."""
-    x: Any = inputs.get("x") if is_dropout and isinstance(inputs, Mapping) else None
+    order = order_of(name)
+    x: Any = inputs.get("x") if order is _core.Order.of_input and isinstance(inputs, Mapping) else None
     if is_tensor(x) and x.shape == shape:
         return placement_of(x)
     if not is_tensor(out) or out.is_contiguous():
@@ -61,9 +64,9 @@ def memory_order_for(
             f"out is not row-major, and its shape {tuple(out.shape)} is not the whole tensor's, "
             f"{shape}: give that tensor's strides"
         )
-    if is_dropout:  # A dropout's result has its input's order, and never has gaps.
+    if order is _core.Order.of_input:  # The result has the input's order, and never has gaps.
         return {"strides": sys.modules["torch"].empty_like(out, device="meta").stride()}
-    if name == "torch.bernoulli_tensor":
+    if order is _core.Order.of_both:
         with contextlib.suppress(ValueError):  # The recipe says why the input does not fit.
             return {"strides": _shared_order(out, inputs)}
     return {"strides": out.stride()}

@@ -328,7 +328,7 @@ def _memory_order(
 ) -> dict[str, Any]:
     if not takes(name, "strides") or parameters.get("strides") is not None:
         return {}
-    order = memory_order_for(name, takes(name, "storage_offset"), shape, out, inputs)
+    order = memory_order_for(name, shape, out, inputs)
     return {key: each for key, each in order.items() if parameters.get(key) is None}
 
 

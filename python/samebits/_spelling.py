@@ -2,6 +2,8 @@
 
 import re
 
+from samebits import _core
+
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
@@ -13,6 +15,6 @@ def as_keywords(parameters: dict[str, str]) -> str:
     """Such as `block=512, require='bounded'`. A release stays text, since 2.10 is not 2.1."""
     return ", ".join(
         f"{keyword_of(name)}="
-        + (value if _NUMBER.fullmatch(value) and name not in ("torch", "triton") else repr(value))
+        + (value if _NUMBER.fullmatch(value) and not _core.is_text(name) else repr(value))
         for name, value in parameters.items()
     )

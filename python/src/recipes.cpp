@@ -134,6 +134,14 @@ nb::list input_rows(std::string_view recipe) {
   return rows;
 }
 
+/// Whether a recipe reads a parameter of this name as text, even where it looks like a number.
+bool is_text(std::string_view name) {
+  return std::ranges::any_of(recipes(), [name](const RecipeInfo& recipe) {
+    const auto found = std::ranges::find(recipe.parameters, name, &ParameterInfo::name);
+    return found != recipe.parameters.end() && found->is_text;
+  });
+}
+
 nb::list recipe_rows() {
   nb::list rows;
   for (const RecipeInfo& recipe : recipes()) {
@@ -209,6 +217,14 @@ void bind_recipes(nb::module_& module) {
       "is_audited",
       [](std::string_view recipe) -> bool { return recipe_info(recipe).traits.audited; },
       "recipe"_a);
+  nb::enum_<Order>(module, "Order")
+      .value("of_output", Order::of_output)
+      .value("of_input", Order::of_input)
+      .value("of_both", Order::of_both);
+  module.def(
+      "order_of", [](std::string_view recipe) -> Order { return recipe_info(recipe).traits.order; },
+      "recipe"_a);
+  module.def("is_text", is_text, "parameter"_a);
   module.def("torch_release", samebits::detail::torch_release, "version"_a);
   module.def("torch_is_too_new", samebits::detail::torch_is_too_new, "version"_a);
   module.attr("BASELINE_TORCH") = samebits::detail::kBaselineTorch;

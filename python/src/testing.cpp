@@ -192,6 +192,10 @@ void bind_testing(nb::module_& module) {
       .def_ro("cause", &AuditFinding::cause)
       .def_ro("reason", &AuditFinding::reason)
       .def_ro("calls", &AuditFinding::calls);
+  module.def(
+      "usual_dtype",
+      [](std::string_view name) { return std::string(name_of(conformance::usual_dtype(name))); },
+      "distribution"_a);
   module.def("audit_sampler", audit_sampler, "draw"_a, "default_generator"_a, "distribution"_a,
              "parameters"_a, "tensors"_a, "cdf"_a.none(), "dtypes"_a, "configurations"_a,
              "calls"_a.none(), "waivers"_a, "closed"_a, "false_alarms"_a, "sample_size"_a,

@@ -21,6 +21,7 @@ struct LawRow {
   /// With their defaults, or "" where one is required.
   Parameters parameters;
   std::function<Law(const LawReader&)> make;
+  Required<DType> usual_dtype;
   bool spans_its_dtype = false;
 };
 
@@ -51,12 +52,14 @@ Law law_from(const LawReader& read, const Members<T>& members) {
 
 /// A distribution whose parameters and their defaults are the members of a struct in stats.
 template <typename T>
-LawRow row(std::string_view name, const Members<T>& members) {
+LawRow row(std::string_view name, const Members<T>& members,
+           DType usual_dtype = stats::is_discrete(T{}) ? DType::int64 : DType::float32) {
   Parameters defaults;
   for (const auto& [parameter, member] : members) {
     defaults.emplace(parameter, fmt::format("{}", T{}.*member));
   }
-  return {name, defaults, [members](const LawReader& read) { return law_from(read, members); }};
+  return {name, defaults, [members](const LawReader& read) { return law_from(read, members); },
+          usual_dtype};
 }
 
 Law integers_of(IntegerRange range) {
@@ -136,10 +139,10 @@ std::vector<LawRow> law_rows() {
       row<Cauchy>("cauchy", {{"median", &Cauchy::median}, {"sigma", &Cauchy::sigma}}),
       row<Exponential>("exponential", {{"rate", &Exponential::rate}}),
       row<LogNormal>("log_normal", {{"mean", &LogNormal::mean}, {"std", &LogNormal::std}}),
-      row<Bernoulli>("bernoulli", {{"p", &Bernoulli::p}}),
-      {"randint", {{"low", "0"}, {"high", ""}}, randint},
+      row<Bernoulli>("bernoulli", {{"p", &Bernoulli::p}}, DType::float32),
+      {"randint", {{"low", "0"}, {"high", ""}}, randint, DType::int64},
       row<Poisson>("poisson", {{"rate", &Poisson::rate}}),
-      {"bits", {}, bits, true},
+      {"bits", {}, bits, DType::uint32, true},
       row<Gamma>("gamma", {{"concentration", &Gamma::concentration}, {"rate", &Gamma::rate}}),
       row<Beta>("beta", {{"alpha", &Beta::alpha}, {"beta", &Beta::beta}}),
       row<Binomial>("binomial", {{"trials", &Binomial::trials}, {"p", &Binomial::p}}),
@@ -150,10 +153,10 @@ std::vector<LawRow> law_rows() {
                                           {"std", &Truncated::std},
                                           {"low", &Truncated::low},
                                           {"high", &Truncated::high}}),
-      {"categorical", {{"probabilities", ""}}, categorical},
-      {"permutation", {{"n", ""}}, permutation},
-      {"dropout", {{"x", "1"}, {"p", "0.5"}}, dropout},
-      {"stochastic_rounding", {{"x", ""}}, stochastic_rounding},
+      {"categorical", {{"probabilities", ""}}, categorical, DType::int64},
+      {"permutation", {{"n", ""}}, permutation, DType::int64},
+      {"dropout", {{"x", "1"}, {"p", "0.5"}}, dropout, DType::float32},
+      {"stochastic_rounding", {{"x", ""}}, stochastic_rounding, DType::float32},
   };
 }
 
@@ -162,11 +165,14 @@ LawRow row_of(const Distribution& distribution) {
     const std::vector<LawRow> rows = law_rows();
     return row_named(rows, distribution.name, "distribution");
   }
-  return {distribution.name, {{"low", -HUGE_VAL}, {"high", HUGE_VAL}}, [&](const LawReader& read) {
+  return {distribution.name,
+          {{"low", -HUGE_VAL}, {"high", HUGE_VAL}},
+          [&](const LawReader& read) {
             return Law{"",
                        stats::tabulate(distribution.cdf, static_cast<double>(read.number("low")),
                                        static_cast<double>(read.number("high")))};
-          }};
+          },
+          DType::float32};
 }
 
 }  // namespace
@@ -178,6 +184,8 @@ std::vector<Distribution> distributions() {
   }
   return all;
 }
+
+DType usual_dtype(std::string_view distribution) { return row_of({distribution, {}}).usual_dtype; }
 
 bool spans_its_dtype(const Distribution& distribution) {
   return row_of(distribution).spans_its_dtype;

@@ -11,7 +11,7 @@ from samebits._arguments import shape_of
 from samebits._arrays import Array, BFloat16Array, dtype_name, is_tensor
 from samebits._host import on_host, place_of
 from samebits._inputs import Inputs, arrays_of, shape_for
-from samebits._memory_order import placement_of
+from samebits._memory_order import order_of, placement_of
 from samebits._recipes import Recipe, box_of, is_sized, takes, with_dtype, with_gpu_spelled_out
 from samebits._spelling import as_keywords
 from samebits.testing._reproducers import Name, array_source, call_source, input_source, script
@@ -55,26 +55,26 @@ def _conclude(
     check: _core.ArrayCheck,
     waivers: dict[str, str],
     arrays: dict[str, Array],
+    function: str,
     statements: Callable[[_core.FailingPart], list[str]],
 ) -> None:
-    """`statements` end in the reproducer's assertion, on the parts of `arrays` by their names."""
+    """`statements` end in a call of `function`, on the parts of `arrays` by their names."""
 
     def explain() -> str:
         part, diagnosis = check.part, _diagnosis(check.outcome, waivers)
         if part is None:
             cause, reason = check.outcome.faults[0]
             return reason if cause == "unknown" else "\n".join(diagnosis)
-        *setup, last = statements(part)
         lines = ["import numpy as np"]
         lines += ["import samebits"] * any(isinstance(a, BFloat16Array) for a in arrays.values())
-        lines += [f"from samebits.testing import {last.partition('(')[0]}"]
+        lines += [f"from samebits.testing import {function}"]
         lines += [
             f"{name} = {array_source(a, part.first, part.count)}" for name, a in arrays.items()
         ]
         end = part.first + part.count - 1
         where = f"element {end}" if part.count == 1 else f"elements {part.first} to {end}"
         heading = f"Reproducer, from {where}{'' if part.shows_cause else ', too few to show why'}"
-        return "\n".join([*diagnosis, "", script(heading, [*lines, *setup, last])])
+        return "\n".join([*diagnosis, "", script(heading, [*lines, *statements(part)])])
 
     assertion.conclude(check.outcome, waivers, explain)
 
@@ -114,7 +114,7 @@ def assert_same_bits(
             if isinstance(expected, str) and is_tensor(actual) and takes(name, "torch"):
                 keywords["torch"] = keywords.get("torch") or _installed_torch(assertion)
             arrays = arrays_of(inputs, on_host)
-            if isinstance(expected, str) and inputs and takes(name, "storage_offset"):
+            if isinstance(expected, str) and inputs and order_of(name) is _core.Order.of_input:
                 keywords = placement_of(inputs.get("x")) | keywords
             if arrays and not is_sized(keywords) and (shard is not None or slice is not None):
                 keywords["shape"] = shape_for(arrays)
@@ -137,6 +137,7 @@ def assert_same_bits(
             _core.check_expected(values, wanted),
             waivers,
             {"actual": values, "expected": wanted},
+            "assert_same_bits",
             lambda _: ["assert_same_bits(actual, expected)"],
         )
 
@@ -183,7 +184,7 @@ def _check_recipe(
         return [*lines, call_source("assert_same_bits", ["actual", repr(recipe)], keywords)]
 
     check = _core.check_recipe(values, recipe, keywords, inputs, require, region)
-    _conclude(assertion, check, waivers, {"actual": values}, statements)
+    _conclude(assertion, check, waivers, {"actual": values}, "assert_same_bits", statements)
 
 
 def assert_conj(actual: Any, input: Any, /, *, waive: Waivers = ()) -> None:
@@ -201,5 +202,6 @@ def assert_conj(actual: Any, input: Any, /, *, waive: Waivers = ()) -> None:
             _core.check_conj(values, given),
             waivers,
             {"actual": values, "input": given},
+            "assert_conj",
             lambda _: ["assert_conj(actual, input)"],
         )

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from samebits import _core
 from samebits._arrays import is_tensor
 from samebits._host import on_host
 from samebits._recipes import Distribution
 
-_OF_INTEGERS = {"randint", "poisson", "binomial", "geometric", "categorical", "permutation"}
 _PERMUTATION_LENGTH = 100
 _MOST_MASSES = 2**22
 
@@ -146,12 +146,4 @@ def law_of(distribution: Any, parameters: dict[str, Any]) -> Law:
     numbers = {name: x for name, x in parameters.items() if name not in tensors}
     if distribution == "permutation":
         numbers.setdefault("n", _PERMUTATION_LENGTH)
-    dtype = "int64" if distribution in _OF_INTEGERS else "float32"
-    return Law(
-        distribution,
-        numbers,
-        tensors,
-        None,
-        "uint32" if distribution == "bits" else dtype,
-        parameters,
-    )
+    return Law(distribution, numbers, tensors, None, _core.usual_dtype(distribution), parameters)

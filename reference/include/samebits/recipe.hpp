@@ -107,6 +107,15 @@ enum class Launch : std::uint8_t {
   gpu,
 };
 
+/// The tensor whose order in memory upstream draws in, and which the parameter `strides` describes.
+enum class Order : std::uint8_t {
+  of_output,
+  /// As in a dropout. The result takes it over, without any gaps.
+  of_input,
+  /// One that suits both.
+  of_both,
+};
+
 /// What is true of a recipe whatever its parameters are.
 struct RecipeTraits {
   Required<System> system;
@@ -121,6 +130,9 @@ struct RecipeTraits {
   Required<std::int64_t (*)(DType)> max_count;
   /// Whether its last two dimensions are a matrix to upstream, so that a flat tensor is one row.
   Required<bool> of_matrices;
+  Required<Order> order;
+  /// Whether it only picks another recipe, as upstream picks a backend.
+  Required<bool> dispatches;
 };
 
 /// A named stream with its parameters: one tensor, as a pure function of the index and of its
@@ -165,6 +177,7 @@ struct ParameterInfo {
   std::span<const std::string_view> choices{};
   /// Stands in for an example that is too large for the dtype bool.
   std::string_view example_in_bool{};
+  bool is_text = false;
 };
 
 struct InputInfo {

@@ -154,7 +154,9 @@ constexpr RecipeTraits curand_traits(bool includes_upper_bound = false) {
           .dtype_is_of_input = false,
           .audited = true,
           .max_count = at_most<>,
-          .of_matrices = false};
+          .of_matrices = false,
+          .order = Order::of_output,
+          .dispatches = false};
 }
 
 // clang-format off

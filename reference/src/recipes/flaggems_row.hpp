@@ -59,7 +59,9 @@ constexpr RecipeTraits flaggems_traits(Launch launch, bool audited = true,
           .dtype_is_of_input = dtype_is_of_input,
           .audited = audited,
           .max_count = max_count,
-          .of_matrices = false};
+          .of_matrices = false,
+          .order = Order::of_output,
+          .dispatches = false};
 }
 
 }  // namespace samebits

@@ -151,7 +151,7 @@ std::vector<ParameterInfo> described(std::span<const Parameter> parameters) {
   std::vector<ParameterInfo> infos;
   for (const Parameter& each : parameters) {
     infos.push_back({each.name, each.help, each.limits(), each.default_value, each.example,
-                     each.choices, each.example_in_bool});
+                     each.choices, each.example_in_bool, each.kind == Kind::text});
   }
   return infos;
 }

@@ -283,7 +283,7 @@ constexpr std::array kTorchRows = std::to_array<RecipeRow>({
      kFloatsIntegersAndBool, by_precision<plan_bernoulli<float>, plan_bernoulli<double>>, kAudited},
     {"torch.bernoulli_tensor", "PyTorch's bernoulli with a tensor of probabilities",
      kOnlyStrides, kProbabilities, kFloatsIntegersAndBool, plan_bernoulli_tensor,
-     unaudited(Launch::irrelevant, at_most<kMaxThreads>)},
+     in_order(Order::of_both, unaudited(Launch::irrelevant, at_most<kMaxThreads>))},
     {"torch.geometric", "PyTorch's geometric_", kGeometric, {}, kFloatsAndIntegers,
      by_precision<plan_geometric<float>, plan_geometric<double>>, on_grid(false)},
     {"torch.gamma", "PyTorch's _standard_gamma, behind distributions.Gamma", {}, kConcentrations,

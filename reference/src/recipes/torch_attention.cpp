@@ -167,20 +167,22 @@ constexpr std::array kSixteenBits{DType::bfloat16, DType::float16};
 constexpr std::array kUpToFloat32{DType::float32, DType::float16, DType::bfloat16};
 
 /// The limit bounds the pieces of an index that wraps.
-constexpr RecipeTraits of_attention(Launch launch, bool audited = true) {
+constexpr RecipeTraits of_attention(Launch launch, bool dispatches = false) {
   return {.system = System::torch,
           .launch = launch,
           .includes_upper_bound = false,
           .dtype_is_of_input = true,
-          .audited = audited,
+          .audited = !dispatches,
           .max_count = at_most<std::int64_t{1} << 48>,
-          .of_matrices = true};
+          .of_matrices = true,
+          .order = Order::of_output,
+          .dispatches = dispatches};
 }
 
 // clang-format off
 constexpr std::array kAttentionRows = std::to_array<RecipeRow>({
     {"torch.attention", "the uint8 dropout mask of the attention backend that PyTorch picks",
-     kAnyAttention, {}, kFloats, plan_any_attention, of_attention(Launch::gpu, false)},
+     kAnyAttention, {}, kFloats, plan_any_attention, of_attention(Launch::gpu, true)},
     {"torch.attention_math", "the uint8 dropout mask of PyTorch's math attention",
      kMathAttention, {}, kFloats, plan_math_attention, of_attention(Launch::gpu)},
     {"torch.attention_efficient", "the uint8 dropout mask of PyTorch's memory-efficient attention",

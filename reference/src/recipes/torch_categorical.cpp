@@ -171,7 +171,9 @@ constexpr RecipeTraits kSamplesOfRows{.system = System::torch,
                                       .dtype_is_of_input = true,
                                       .audited = false,
                                       .max_count = at_most<INT32_MAX>,
-                                      .of_matrices = false};
+                                      .of_matrices = false,
+                                      .order = Order::of_output,
+                                      .dispatches = false};
 
 // clang-format off
 constexpr std::array kCategoricalRows = std::to_array<RecipeRow>({

@@ -245,14 +245,16 @@ constexpr std::array kDropoutInput{InputRow{{"x", "the input", Kind::any_real}, 
 constexpr std::array kDropoutGradient{
     InputRow{{"gradient", "the gradient of the output", Kind::any_real}, kSomeActivations}};
 
+constexpr RecipeTraits kDropoutValues = in_order(Order::of_input, on_grid(false));
+
 // clang-format off
 constexpr std::array kDropoutRows = std::to_array<RecipeRow>({
     {"torch.dropout", "the uint8 mask of PyTorch's dropout on an input of the dtype", kDropoutMask,
-     {}, kFloats, plan_dropout_mask, on_grid(true, true)},
+     {}, kFloats, plan_dropout_mask, in_order(Order::of_input, on_grid(true, true))},
     {"torch.dropout_output", "the output of any of PyTorch's dropouts", kAnyDropout, kDropoutInput,
-     kFloats, kPlanOutput, on_grid(false)},
+     kFloats, kPlanOutput, kDropoutValues},
     {"torch.dropout_gradient", "the gradient of the input of any of PyTorch's dropouts",
-     kAnyDropout, kDropoutGradient, kFloats, kPlanGradient, on_grid(false)},
+     kAnyDropout, kDropoutGradient, kFloats, kPlanGradient, kDropoutValues},
 });
 // clang-format on
 

@@ -132,7 +132,9 @@ constexpr RecipeTraits on_grid(bool audited, bool dtype_is_of_input = false) {
           .dtype_is_of_input = dtype_is_of_input,
           .audited = audited,
           .max_count = at_most<>,
-          .of_matrices = false};
+          .of_matrices = false,
+          .order = Order::of_output,
+          .dispatches = false};
 }
 
 inline constexpr RecipeTraits kAudited = on_grid(true);
@@ -145,7 +147,14 @@ constexpr RecipeTraits unaudited(Launch launch, std::int64_t (*max_count)(DType)
           .dtype_is_of_input = false,
           .audited = false,
           .max_count = max_count,
-          .of_matrices = false};
+          .of_matrices = false,
+          .order = Order::of_output,
+          .dispatches = false};
+}
+
+constexpr RecipeTraits in_order(Order order, RecipeTraits traits) {
+  traits.order = order;
+  return traits;
 }
 
 /// A kernel that numbers its threads in 32 bits is followed only as far as they are distinct.

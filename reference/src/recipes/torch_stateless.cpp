@@ -123,7 +123,9 @@ constexpr RecipeTraits kKeyed{.system = System::torch_key,
                               .dtype_is_of_input = false,
                               .audited = false,
                               .max_count = at_most<>,
-                              .of_matrices = false};
+                              .of_matrices = false,
+                              .order = Order::of_output,
+                              .dispatches = false};
 
 // clang-format off
 constexpr std::array kStatelessRows = std::to_array<RecipeRow>({

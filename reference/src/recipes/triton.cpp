@@ -123,7 +123,9 @@ constexpr RecipeTraits kTritonTraits{.system = System::triton,
                                      .dtype_is_of_input = false,
                                      .audited = true,
                                      .max_count = at_most<>,
-                                     .of_matrices = false};
+                                     .of_matrices = false,
+                                     .order = Order::of_output,
+                                     .dispatches = false};
 
 // clang-format off
 constexpr std::array kTritonRows = std::to_array<RecipeRow>({

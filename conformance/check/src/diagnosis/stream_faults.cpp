@@ -167,7 +167,7 @@ void add_rounds(Candidates& candidates, const Recipe& recipe) {
 /// The masks of the other recipes of attention, each with the parameters that it takes.
 void add_attention_backends(Candidates& candidates, const Recipe& recipe) {
   for (const RecipeInfo& other : recipes()) {
-    if (!other.traits.of_matrices || other.name == recipe.name() || takes(other, "backend")) {
+    if (!other.traits.of_matrices || other.traits.dispatches || other.name == recipe.name()) {
       continue;
     }
     Parameters parameters = recipe.parameters();

@@ -64,6 +64,9 @@ struct AuditOptions {
 /// none).
 std::vector<Distribution> distributions();
 
+/// The dtype that samplers of one of those give unless they are told otherwise.
+DType usual_dtype(std::string_view distribution);
+
 /// The law whose CDF is `cdf`, a function from a double to a double. It is asked only from `low` to
 /// `high`.
 template <std::invocable<double> Function>
