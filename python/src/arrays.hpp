@@ -32,7 +32,7 @@ Borrowed<ConstView> readable(nb::handle array, std::string_view name);
 /// Borrows an array to be written. It never copies, and raises instead.
 Borrowed<View> writable(nb::handle array, std::string_view name);
 
-/// The same, at a tenth of the cost, if it is an ordinary row-major array of NumPy's or PyTorch's.
+/// Borrows an ordinary row-major array of NumPy's or PyTorch's, at a tenth of writable()'s cost.
 std::optional<Borrowed<View>> plainly_writable(nb::handle array);
 
 /// An array as `samebits._arrays.empty` makes it, and its memory.

@@ -70,7 +70,7 @@ nb::object fill_if_plain(const Recipe& recipe, nb::handle array, unsigned thread
   return out ? filled_if_whole(recipe, *out, threads) : nb::none();
 }
 
-/// The same by name, where the array gives the dtype and the shape that the keywords do not.
+/// As fill_if_plain(), by name. The array gives the dtype and the shape that the keywords do not.
 template <typename Plan>
 nb::object plan_and_fill(std::string_view name, const nb::dict& keywords, nb::handle array,
                          unsigned threads, Plan plan) {

@@ -19,7 +19,7 @@ class RoundedDistribution {
 
   /// P(rounded draw < value), for a value of the grid.
   double below(double value) const;
-  /// The same, if the draw may be off by `error` before it is rounded.
+  /// P(rounded draw < value), if the draw may be off by `error` before it is rounded.
   Chance below(double value, double error) const;
   /// P(rounded draw <= value), for a value of the grid.
   double at_most(double value) const;

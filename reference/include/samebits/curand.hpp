@@ -35,9 +35,9 @@ class State {
 
   /// In (0, 1].
   float uniform();
-  /// Of one word under Philox, and of two under XORWOW.
+  /// A double takes one word under Philox, and two under XORWOW.
   double uniform_double();
-  /// Of two words each.
+  /// Each double takes two words.
   std::array<double, 2> uniform2_double();
 
   /// These make a pair, and keep its second value for the next call of the same function.

@@ -21,16 +21,19 @@ inline Block<std::uint32_t> block_from(curand::State& state, unsigned words) {
   return block;
 }
 
+/// curandGenerateLogNormal and curand_log_normal.
 inline float output(const detail::CurandLogNormal& log_normal, const Block<std::uint32_t>& block,
                     unsigned j) {
   return accurate_exp(output(log_normal.normal, block, j));
 }
 
+/// curand_uniform_double on a Philox state.
 inline double output(const detail::CurandShortDouble& /*uniform*/,
                      const Block<std::uint32_t>& block, unsigned j) {
   return (block[j] + 1.0) * 0x1p-32;
 }
 
+/// curandGeneratePoisson at a small rate.
 inline std::uint32_t output(const detail::CurandAliasPoisson& poisson,
                             const Block<std::uint32_t>& block, unsigned j) {
   const std::vector<detail::AliasColumn>& table = *poisson.table;
@@ -40,6 +43,7 @@ inline std::uint32_t output(const detail::CurandAliasPoisson& poisson,
   return u < column.limit ? column.own : column.alias;
 }
 
+/// curandGeneratePoisson and curand_poisson at a large rate.
 template <typename Real>
 std::uint32_t output(const detail::CurandNormalPoisson<Real>& poisson,
                      const Block<std::uint32_t>& block, unsigned j) {

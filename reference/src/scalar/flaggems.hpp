@@ -21,7 +21,7 @@ inline constexpr std::array kTaylorSine{-1.0F / 39916800.0F, 1.0F / 362880, -1.0
                                         1.0F / 120,          -1.0F / 6,     1.0F};
 inline constexpr std::array kTaylorCosine{-1.0F / 3628800, 1.0F / 40320, -1.0F / 720,
                                           1.0F / 24,       -0.5F,        1.0F};
-/// Of log(1 + x) / x.
+/// Taylor's series of log(1 + x) / x.
 inline constexpr std::array kTaylorLog{-0.25F, 1.0F / 3, -0.5F, 1.0F};
 
 /// The counter of a block, by a rule that repeats them.
@@ -59,6 +59,7 @@ Real output(const detail::FlagGemsNormal<Real>& normal, const Block<std::uint32_
   return fma(z, Real{normal.std}, Real{normal.mean});
 }
 
+/// normal_tensor_tensor: a normal, then transform_func_tensor_tensor.
 template <typename Real>
 Real output(const detail::FlagGemsNormalTensor<Real>& normal, const Block<std::uint32_t>& block,
             unsigned j, double mean, double std) {
@@ -67,6 +68,7 @@ Real output(const detail::FlagGemsNormalTensor<Real>& normal, const Block<std::u
   return with_gpu_nan(fma(z, static_cast<Real>(std), shift), shift);
 }
 
+/// log_normal_kernel.
 inline float output(const detail::FlagGemsLogNormal& log_normal, const Block<std::uint32_t>& block,
                     unsigned j) {
   return scalar::exp(
@@ -84,6 +86,7 @@ inline float output(const detail::FlagGemsExponential& exponential,
   return exponential.scale * (u >= 1 - exponential.least ? exponential.least : -logarithm);
 }
 
+/// geometric_kernel.
 inline float output(const detail::FlagGemsGeometric& geometric, const Block<std::uint32_t>& block,
                     unsigned j) {
   return gpu::ceil(
@@ -98,6 +101,7 @@ Value output(const detail::FlagGemsRandintLike<Value>& randint, const Block<std:
   return static_cast<Value>(scaled < 0x1p31F ? static_cast<std::int32_t>(scaled) : INT32_MAX);
 }
 
+/// bernoulli_kernel of ops/bernoulli.py.
 inline float output(const detail::FlagGemsBernoulliTensor& bernoulli,
                     const Block<std::uint32_t>& block, unsigned j, double p) {
   return uint_to_uniform_float(block[j]) < held<float>(p, bernoulli.dtype) ? 1 : 0;

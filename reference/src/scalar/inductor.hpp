@@ -9,6 +9,7 @@
 
 namespace samebits::scalar {
 
+/// The decompositions of native_dropout and bernoulli.
 template <typename Value>
 Value output(const detail::InductorMask<Value>& mask, const Block<std::uint32_t>& block,
              unsigned j) {
@@ -17,11 +18,13 @@ Value output(const detail::InductorMask<Value>& mask, const Block<std::uint32_t>
   return is_set ? 1 : 0;
 }
 
-/// Nothing guards a uniform of 0 or 1, so a logarithm can be infinite.
+/// torch._refs.exponential, geometric and cauchy. Nothing guards a uniform of 0 or 1, so a
+/// logarithm can be infinite.
 template <typename Real>
 Real output(const detail::InductorQuantile<Real>& quantile, const Block<std::uint32_t>& block,
             unsigned j);
 
+/// torch._refs.log_normal.
 template <typename Real>
 Real output(const detail::InductorLogNormal<Real>& log_normal, const Block<std::uint32_t>& block,
             unsigned j);

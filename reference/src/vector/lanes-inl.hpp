@@ -10,7 +10,6 @@ inline constexpr hn::ScalableTag<double> kF64;
 inline constexpr hn::ScalableTag<std::uint16_t> kU16;
 inline constexpr hn::ScalableTag<std::int32_t> kI32;
 inline constexpr hn::ScalableTag<std::uint32_t> kU32;
-inline constexpr hn::ScalableTag<std::int64_t> kI64;
 inline constexpr hn::ScalableTag<std::uint64_t> kU64;
 
 using F32 = hn::Vec<hn::ScalableTag<float>>;

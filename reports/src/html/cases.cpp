@@ -14,7 +14,7 @@
 namespace samebits::reports::html {
 namespace {
 
-// Of a card's cases, which may be thousands.
+// Limits on what a card shows, since it may have thousands of cases.
 constexpr std::size_t kUnfolded = 5;
 constexpr std::size_t kInFull = 24;
 constexpr std::size_t kMismatchesOnPage = 4;

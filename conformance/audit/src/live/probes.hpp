@@ -30,7 +30,7 @@ void probe_range(Examination& exam);
 /// Reports a stray write that any of the probes above met.
 void report_stray_writes(Examination& exam);
 
-// The same tests on calls that are given, in the files above.
+// The probes' tests, on calls that the user gives.
 void probe_contract_of(Examination& exam, const Script& calls);
 void probe_reuse_in(Examination& exam, const Script& calls);
 void probe_sample_of(Examination& exam, const Script& calls);

@@ -82,7 +82,7 @@ struct SampleStatistics {
   /// The least and the greatest finite value that is no stray, unless `ones` are counted.
   double least = std::numeric_limits<double>::infinity();
   double greatest = -std::numeric_limits<double>::infinity();
-  /// Of either sign, where overflow can give them.
+  /// The infinities of either sign that overflow can give.
   std::uint64_t infinities = 0;
   stats::Histogram histogram;
   std::vector<std::int64_t> lags;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::int64_t kLongestHead = 4096;
 constexpr std::int64_t kMostShiftsVerified = 16;
-/// Of a period that is not repeated whole.
+/// So many values must come again, if a period is not repeated whole.
 constexpr std::int64_t kFewestRepeated = 16;
 /// Beyond four values for each thread of the largest GPU.
 constexpr int kPeriodBits = 21;

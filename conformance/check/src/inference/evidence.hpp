@@ -10,7 +10,7 @@ namespace samebits::conformance::inference {
 /// if the values were in a random order.
 double bits_against_chance(const KernelFit& fit, const Specimen& specimen);
 
-/// The same if the values were `expected`'s, but for errors as large as theirs in places as many.
+/// The bits against chance if the values were `expected`'s, with errors as large and as many.
 /// Data that is nearly right fits many kernels, and only its errors can tell them apart.
 double bits_against_noise(const KernelFit& fit, const Specimen& specimen,
                           const Prediction& expected, std::int64_t first_wrong);

@@ -28,7 +28,7 @@ struct PhiloxCall {
   int rounds = kDefaultRounds;
   Key<std::uint32_t> multiplier = detail::PhiloxConstants<std::uint32_t>::kMultiplier;
   Key<std::uint32_t> key_step = detail::PhiloxConstants<std::uint32_t>::kKeyStep;
-  /// Of the multiplier and a word.
+  /// The high half of the product of the multiplier and a word.
   std::uint32_t (*high)(std::uint32_t, std::uint32_t) = umulhi<std::uint32_t>;
   /// The order in which a round reads its words, uses its products' halves and writes its words.
   Order read = kInOrder;

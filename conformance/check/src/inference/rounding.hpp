@@ -17,7 +17,7 @@ enum class Direction : std::uint8_t {
 
 /// Rounds to a binary floating-point format. The default is double's, and so changes nothing.
 struct Rounding {
-  /// Of the significand, with its leading bit.
+  /// The significand's bits, with the leading one.
   int digits = 53;
   /// The exponent of the greatest finite number.
   int max_exponent = 1023;

@@ -14,7 +14,7 @@
 namespace samebits::conformance {
 namespace {
 
-/// Of `count` words of the GPU's. The sum is formed at the start of `scratch`.
+/// The digest of `count` words on the GPU. The sum is formed at the start of `scratch`.
 std::uint64_t digest_on_gpu(const std::byte* words, std::size_t word_size, std::uint64_t first,
                             std::int64_t count, const cuda::Buffer& scratch) {
   std::uint64_t digest = 0;

@@ -89,7 +89,7 @@ class PrimitiveJudge {
   /// The operands and result at the first violation, for people.
   std::string first_violation_;
   std::uint64_t excused_ = 0;
-  /// Of their operands, the nearest to those that recipes use. A NaN counts as infinite.
+  /// The excused operand nearest to those that recipes use. A NaN counts as infinite.
   double nearest_excused_ = std::numeric_limits<double>::infinity();
 };
 

@@ -27,7 +27,7 @@ struct Recording {
 /// The recipe that was recorded, without its inputs.
 Recipe call_of(const Recording& recording);
 
-/// The same, holding them.
+/// The recipe that was recorded, holding its inputs.
 Recipe recipe_of(const Recording& recording);
 
 /// Those of every vector file that has any.

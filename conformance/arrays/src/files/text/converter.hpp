@@ -19,7 +19,7 @@ struct Notation {
   DType dtype{};
   bool is_hex = false;
   bool has_nan = false;
-  /// Of real and of imaginary parts.
+  /// How the real and the imaginary parts were printed.
   std::array<PrintedRounding, 2> roundings{};
 
   bool operator==(const Notation&) const = default;

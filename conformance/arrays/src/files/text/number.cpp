@@ -62,7 +62,7 @@ std::optional<Number> parse_hex(std::string_view digits, bool negative) {
   return static_cast<int>(count);
 }
 
-/// Of an integer below 10^15, with no branch. 1233 / 4096 is just below log10(2).
+/// The digits of an integer below 10^15, with no branch. 1233 / 4096 is just below log10(2).
 int digits_in(std::uint64_t value) {
   const auto fewer = static_cast<int>(std::bit_width(value) * 1233 / 4096);
   return fewer + (static_cast<double>(static_cast<std::int64_t>(value)) >= kExactPowersOfTen[fewer]

@@ -52,7 +52,7 @@ struct Scalar {
 
 /// Refuses a number that passes the limit on its length.
 std::optional<Scalar> parse_scalar(std::string_view text);
-/// The same into a fresh `scalar`, which spares a copy.
+/// Parses into a fresh `scalar`, which spares a copy.
 bool parse_scalar(std::string_view text, Scalar& scalar);
 
 /// Whether `text` has a digit first, after any sign and point.
