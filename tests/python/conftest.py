@@ -36,7 +36,7 @@ def plugins(tmp_path_factory):
     flags = ["-shared", "-fPIC", "-O1", "-ffp-contract=off"]
     flags += ["-I", samebits.get_include(), "-I", root / "examples/plugin"]
     for name in ("faulty", "faulty_sampler"):
-        source = root / f"tests/plugins/{name}.c"
+        source = root / f"tests/conformance/suite/plugins/{name}.c"
         subprocess.run([compiler, *flags, source, "-o", folder / f"{name}.so", "-lm"], check=True)
     return folder
 

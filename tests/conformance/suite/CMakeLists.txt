@@ -10,6 +10,8 @@ samebits_test(suite_test
   LIBRARIES samebits_internals nlohmann_json::nlohmann_json)
 target_include_directories(suite_test PRIVATE ${PROJECT_SOURCE_DIR}/device/src)
 
+add_subdirectory(plugins)
+
 # Its own sfu.cpp, which finds the planted tables first, takes the place of the library's.
 set(scalar ${PROJECT_SOURCE_DIR}/reference/src/scalar)
 set(planted ${CMAKE_CURRENT_BINARY_DIR}/planted)

@@ -6,11 +6,11 @@ target_include_directories(faulty_sampler_plugin PRIVATE ${PROJECT_SOURCE_DIR}/e
 target_compile_definitions(faulty_sampler_plugin PRIVATE _POSIX_C_SOURCE=200809L)
 samebits_plugin(no_entry_plugin no_entry.c)
 # Its test compiles it anew. This holds it to the warnings and the lint.
-samebits_plugin(stored_plugin ../data/stored/plugin.c)
+samebits_plugin(stored_plugin ${PROJECT_SOURCE_DIR}/tests/data/stored/plugin.c)
 
 samebits_test(plugin_test LABEL cli
   SOURCES
-    ../cli/program.cpp
+    ${PROJECT_SOURCE_DIR}/tests/cli/program.cpp
     export_test.cpp
     plugin_test.cpp
     sampler_test.cpp

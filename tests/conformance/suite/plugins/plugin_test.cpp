@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "plugins/reported_run.hpp"
+#include "conformance/suite/plugins/reported_run.hpp"
 #include "scratch_folder.hpp"
 
 namespace samebits {

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "plugins/reported_run.hpp"
+#include "conformance/suite/plugins/reported_run.hpp"
 #include "scratch_folder.hpp"
 
 namespace samebits {
