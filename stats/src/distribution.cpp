@@ -431,6 +431,12 @@ void validate(const Distribution& distribution) {
   std::visit([](const auto& law) { check(law); }, distribution);
 }
 
+bool has_pole(const Distribution& distribution) {
+  return [&]<typename... Law>(const Law&...) {
+    return (std::holds_alternative<Law>(distribution) || ...);
+  }(Normal{}, LogNormal{}, Exponential{}, Gumbel{}, Laplace{}, Geometric{});
+}
+
 Traits traits_of(const Distribution& distribution) {
   return std::visit([](const auto& law) { return traits(law); }, distribution);
 }

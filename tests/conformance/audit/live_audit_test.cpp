@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -157,6 +158,23 @@ TEST(AuditResult, FindsWhatOnlyAnEdgeWordGives) {
   const auto log_of_zero = [](std::uint32_t w) { return -std::log(w * 0x1p-32); };
   EXPECT_THAT(witness_of("out-of-range", {from_words(log_of_zero), {"exponential", {}}}),
               one_call_of_at_most(16));
+}
+
+TEST(AuditResult, FindsTheLogarithmOfZeroUnderAnotherGeneratorThanPhilox) {
+  const auto gumbel = [](double least) -> Subject {
+    const auto draw = [least](const View& out, Generator& generator) {
+      const State state = generator.reserve(4);
+      std::seed_seq seeds{state.seed, state.seed >> 32, state.offset, state.offset >> 32};
+      std::mt19937 engine(seeds);
+      fill_with(out, [&](std::int64_t) {
+        return -std::log(-std::log(std::max(static_cast<double>(engine() >> 8) * 0x1p-24, least)));
+      });
+    };
+    return at_default_size({draw, {"gumbel", {}}});
+  };
+  witness_of("out-of-range", gumbel(0));
+  const Subject guarded = gumbel(0x1p-25);
+  EXPECT_THAT(audit_sampler(guarded.sampler, guarded.law).findings, testing::IsEmpty());
 }
 
 TEST(AuditResult, FindsAClampFarBeyondTheTail) {

@@ -3,6 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "live/edge_states.hpp"
 #include "live/probes.hpp"
 
@@ -12,6 +15,13 @@ namespace {
 /// Enough for a block at each of the four counters from a multiple of 4.
 constexpr std::int64_t kEdgeCall = 16;
 constexpr std::uint64_t kSeedsToTry = 2048;
+/// The edge states' values hardly ever reach a tail of this mass by chance.
+constexpr double kFarEnd = 0x1p-18;
+/// In 64 samples of this size, a uniform of 24 bits reaches its end four times.
+constexpr std::int64_t kTellingSample = std::int64_t{1} << 20;
+constexpr std::int64_t kSweptSamples = 64;
+/// It stays in the cache.
+constexpr std::int64_t kSweptCall = std::int64_t{1} << 15;
 
 Shows value_out_of_range(Examination& exam) {
   return [&](const Script& calls) -> Proof {
@@ -50,26 +60,48 @@ void report(Examination& exam, const Call& call) {
               {{call}, found ? found->sentence : "it once gave a value out of range"}, shows);
 }
 
-}  // namespace
-
-void probe_range(Examination& exam) {
+/// Says whether the words reached an end of the law, as they do if the sampler uses Philox.
+bool draw_edge_words(Examination& exam) {
+  const stats::Distribution& law = exam.subject().law.distribution;
+  const auto is_at_end = [&](double value) {
+    return std::isfinite(value) && (stats::probability_at_most(law, value) < kFarEnd ||
+                                    stats::probability_below(law, value) > 1 - kFarEnd);
+  };
+  bool has_reached_end = false;
   // The offset counts blocks, as FlagGems' does, or words, as PyTorch's does.
   for (const std::uint64_t per_block : {1, 4}) {
     exam.unless_refused("Philox's edge words", [&] {
       for (const EdgeState& edge : kEdgeStates) {
         const State state{edge.seed, edge.counter * per_block / 4 * 4};
-        exam.driver().draw(Script{exam.call({kEdgeCall}, state)});
+        const Drawn drawn = exam.driver().draw(Script{exam.call({kEdgeCall}, state)}).front();
+        has_reached_end |= std::ranges::any_of(drawn.values, is_at_end);
       }
     });
   }
-  if (const Law& law = exam.subject().law; !law.forbidden.empty()) {
-    // A uniform of 24 bits then reaches its end four times over.
-    const std::int64_t calls = law.each ? 0 : 64;
-    for (std::int64_t n = 0; n < calls && !exam.driver().left_range(); ++n) {
-      exam.driver().draw(exam.call({exam.sample_size()}, State{exam.fresh_seed(), 0}));
-    }
+  return has_reached_end;
+}
+
+/// Draws until a value is out of range.
+void sweep(Examination& exam, std::int64_t values) {
+  const std::int64_t size = std::min(exam.sample_size(), kSweptCall);
+  for (; values > 0 && !exam.driver().left_range(); values -= size) {
+    exam.driver().draw(exam.call({size}, State{exam.fresh_seed(), 0}));
+  }
+}
+
+}  // namespace
+
+void probe_range(Examination& exam) {
+  const Law& law = exam.subject().law;
+  const bool has_reached_end = draw_edge_words(exam);
+  if (!law.forbidden.empty()) {
+    const std::int64_t samples = law.each ? 0 : kSweptSamples;
+    sweep(exam, samples * exam.sample_size());
     exam.note(fmt::format("a forbidden value that is rarer than 1 in {} may have been missed",
-                          std::max<std::int64_t>(calls * 2, 1) * exam.sample_size() / 8));
+                          std::max<std::int64_t>(samples * 2, 1) * exam.sample_size() / 8));
+  } else if (!has_reached_end && !law.each && stats::has_pole(law.distribution) &&
+             exam.dtype() != DType::float64 && exam.sample_size() >= kTellingSample) {
+    sweep(exam, kSweptSamples * kTellingSample);
   }
   if (exam.driver().left_range() && !exam.found(Cause::out_of_range)) {
     report(exam, *exam.driver().left_range());

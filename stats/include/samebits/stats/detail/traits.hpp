@@ -33,6 +33,9 @@ struct Traits {
 };
 Traits traits_of(const Distribution& distribution);
 
+/// Whether its usual samplers take the logarithm of a uniform, which is infinite at 0.
+bool has_pole(const Distribution& distribution);
+
 struct Interval {
   long double least;
   long double most;
