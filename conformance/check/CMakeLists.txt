@@ -7,10 +7,5 @@ samebits_sources(${room} src/compare.cpp src/bounds/*.cpp src/diagnosis/fit.cpp
   src/diagnosis/offset_search.cpp src/diagnosis/permutation.cpp src/diagnosis/survey.cpp
   src/inference/dependence.cpp src/inference/formula.cpp
   src/inference/philox_call.cpp src/inference/rounding.cpp src/inference/affine_fit.cpp
-  src/identify/sieve.cpp HOT)
-samebits_sources(${room} src/check_data.cpp src/diagnosis/any_launch.cpp
-  src/diagnosis/conj_faults.cpp src/diagnosis/rarity.cpp src/diagnosis/shift.cpp
-  src/diagnosis/unwritten.cpp src/identify/cells.cpp src/identify/passes.cpp
-  src/inference/*_mistakes.cpp src/inference/*_search.cpp src/inference/evidence.cpp
-  src/inference/kernel.cpp src/inference/parameter_fit.cpp src/inference/unlisted.cpp)
+  src/inference/word_search.cpp src/identify/cells.cpp src/identify/sieve.cpp HOT)
 samebits_sources(${room} src/*/*.cpp src/*.cpp COLD)

@@ -3,8 +3,8 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 #include <type_traits>
 
@@ -23,10 +23,12 @@ constexpr std::int64_t blocks_for(std::int64_t count) {
 }
 
 inline void launch_untyped(std::string_view name, const void* kernel, std::int64_t blocks,
-                           Stream stream, void** arguments) {
+                           Stream stream, std::initializer_list<const void*> arguments) {
   if (blocks > 0) {
     const dim3 grid(static_cast<unsigned>(std::min<std::int64_t>(blocks, INT32_MAX)));
-    check(cudaLaunchKernel(kernel, grid, dim3(kBlockThreads), arguments, 0, stream), name);
+    check(cudaLaunchKernel(kernel, grid, dim3(kBlockThreads), const_cast<void**>(arguments.begin()),
+                           0, stream),
+          name);
   }
 }
 
@@ -34,17 +36,16 @@ inline void launch_untyped(std::string_view name, const void* kernel, std::int64
 /// not at all for none.
 template <typename... Parameters>
 void launch_grid(std::string_view name, void (*kernel)(Parameters...), std::int64_t blocks,
-                 Stream stream, std::type_identity_t<Parameters>... arguments) {
-  launch_untyped(
-      name, reinterpret_cast<const void*>(kernel), blocks, stream,
-      std::array<void*, sizeof...(Parameters)>{static_cast<void*>(&arguments)...}.data());
+                 Stream stream, const std::type_identity_t<Parameters>&... arguments) {
+  launch_untyped(name, reinterpret_cast<const void*>(kernel), blocks, stream, {&arguments...});
 }
 
 /// Launches a kernel that loops over `GridStride(count)`.
 template <typename... Parameters>
 void launch(std::string_view name, void (*kernel)(Parameters...), std::int64_t count, Stream stream,
             const std::type_identity_t<Parameters>&... arguments) {
-  launch_grid(name, kernel, std::min(blocks_for(count), kMaxBlocks), stream, arguments...);
+  launch_untyped(name, reinterpret_cast<const void*>(kernel),
+                 std::min(blocks_for(count), kMaxBlocks), stream, {&arguments...});
 }
 
 /// This thread's share of [0, count): `for (const std::int64_t i : GridStride(count))`.

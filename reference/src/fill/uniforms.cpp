@@ -113,6 +113,9 @@ detail::UniformColumns uniforms_of(const detail::BlockPlan& plan,
     const auto word = [&](unsigned k) { return blocks.word_of(n, k); };
     uniforms.set(n, uniforms_of<kVariate, Real>(word, outputs[blocks.output_of(n)], rule));
   }
+  for (std::size_t n = indices.size(); n % detail::UniformColumns::kPadding != 0; ++n) {
+    uniforms.set(n, uniforms.at(n - 1));
+  }
   return uniforms;
 }
 

@@ -219,7 +219,10 @@ IntervalColumns bound_columns(const Transform& transform, const UniformColumns& 
   using Real = typename Transform::Real;
   // Copies, since the compiler must see that no store changes them.
   const auto loop = [transforms = Transforms::of_this_thread(), transform, count, &u, &ends] {
-    for (std::size_t i = 0; i < count; ++i) {
+    // Whole vectors, so that the compiler needs no second loop for the rest.
+    constexpr std::size_t kWidth = std::is_same_v<Real, float> ? UniformColumns::kPadding : 1;
+    const std::size_t padded = (count + kWidth - 1) / kWidth * kWidth;
+    for (std::size_t i = 0; i < padded; ++i) {
       const Interval allowed =
           transforms.precise<Real>().stored(transforms.range_of(transform, u.at(i)));
       ends.low[i] = allowed.low;

@@ -23,6 +23,8 @@ struct Uniforms {
 /// Those of several values, field by field, as vector code needs them.
 struct UniformColumns {
   static constexpr std::size_t kLength = 256;
+  /// uniforms_at() repeats its last value up to a multiple of this.
+  static constexpr std::size_t kPadding = 16;
 
   Uniforms at(std::size_t i) const { return {first[i], second[i], sine[i] > 0}; }
   void set(std::size_t i, const Uniforms& uniforms) {
