@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 
 #include "compare.hpp"
 #include "diagnosis/candidates.hpp"
 #include "diagnosis/offset_search.hpp"
 #include "diagnosis/permutation.hpp"
 #include "diagnosis/shift.hpp"
+#include "diagnosis/sifter.hpp"
 #include "diagnosis/survey.hpp"
 #include "diagnosis/symptoms.hpp"
 #include "diagnosis/unwritten.hpp"
@@ -23,8 +22,6 @@
 namespace samebits::conformance {
 namespace {
 
-/// The stretch that evidence comes from.
-constexpr std::int64_t kSampleElements = 4096;
 /// A bound spans about 2^4 values.
 constexpr double kBitsOfABound = 4;
 /// After this many full searches in vain, the recipe's other cases get a short one.
@@ -48,10 +45,8 @@ class Inquiry {
                           data.read(survey.first_wrong,
                                     std::min(kSampleElements, data.count - survey.first_wrong)))),
         wrong_(survey.fit == Fit::bounded ? start_.differences() : start_.wrong(prediction_)),
-        screen_(data),
-        log_(options.searches != nullptr ? *options.searches : own_log_) {
-    screen_.add(survey.first_wrong);
-  }
+        sifter_(slice, data, options.execution, survey, rarity_, start_, wrong_),
+        log_(options.searches != nullptr ? *options.searches : own_log_) {}
 
   reports::Outcome outcome() {
     if (survey_.fit == Fit::bounded) {
@@ -79,29 +74,6 @@ class Inquiry {
   }
 
  private:
-  /// What a stream must get right that the recipe does not: the wrong values, and where they start.
-  double evidence(Fit fit) const {
-    double bits = std::log2(static_cast<double>(survey_.first_wrong + 1));
-    std::set<double> counted;
-    for (const std::int64_t i : wrong_) {
-      // Values within each other's reach count once: a degenerate stream comes close to them all.
-      if (fit == Fit::bounded && !is_apart(i, counted)) {
-        continue;
-      }
-      // Any inexact code lands on one of the few values beside the right one.
-      bits += survey_.fit == Fit::bounded ? 1 : rarity_.bits(start_.actual, i, fit);
-    }
-    return bits;
-  }
-
-  /// Whether no value in `counted` is in the reach of element `i`, which then joins them.
-  bool is_apart(std::int64_t i, std::set<double>& counted) const {
-    const auto [low, high] = rarity_.reach(start_.actual, i, Fit::bounded);
-    const double x = part_at(start_.actual.view(), i * parts_of(data_.dtype));
-    const auto next = counted.lower_bound(low);
-    return !std::isnan(x) && (next == counted.end() || *next > high) && counted.insert(x).second;
-  }
-
   /// Such as " (all of 1500 to 3000)", if the data is right up to some element and wrong from there
   /// on.
   std::string wrong_range() const {
@@ -219,84 +191,12 @@ class Inquiry {
     explanations_.push_back(std::move(explanation));
   }
 
-  /// Whether any value is near the data's. The bounds of a stream that sits on a pole allow
-  /// anything.
-  bool comes_near(const Prediction& prediction) const {
-    const Stretch stretch = stretch_of(prediction, start_.first, start_.actual);
-    return stretch.is_exact() || std::ranges::any_of(wrong_, [&](std::int64_t i) {
-             const auto [low, high] = rarity_.reach(stretch.actual, i, Fit::bounded);
-             const double x = part_at(stretch.expected.view(), i * parts_of(data_.dtype));
-             return low <= x && x <= high;
-           });
-  }
-
-  struct Survivor {
-    const Candidate* candidate;
-    Prediction prediction;
-    /// The worst fit that would convince.
-    Fit least;
-  };
-
-  std::vector<Survivor> convincing(const Candidates& candidates, double tried_before) const {
-    std::map<Cause, double> tried;
-    for (const Candidate& candidate : candidates) {
-      ++tried[candidate.explanation.cause];
-    }
-    const double exact = evidence(Fit::exact);
-    const double bounded = survey_.fit == Fit::none ? evidence(Fit::bounded) : 0;
-    std::vector<Survivor> survivors;
-    for (const Candidate& candidate : candidates) {
-      const double needed =
-          kEvidenceBits + std::log2(tried[candidate.explanation.cause] * tried_before);
-      Survivor survivor{&candidate, prediction_of(candidate.recipe, slice_, options_.execution),
-                        bounded >= needed ? Fit::bounded : Fit::exact};
-      if (exact >= needed && screen_.fit(survivor.prediction) >= survivor.least &&
-          comes_near(survivor.prediction)) {
-        survivors.push_back(std::move(survivor));
-      }
-    }
-    // Where one stream has the very bits, those that only come close explain nothing.
-    const auto is_close = [&](const Survivor& each) {
-      return screen_.fit(each.prediction) != Fit::exact;
-    };
-    if (!std::ranges::all_of(survivors, is_close)) {
-      std::erase_if(survivors, is_close);
-    }
-    return survivors;
-  }
-
-  /// Each pass verifies one survivor of each cause, and sharpens the screen where one fails.
   bool try_all(const Candidates& candidates, double tried_before = 1) {
-    const std::size_t known = explanations_.size();
-    std::vector<Survivor> survivors = convincing(candidates, tried_before);
-    const std::int64_t most_passes = 2 + (std::int64_t{1} << 24) / (data_.count + kSampleElements);
-    for (std::int64_t pass = 0; pass < most_passes && !survivors.empty(); ++pass) {
-      std::set<Cause> causes;
-      std::vector<Survivor> chosen;
-      std::vector<Prediction> predictions;
-      for (const Survivor& survivor : survivors) {
-        if (causes.insert(survivor.candidate->explanation.cause).second) {
-          chosen.push_back(survivor);
-          predictions.push_back(survivor.prediction);
-        }
-      }
-      const std::vector<Fit> fits = screen_.verify(predictions);
-      for (std::size_t n = 0; n < chosen.size(); ++n) {
-        const Candidate& candidate = *chosen[n].candidate;
-        const bool holds = fits[n] >= chosen[n].least;
-        if (holds) {
-          add_explanation(candidate.explanation, fits[n]);
-        }
-        std::erase_if(survivors, [&](const Survivor& each) {
-          return holds ? each.candidate->explanation.cause == candidate.explanation.cause
-                       : each.candidate == &candidate;
-        });
-      }
-      std::erase_if(survivors, [&](const Survivor& each) {
-        return screen_.fit(each.prediction) < each.least;
-      });
+    const std::vector<Sifter::Match> matches = sifter_.matches(candidates, tried_before);
+    for (const auto& [candidate, fit] : matches) {
+      add_explanation(candidate->explanation, fit);
     }
-    return explanations_.size() > known;
+    return !matches.empty();
   }
 
   /// Each candidate of a whole plan costs all its tensor, so a large one gets only the first few.
@@ -427,7 +327,8 @@ class Inquiry {
 
   void search() {
     // Beyond this, some offset would fit by chance.
-    const double justified = std::exp2(std::floor(evidence(Fit::exact) - kEvidenceBits - 2));
+    const double justified =
+        std::exp2(std::floor(sifter_.evidence(Fit::exact) - kEvidenceBits - 2));
     const std::int64_t wanted = log_.futile < kMostFutileSearches ? kOffsetReach : kShortReach;
     const auto reach = static_cast<std::int64_t>(std::min(justified, static_cast<double>(wanted)));
     reach_ = search_offsets(recipe_, slice_, data_, rarity_, reach, options_.execution.target,
@@ -451,7 +352,7 @@ class Inquiry {
   /// From the first wrong element on.
   Stretch start_;
   std::vector<std::int64_t> wrong_;
-  Screen screen_;
+  Sifter sifter_;
   SearchLog own_log_;
   SearchLog& log_;
   /// Each accounts for all the data, together with all of `other_faults_`.
