@@ -151,6 +151,18 @@ TEST(TextReader, RealAndImaginaryPartsHaveTheirOwnPrecision) {
   EXPECT_EQ(reader_of("[0.1234+0.5678j]").precision(), "4 decimal places");
 }
 
+TEST(TextReader, FixedPlacesStaySoWhenWrittenWithExponents) {
+  const std::string fixed = "1.234567E+00\n2.44313E-01\n1.2E-05\n5.0E-01\n";
+  EXPECT_EQ(reader_of(fixed, kFloats).precision(), "6 decimal places");
+  EXPECT_TRUE(agrees(fixed, 1, 0.2443134));
+  EXPECT_FALSE(agrees(fixed, 1, 0.2443136));
+  EXPECT_TRUE(agrees(fixed, 2, 1.24e-05));
+
+  const std::string digits = "1.234567E+00\n2.443130E-01\n1.200000E-05\n";
+  EXPECT_FALSE(agrees(digits, 1, 0.2443134));
+  EXPECT_FALSE(agrees(digits, 2, 1.24e-05));
+}
+
 TEST(TextReader, ShortExactNumbersLoosenNothing) {
   EXPECT_FALSE(agrees("[1.  , 0.5 , 0.25]", 0, std::nextafter(1.0F, 2.0F)));
   EXPECT_FALSE(agrees("0.5\n", 0, std::nextafter(0.5F, 1.0F)));

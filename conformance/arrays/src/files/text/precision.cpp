@@ -27,6 +27,17 @@ double power_of_ten(int exponent) {
 
 }  // namespace
 
+void MostPlaces::add(const Number& number) {
+  ++count;
+  if (-number.last_place > places) {
+    places = -number.last_place;
+    count_with_all = 0;
+  }
+  if (-number.last_place == places) {
+    fewest_digits = count_with_all++ == 0 ? number.digits : std::min(fewest_digits, number.digits);
+  }
+}
+
 void PrintedPrecision::add(const Number& number) {
   if (!is_decimal(number)) {
     return;
@@ -34,36 +45,41 @@ void PrintedPrecision::add(const Number& number) {
   rounded_ = rounded_ || number.padded || !is_short_binary_fraction(number);
   if (number.spelling == Spelling::scientific) {
     scientific_digits_ = std::max(scientific_digits_, number.digits);
-    scientific_places_ = std::max(scientific_places_, -number.last_place);
-    return;
+    scientific_.add(number);
+  } else {
+    positional_digits_ = std::max(positional_digits_, number.digits);
+    positional_.add(number);
   }
-  positional_digits_ = std::max(positional_digits_, number.digits);
-  ++positional_count_;
-  if (-number.last_place > places_) {
-    places_ = -number.last_place;
-    count_with_all_places_ = 0;
-  }
-  count_with_all_places_ += -number.last_place == places_ ? 1 : 0;
+}
+
+bool PrintedPrecision::has_fixed_exponents() const {
+  return scientific_.count > positional_.count && scientific_.most_have_all() &&
+         scientific_.fewest_digits < scientific_digits_ &&
+         scientific_.places >= std::max(positional_.places, 1);
 }
 
 bool PrintedPrecision::is_limited_in_places(bool printout) const {
   // Only a spreadsheet prints further places behind an exponent, and then with 6 digits.
-  if (scientific_places_ > places_ && (places_ < 8 || scientific_digits_ > 6)) {
+  if (scientific_.places > positional_.places &&
+      (positional_.places < 8 || scientific_digits_ > 6)) {
     return false;
   }
   // Many places that few numbers reach are the leading zeros of small ones, not a limit. A
   // spreadsheet's limit of 9 places looks the same when most numbers are large.
-  return positional_count_ > 0 &&
-         (printout || places_ <= 9 || 2 * count_with_all_places_ > positional_count_);
+  return positional_.count > 0 &&
+         (printout || positional_.places <= 9 || positional_.most_have_all());
 }
 
 PrintedRounding PrintedPrecision::rounding(DType dtype, bool printout) const {
   const int digits = std::max(positional_digits_, scientific_digits_);
-  const int places = is_limited_in_places(printout) ? places_ : 0;
+  if (rounded_ && has_fixed_exponents()) {
+    return {{digits, scientific_.places}, {digits, scientific_.places}};
+  }
+  const int places = is_limited_in_places(printout) ? positional_.places : 0;
   // A lone 1e-05 among long numbers has lost its zeros, unless a spreadsheet has shortened it.
   const bool like_a_spreadsheet = scientific_digits_ <= 6 && positional_digits_ <= 11;
   const PrintedLimit scientific{like_a_spreadsheet ? std::min(digits, 6) : digits,
-                                scientific_places_ <= places_ ? places : 0};
+                                scientific_.places <= positional_.places ? places : 0};
   const int enough = dtype == DType::float64 ? std::numeric_limits<double>::max_digits10
                                              : std::numeric_limits<float>::max_digits10;
   const bool gives_every_bit =
@@ -82,11 +98,14 @@ double PrintedRounding::half_unit(const Number& number) const {
 }
 
 std::string PrintedPrecision::description(bool printout) const {
+  const int places = std::max(positional_.places, scientific_.places);
   const bool in_places =
-      is_limited_in_places(printout) && places_ > 0 &&
-      (scientific_digits_ == 0 || (0 < scientific_places_ && scientific_places_ <= places_)) &&
-      (places_ <= positional_digits_ || 2 * count_with_all_places_ > positional_count_);
-  const int count = in_places ? places_ : std::max(positional_digits_, scientific_digits_);
+      has_fixed_exponents() ||
+      (is_limited_in_places(printout) && positional_.places > 0 &&
+       (scientific_digits_ == 0 ||
+        (0 < scientific_.places && scientific_.places <= positional_.places)) &&
+       (positional_.places <= positional_digits_ || positional_.most_have_all()));
+  const int count = in_places ? places : std::max(positional_digits_, scientific_digits_);
   return fmt::format("{} {}{}", count, in_places ? "decimal place" : "significant digit",
                      count == 1 ? "" : "s");
 }

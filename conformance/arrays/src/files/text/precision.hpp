@@ -25,6 +25,18 @@ struct PrintedRounding {
   double half_unit(const Number& number) const;
 };
 
+/// The most decimal places that any of some numbers has.
+struct MostPlaces {
+  int places = 0;
+  std::int64_t count = 0;
+  /// How many have them all, and the fewest significant digits among those.
+  std::int64_t count_with_all = 0;
+  int fewest_digits = 0;
+
+  void add(const Number& number);
+  bool most_have_all() const { return 2 * count_with_all > count; }
+};
+
 /// How finely a text's decimals are printed. A printer rounds to so many decimal places or so many
 /// significant digits, and may then drop zeros, so 0.5 beside 0.1234 stands for 0.5000. The longest
 /// numbers show both limits, and each number is given the looser one.
@@ -40,14 +52,14 @@ class PrintedPrecision {
 
  private:
   bool is_limited_in_places(bool printout) const;
+  /// Whether numbers of fixed places were written again with exponents, as 0.012 is by 1.2e-02.
+  bool has_fixed_exponents() const;
 
   /// Spreadsheets and NumPy give numbers with an exponent another length than those without.
   int positional_digits_ = 0;
   int scientific_digits_ = 0;
-  int places_ = 0;
-  int scientific_places_ = 0;
-  std::int64_t positional_count_ = 0;
-  std::int64_t count_with_all_places_ = 0;
+  MostPlaces positional_;
+  MostPlaces scientific_;
   /// False while all are numbers such as 1 and 0.25, which rounding hardly ever gives.
   bool rounded_ = false;
 };
