@@ -1,7 +1,6 @@
 from collections.abc import Callable, Sequence
-from enum import Enum
 from os import PathLike
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 from samebits._arrays import Array
 
@@ -52,13 +51,7 @@ def recipes() -> list[tuple[str, str, list[tuple[str, str, str, str]], list[str]
 def inputs_of(recipe: str) -> list[tuple[str, str, str]]: ...
 def is_audited(recipe: str) -> bool: ...
 def is_text(parameter: str) -> bool: ...
-
-class Order(Enum):
-    of_output = 0
-    of_input = 1
-    of_both = 2
-
-def order_of(recipe: str) -> Order: ...
+def order_of(recipe: str) -> Literal["output", "input", "both"]: ...
 
 BASELINE_TORCH: str
 NEWEST_TORCH: str

@@ -51,7 +51,7 @@ def _shared_order(out: Any, inputs: Inputs) -> list[int]:
 def memory_order_for(name: str, shape: tuple[int, ...], out: Any, inputs: Inputs) -> dict[str, Any]:
     """The parameters that a call's tensors stand for. `shape` is the whole tensor's."""
     order = order_of(name)
-    x: Any = inputs.get("x") if order is _core.Order.of_input and isinstance(inputs, Mapping) else None
+    x: Any = inputs.get("x") if order == "input" and isinstance(inputs, Mapping) else None
     if is_tensor(x) and x.shape == shape:
         return placement_of(x)
     if not is_tensor(out) or out.is_contiguous():
@@ -64,9 +64,9 @@ def memory_order_for(name: str, shape: tuple[int, ...], out: Any, inputs: Inputs
             f"out is not row-major, and its shape {tuple(out.shape)} is not the whole tensor's, "
             f"{shape}: give that tensor's strides"
         )
-    if order is _core.Order.of_input:  # The result has the input's order, and never has gaps.
+    if order == "input":  # The result has the input's order, and never has gaps.
         return {"strides": sys.modules["torch"].empty_like(out, device="meta").stride()}
-    if order is _core.Order.of_both:
+    if order == "both":
         with contextlib.suppress(ValueError):  # The recipe says why the input does not fit.
             return {"strides": _shared_order(out, inputs)}
     return {"strides": out.stride()}

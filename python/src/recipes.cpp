@@ -134,6 +134,18 @@ nb::list input_rows(std::string_view recipe) {
   return rows;
 }
 
+std::string_view order_of(std::string_view recipe) {
+  switch (recipe_info(recipe).traits.order) {
+    case Order::of_input:
+      return "input";
+    case Order::of_both:
+      return "both";
+    case Order::of_output:
+      break;
+  }
+  return "output";
+}
+
 /// Whether a recipe reads a parameter of this name as text, even where it looks like a number.
 bool is_text(std::string_view name) {
   return std::ranges::any_of(recipes(), [name](const RecipeInfo& recipe) {
@@ -217,13 +229,7 @@ void bind_recipes(nb::module_& module) {
       "is_audited",
       [](std::string_view recipe) -> bool { return recipe_info(recipe).traits.audited; },
       "recipe"_a);
-  nb::enum_<Order>(module, "Order")
-      .value("of_output", Order::of_output)
-      .value("of_input", Order::of_input)
-      .value("of_both", Order::of_both);
-  module.def(
-      "order_of", [](std::string_view recipe) -> Order { return recipe_info(recipe).traits.order; },
-      "recipe"_a);
+  module.def("order_of", order_of, "recipe"_a);
   module.def("is_text", is_text, "parameter"_a);
   module.def("torch_release", samebits::detail::torch_release, "version"_a);
   module.def("torch_is_too_new", samebits::detail::torch_is_too_new, "version"_a);

@@ -114,7 +114,7 @@ def assert_same_bits(
             if isinstance(expected, str) and is_tensor(actual) and takes(name, "torch"):
                 keywords["torch"] = keywords.get("torch") or _installed_torch(assertion)
             arrays = arrays_of(inputs, on_host)
-            if isinstance(expected, str) and inputs and order_of(name) is _core.Order.of_input:
+            if isinstance(expected, str) and inputs and order_of(name) == "input":
                 keywords = placement_of(inputs.get("x")) | keywords
             if arrays and not is_sized(keywords) and (shard is not None or slice is not None):
                 keywords["shape"] = shape_for(arrays)

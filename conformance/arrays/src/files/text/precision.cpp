@@ -32,9 +32,11 @@ void MostPlaces::add(const Number& number) {
   if (-number.last_place > places) {
     places = -number.last_place;
     count_with_all = 0;
+    fewest_digits = INT_MAX;
   }
   if (-number.last_place == places) {
-    fewest_digits = count_with_all++ == 0 ? number.digits : std::min(fewest_digits, number.digits);
+    ++count_with_all;
+    fewest_digits = number.digits > 0 ? std::min(fewest_digits, number.digits) : fewest_digits;
   }
 }
 

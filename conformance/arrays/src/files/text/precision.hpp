@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cstdint>
 #include <string>
 
@@ -29,9 +30,9 @@ struct PrintedRounding {
 struct MostPlaces {
   int places = 0;
   std::int64_t count = 0;
-  /// How many have them all, and the fewest significant digits among those.
+  /// How many have them all, and the fewest significant digits among those that are not 0.
   std::int64_t count_with_all = 0;
-  int fewest_digits = 0;
+  int fewest_digits = INT_MAX;
 
   void add(const Number& number);
   bool most_have_all() const { return 2 * count_with_all > count; }
