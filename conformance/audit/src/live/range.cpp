@@ -100,7 +100,8 @@ void probe_range(Examination& exam) {
     exam.note(fmt::format("a forbidden value that is rarer than 1 in {} may have been missed",
                           std::max<std::int64_t>(samples * 2, 1) * exam.sample_size() / 8));
   } else if (!has_reached_end && !law.each && stats::has_pole(law.distribution) &&
-             exam.dtype() != DType::float64 && exam.sample_size() >= kTellingSample) {
+             exam.dtype() != DType::float64 && exam.sample_size() >= kTellingSample &&
+             !exam.has_wrong_law) {
     sweep(exam, kSweptSamples * kTellingSample);
   }
   if (exam.driver().left_range() && !exam.found(Cause::out_of_range)) {
