@@ -74,8 +74,7 @@ void fill_region(const detail::LanePlan& plan, const detail::Region& region, Str
       [&]<typename Sampler>(const Sampler& sampler) {
         const Operands<Sampler::kInputs> inputs(plan);
         if constexpr (Sampler::kInputs == 1 && std::is_same_v<typename Sampler::Value, float>) {
-          const float* const floats =
-              plan.inputs.front().template packed<float>(corner + box.count);
+          const auto* const floats = plan.inputs.front().template packed<float>(corner + box.count);
           if (floats != nullptr && is_packed && lanes.tile_values == 1 &&
               sampler.dtype == DType::float32 && plan.dtype == DType::float32) {
             return launch("fill_float_lanes", fill_float_lanes<Sampler>, box.count, stream,

@@ -37,7 +37,8 @@ inline void launch_untyped(std::string_view name, const void* kernel, std::int64
 template <typename... Parameters>
 void launch_grid(std::string_view name, void (*kernel)(Parameters...), std::int64_t blocks,
                  Stream stream, const std::type_identity_t<Parameters>&... arguments) {
-  launch_untyped(name, reinterpret_cast<const void*>(kernel), blocks, stream, {&arguments...});
+  launch_untyped(name, reinterpret_cast<const void*>(kernel), blocks, stream,
+                 {static_cast<const void*>(&arguments)...});
 }
 
 /// Launches a kernel that loops over `GridStride(count)`.
@@ -45,7 +46,8 @@ template <typename... Parameters>
 void launch(std::string_view name, void (*kernel)(Parameters...), std::int64_t count, Stream stream,
             const std::type_identity_t<Parameters>&... arguments) {
   launch_untyped(name, reinterpret_cast<const void*>(kernel),
-                 std::min(blocks_for(count), kMaxBlocks), stream, {&arguments...});
+                 std::min(blocks_for(count), kMaxBlocks), stream,
+                 {static_cast<const void*>(&arguments)...});
 }
 
 /// This thread's share of [0, count): `for (const std::int64_t i : GridStride(count))`.
