@@ -117,7 +117,7 @@ bool fill_bernoulli(const Recipe& recipe, const detail::Region& region, Stream s
   const std::int64_t count = region.axes.front().extent;
   const auto first = static_cast<std::uint64_t>(region.first);
   const detail::Input& input = plan->inputs.front();
-  const float* const probabilities = input.packed<float>(first + count);
+  const auto* const probabilities = input.packed<float>(first + count);
   if (probabilities == nullptr) {
     return false;
   }

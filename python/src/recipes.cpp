@@ -135,7 +135,7 @@ nb::list input_rows(std::string_view recipe) {
 }
 
 std::string_view order_of(std::string_view recipe) {
-  switch (recipe_info(recipe).traits.order) {
+  switch (Order{recipe_info(recipe).traits.order}) {
     case Order::of_input:
       return "input";
     case Order::of_both:
