@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "samebits/fill.hpp"
 #include "toy_samplers.hpp"
 
 namespace samebits::conformance {
@@ -175,6 +176,22 @@ TEST(AuditResult, FindsTheLogarithmOfZeroUnderAnotherGeneratorThanPhilox) {
   witness_of("out-of-range", gumbel(0));
   const Subject guarded = gumbel(0x1p-25);
   EXPECT_THAT(audit_sampler(guarded.sampler, guarded.law).findings, testing::IsEmpty());
+}
+
+TEST(AuditResult, DrawsNoLongSampleWhereTheEdgeWordsDo) {
+  for (const std::string_view name : {"triton.randn", "triton.randn4x", "torch.normal"}) {
+    std::int64_t drawn = 0;
+    const auto draw = [&](const View& out, Generator& generator) {
+      drawn += out.count();
+      const auto [seed, offset] = generator.reserve(out.count() + 4);
+      Parameters parameters{{"seed", seed}, {"offset", offset}};
+      parameters.emplace(name == "torch.normal" ? Parameters::value_type{"gpu", "a100"}
+                                                : Parameters::value_type{"offset-bits", 64});
+      fill(out, name, parameters);
+    };
+    audit_sampler(draw, {"normal", {}});
+    EXPECT_LT(drawn, 1 << 25) << name;
+  }
 }
 
 TEST(AuditResult, FindsAClampFarBeyondTheTail) {

@@ -15,8 +15,10 @@ namespace {
 /// Enough for a block at each of the four counters from a multiple of 4.
 constexpr std::int64_t kEdgeCall = 16;
 constexpr std::uint64_t kSeedsToTry = 2048;
-/// The edge states' values hardly ever reach a tail of this mass by chance.
-constexpr double kFarEnd = 0x1p-18;
+/// One of the edge states' values has a chance of 1 in 500 to come this near a landmark, and two of
+/// 1 in 150 to come within the second.
+constexpr double kAtLandmark = 0x1p-18;
+constexpr double kNearLandmark = 0x1p-12;
 /// In 64 samples of this size, a uniform of 24 bits reaches its end four times.
 constexpr std::int64_t kTellingSample = std::int64_t{1} << 20;
 constexpr std::int64_t kSweptSamples = 64;
@@ -60,25 +62,44 @@ void report(Examination& exam, const Call& call) {
               {{call}, found ? found->sentence : "it once gave a value out of range"}, shows);
 }
 
-/// Says whether the words reached an end of the law, as they do if the sampler uses Philox.
-bool draw_edge_words(Examination& exam) {
-  const stats::Distribution& law = exam.subject().law.distribution;
-  const auto is_at_end = [&](double value) {
-    return std::isfinite(value) && (stats::probability_at_most(law, value) < kFarEnd ||
-                                    stats::probability_below(law, value) > 1 - kFarEnd);
-  };
-  bool has_reached_end = false;
+std::vector<double> draw_edge_words(Examination& exam) {
+  std::vector<double> values;
   // The offset counts blocks, as FlagGems' does, or words, as PyTorch's does.
   for (const std::uint64_t per_block : {1, 4}) {
     exam.unless_refused("Philox's edge words", [&] {
       for (const EdgeState& edge : kEdgeStates) {
         const State state{edge.seed, edge.counter * per_block / 4 * 4};
         const Drawn drawn = exam.driver().draw(Script{exam.call({kEdgeCall}, state)}).front();
-        has_reached_end |= std::ranges::any_of(drawn.values, is_at_end);
+        values.insert(values.end(), drawn.values.begin(), drawn.values.end());
       }
     });
   }
-  return has_reached_end;
+  return values;
+}
+
+/// Whether the edge words got to the sampler. They give landmarks of the law: its ends, or the
+/// median where Box-Muller's radius is 0.
+bool show_edge_words(const Examination& exam, std::span<const double> values) {
+  const stats::Distribution& law = exam.subject().law.distribution;
+  std::vector<double> distances{1, 1};
+  for (const double value : values) {
+    if (std::isfinite(value)) {
+      const auto [low, high] = stats::rounding_to(value, exam.hypothesis().precision().format);
+      const double below = stats::probability_below(law, low);
+      const double up_to = stats::probability_at_most(law, high);
+      distances.push_back(std::min({up_to, 1 - below, std::max(0.5 - below, up_to - 0.5)}));
+    }
+  }
+  std::ranges::sort(distances);
+  return distances[0] < kAtLandmark || distances[1] < kNearLandmark;
+}
+
+/// Whether only a long sample could show a logarithm of 0. A float64 is seldom made from 24 bits.
+bool needs_sweep(const Examination& exam, std::span<const double> edge_values) {
+  const Law& law = exam.subject().law;
+  return !law.each && stats::has_pole(law.distribution) && !exam.has_wrong_law &&
+         exam.dtype() != DType::float64 && exam.sample_size() >= kTellingSample &&
+         !exam.traits().uses_philox && !show_edge_words(exam, edge_values);
 }
 
 /// Draws until a value is out of range.
@@ -93,15 +114,13 @@ void sweep(Examination& exam, std::int64_t values) {
 
 void probe_range(Examination& exam) {
   const Law& law = exam.subject().law;
-  const bool has_reached_end = draw_edge_words(exam);
+  const std::vector<double> edge_values = draw_edge_words(exam);
   if (!law.forbidden.empty()) {
     const std::int64_t samples = law.each ? 0 : kSweptSamples;
     sweep(exam, samples * exam.sample_size());
     exam.note(fmt::format("a forbidden value that is rarer than 1 in {} may have been missed",
                           std::max<std::int64_t>(samples * 2, 1) * exam.sample_size() / 8));
-  } else if (!has_reached_end && !law.each && stats::has_pole(law.distribution) &&
-             exam.dtype() != DType::float64 && exam.sample_size() >= kTellingSample &&
-             !exam.has_wrong_law) {
+  } else if (needs_sweep(exam, edge_values)) {
     sweep(exam, kSweptSamples * kTellingSample);
   }
   if (exam.driver().left_range() && !exam.found(Cause::out_of_range)) {

@@ -128,6 +128,7 @@ Case sampler_case(const RecipeInfo& info, AuditVariant variant) {
   }
   const Recipe recipe = recipe_for_case(info, variant.parameters);
   variant.traits.dtypes = {recipe.dtype()};
+  variant.traits.uses_philox = true;
   Distribution law = recipe.distribution();
   law.parameters.insert(variant.inputs.begin(), variant.inputs.end());
   Case result = recipe_case(id, Layer::distribution, recipe, [=](const Trial& trial) {

@@ -80,6 +80,8 @@ struct SamplerTraits {
   std::function<Generator::State()> default_generator{};
   /// No larger offset is set: for a sampler that takes long to skip ahead.
   std::uint64_t largest_offset = UINT64_MAX;
+  /// Its state is Philox's, so the audit can steer it to rare values and need not wait for them.
+  bool uses_philox = false;
 };
 
 /// If the distribution has tensors, element i of every call, in row-major order, has their elements
