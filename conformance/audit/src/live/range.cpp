@@ -94,12 +94,14 @@ bool show_edge_words(const Examination& exam, std::span<const double> values) {
   return distances[0] < kAtLandmark || distances[1] < kNearLandmark;
 }
 
-/// Whether only a long sample could show a logarithm of 0. A float64 is seldom made from 24 bits.
+/// Whether only a long sample could show a logarithm of 0. A float64 is seldom made from 24 bits,
+/// and a narrower format costs too much to check in every value.
 bool needs_sweep(const Examination& exam, std::span<const double> edge_values) {
   const Law& law = exam.subject().law;
   return !law.each && stats::has_pole(law.distribution) && !exam.has_wrong_law &&
-         exam.dtype() != DType::float64 && exam.sample_size() >= kTellingSample &&
-         !exam.traits().uses_philox && !show_edge_words(exam, edge_values);
+         exam.dtype() != DType::float64 && exam.subject().options.format.empty() &&
+         exam.sample_size() >= kTellingSample && !exam.traits().uses_philox &&
+         !show_edge_words(exam, edge_values);
 }
 
 /// Draws until a value is out of range.
