@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "samebits/philox.hpp"
+#include "scalar/flaggems.hpp"
 #include "scalar/float_mode.hpp"
 #include "scalar/triton.hpp"
 
@@ -11,12 +12,9 @@ namespace samebits::flaggems {
 
 std::array<float, 4> uniform(std::uint64_t seed, std::uint64_t philox_offset,
                              std::uint32_t offset) {
-  using detail::high_half;
-  using detail::low_half;
   const DefaultFloatMode mode;
-  const Block<std::uint32_t> words =
-      philox<std::uint32_t>({low_half(philox_offset) + offset, high_half(philox_offset), 0, 0},
-                            {low_half(seed), high_half(seed)});
+  const Block<std::uint32_t> words = scalar::flaggems_block(
+      seed, detail::low_half(philox_offset) + offset, detail::high_half(philox_offset));
   std::array<float, 4> uniforms{};
   std::ranges::transform(words, uniforms.begin(),
                          [](std::uint32_t word) { return scalar::uint_to_uniform_float(word); });

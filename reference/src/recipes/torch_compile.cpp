@@ -9,6 +9,7 @@
 #include "recipes/torch_row.hpp"
 #include "samebits/detail/gpu_size.hpp"
 #include "scalar/math64.hpp"
+#include "scalar/stream.hpp"
 #include "scalar/torch.hpp"
 
 namespace samebits {
@@ -33,7 +34,7 @@ std::uint64_t seed_of_operator(const Arguments& arguments) {
   const std::uint64_t counter = generator_offset(arguments) / 4;
   const auto block = philox<std::uint32_t>(
       {low_half(counter), high_half(counter), low_half(arguments.word("op")), 0},
-      {low_half(seed), high_half(seed)});
+      scalar::key_of<std::uint32_t>(seed));
   return scalar::output(detail::TorchRandint<std::uint64_t>{{}, std::uint64_t{1} << 63, UINT64_MAX},
                         block, 0);
 }
